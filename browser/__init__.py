@@ -1,0 +1,1 @@
+"""Chromium, driven as a person would drive it. Knows no model."""

@@ -1,0 +1,1 @@
+"""One reader, from bytes to Markdown."""

@@ -1,0 +1,76 @@
+"""Errors that a person can act on. Each message is one sentence with the cause and the remedy.
+
+They take the message as their only argument, so that they cross from a worker process unchanged.
+"""
+
+
+class DeepthinkError(Exception):
+    """An expected failure: front ends show the message, and no traceback."""
+
+    exit_code = 1
+
+
+class InputError(DeepthinkError):
+    """The user's turn: a flag, setting, path or address is wrong."""
+
+    exit_code = 2
+
+
+class DocumentError(InputError):
+    """A file cannot be read as a document."""
+
+
+class StorageError(DeepthinkError):
+    """The disk or the database cannot take or give what was asked."""
+
+
+class WorkerError(DeepthinkError):
+    """A child process died, or missed its deadline."""
+
+
+class ModelError(DeepthinkError):
+    """The provider's turn: the model cannot be had, reached or used."""
+
+
+class ModelUnreachable(ModelError):
+    """A model failure that may pass: no connection, a timeout, a rate limit, a server fault."""
+
+
+class ReplyError(DeepthinkError):
+    """The model answered, but with nothing usable."""
+
+
+class WebError(DeepthinkError):
+    """An address could not be fetched."""
+
+
+class AddressRefused(WebError):
+    """The address policy, or robots.txt, forbids the request."""
+
+
+class Unreachable(WebError):
+    """No connection: the name does not resolve, or nothing answers."""
+
+
+class ProxyFailed(WebError):
+    """The system's proxy is down or turned the request away."""
+
+
+class CertificateFailed(WebError):
+    """The server's certificate is not trusted."""
+
+
+class SearchDown(WebError):
+    """No search service answered. Finding nothing is not an error."""
+
+
+class BrowserError(DeepthinkError):
+    """The browser is missing, cannot start, or is gone."""
+
+
+class ToolError(DeepthinkError):
+    """The model's turn: its call was wrong or was refused, and it may try another."""
+
+
+class BudgetSpent(DeepthinkError):
+    """A run has used up one of its limits."""

@@ -1,0 +1,42 @@
+"""Writing files so that a crash or a full disk never leaves half of one."""
+
+import errno
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from deepthink.engine.errors import StorageError
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Turn the system's errors about `path` into one clear sentence."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise disk_full(path) from error
+        raise StorageError(
+            f"Cannot write to {path} ({error.strerror or error}); check the folder and its permissions."
+        ) from error
+
+
+def disk_full(path: Path) -> StorageError:
+    return StorageError(f"The disk that holds {path} is full; free some space and try again.")
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    with writing_to(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            with suppress(OSError):
+                draft.unlink()

@@ -1,0 +1,42 @@
+"""Where Deepthink keeps things on this computer."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+
+@dataclass(frozen=True)
+class Home:
+    config: Path
+    data: Path
+    journal: Path
+    cache: Path
+
+    @classmethod
+    def find(cls) -> "Home":
+        """`DEEPTHINK_HOME` and `DEEPTHINK_CACHE` where they are set, else the system's usual folders."""
+        system = platformdirs.PlatformDirs("deepthink", appauthor=False)
+        cache = _folder_from("DEEPTHINK_CACHE") or system.user_cache_path
+        if home := _folder_from("DEEPTHINK_HOME"):
+            return cls(home, home, home / "journal", cache)
+        journal = system.user_documents_path / "Deepthink"
+        return cls(system.user_config_path, system.user_data_path, journal, cache)
+
+    @property
+    def settings(self) -> Path:
+        return self.config / "settings.toml"
+
+    @property
+    def database(self) -> Path:
+        return self.data / "deepthink.db"
+
+    @property
+    def locks(self) -> Path:
+        return self.data / "locks"
+
+
+def _folder_from(variable: str) -> Path | None:
+    value = os.environ.get(variable)
+    return Path(value).expanduser().absolute() if value else None

@@ -1,0 +1,1 @@
+"""The SQLite database that owns events and evidence."""

@@ -1,0 +1,1 @@
+"""The address policy, fetching and search."""

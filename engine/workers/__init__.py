@@ -1,0 +1,1 @@
+"""Child processes for whatever can block, hog or hang."""

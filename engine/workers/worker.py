@@ -1,0 +1,148 @@
+"""The one route to a child process.
+
+A job is a module-level function, usually inside `functools.partial`, and crosses by pickle. Its module is
+imported on both sides, so it imports heavy libraries inside the function. Async jobs share the child's
+loop and can be cancelled; plain ones get a thread, and a generator ends at its next item.
+"""
+
+import asyncio
+import itertools
+import os
+import sys
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from contextlib import aclosing, suppress
+from typing import Any, TypeVar, overload
+
+from deepthink.engine.errors import WorkerError
+from deepthink.engine.workers.environment import child_environment
+from deepthink.engine.workers.protocol import HEADER, Message, decode, encode
+
+T = TypeVar("T")
+
+_GRACE_SECONDS = 1.0
+
+
+class _Process:
+    """One life of a worker's child, and the requests that it still owes an answer."""
+
+    def __init__(self, process: asyncio.subprocess.Process, name: str) -> None:
+        self.process = process
+        self.pending: dict[int, asyncio.Queue[Message]] = {}
+        self.reader = asyncio.create_task(self._read(name))
+
+    def send(self, message: Message) -> None:
+        assert self.process.stdin is not None
+        if not self.process.stdin.is_closing():
+            self.process.stdin.write(encode(message))
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError):
+            self.process.kill()
+
+    def kill_if_hung(self, request: int) -> None:
+        if request in self.pending:
+            self.kill()
+
+    async def _read(self, name: str) -> None:
+        assert self.process.stdout is not None
+        with suppress(asyncio.IncompleteReadError):
+            while True:
+                (length,) = HEADER.unpack(await self.process.stdout.readexactly(HEADER.size))
+                message = decode(await self.process.stdout.readexactly(length))
+                self.pending[message.request].put_nowait(message)
+                if message.kind != "item":
+                    del self.pending[message.request]
+        await self.process.wait()
+        error = WorkerError(f"The {name} process ended unexpectedly; try again, and it will be restarted.")
+        while self.pending:
+            request, replies = self.pending.popitem()
+            replies.put_nowait(Message("error", request, error))
+
+
+class Worker:
+    """A child process that starts on first use, and again after it dies.
+
+    It inherits no keys and dies with this process. A `shared` one serves other processes too, so it stays
+    when this one goes, and its job must end it.
+    """
+
+    def __init__(self, name: str, *, environment: Mapping[str, str] = {}, shared: bool = False) -> None:
+        self._name = name
+        self._environment = environment
+        self._shared = shared
+        self._child: _Process | None = None
+        self._starting = asyncio.Lock()
+        self._requests = itertools.count()
+
+    @overload
+    async def call(self, job: Callable[[], Awaitable[T]], *, deadline: float) -> T: ...
+    @overload
+    async def call(self, job: Callable[[], T], *, deadline: float) -> T: ...
+    async def call(self, job: Callable[[], Any], *, deadline: float) -> Any:
+        """The job's result. Cancelling cancels this job alone; one that outlasts `deadline` is killed."""
+        return [message.value async for message in self._exchange(job, deadline)][-1]
+
+    async def stream(
+        self, job: Callable[[], Iterator[T] | AsyncIterator[T]], *, deadline: float
+    ) -> AsyncGenerator[T, None]:
+        """What a generator job yields. `deadline` is the longest wait for each item."""
+        async with aclosing(self._exchange(job, deadline)) as messages:
+            async for message in messages:
+                if message.kind == "item":
+                    yield message.value
+
+    async def close(self) -> None:
+        child, self._child = self._child, None
+        if child is None:
+            return
+        assert child.process.stdin is not None
+        child.process.stdin.close()
+        if self._shared:
+            await asyncio.wait([child.reader], timeout=_GRACE_SECONDS)
+            child.reader.cancel()
+        else:
+            child.kill()
+            await child.reader
+
+    async def _exchange(self, job: Callable[[], Any], deadline: float) -> AsyncGenerator[Message, None]:
+        child, request, loop = await self._running(), next(self._requests), asyncio.get_running_loop()
+        child.send(Message("start", request, job))
+        replies = child.pending[request] = asyncio.Queue()
+        due = loop.time() + deadline
+        try:
+            while True:
+                due = loop.time() + deadline
+                async with asyncio.timeout_at(due):
+                    message = await replies.get()
+                if message.kind == "error":
+                    raise message.value
+                yield message
+                if message.kind == "result":
+                    return
+        except TimeoutError:
+            raise WorkerError(
+                f"The {self._name} gave no answer in {deadline:g} seconds and was stopped; try again."
+            ) from None
+        finally:
+            if request in child.pending:
+                child.send(Message("cancel", request))
+                loop.call_later(max(0, due - loop.time()) + _GRACE_SECONDS, child.kill_if_hung, request)
+
+    async def _running(self) -> _Process:
+        async with self._starting:
+            if self._child is None or self._child.reader.done():
+                self._child = _Process(await self._spawn(), self._name)
+            return self._child
+
+    async def _spawn(self) -> asyncio.subprocess.Process:
+        return await asyncio.create_subprocess_exec(
+            # -P keeps the user's current folder off the import path.
+            *(sys.executable, "-P", "-m", "deepthink.engine.workers.child", self._name),
+            *(["--shared"] if self._shared else []),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=None if os.environ.get("DEEPTHINK_DEBUG") else asyncio.subprocess.DEVNULL,
+            env={**child_environment(), **self._environment},
+            # Out of the terminal's process group, so that Ctrl+C reaches the app alone.
+            start_new_session=True,
+        )
