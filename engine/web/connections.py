@@ -1,0 +1,73 @@
+"""Getting out of this computer: the system's proxy and certificates, and failures told apart."""
+
+import ssl
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from urllib.parse import urlsplit
+
+import httpx
+import truststore
+
+from deepthink.engine.errors import CertificateFailed, ProxyFailed, Unreachable, WebError
+from deepthink.engine.web.addresses import Origin, is_loopback
+
+USER_AGENT = "Deepthink/0.1 (a personal reading agent)"
+
+
+def proxy_for(url: str) -> str | None:
+    """The system's proxy for an address, or None where it is reached directly."""
+    origin = Origin.of(url)
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get(origin.scheme) or proxies.get("all")
+    if not proxy or is_loopback(origin.host) or urllib.request.proxy_bypass(f"{origin.host}:{origin.port}"):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+@cache
+def trusted_certificates() -> ssl.SSLContext:
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+def client_for(url: str, *, timeout: float = 20) -> httpx.AsyncClient:
+    """A client for a service that the user chose, such as a model hub. Pages go through the fetcher."""
+    try:
+        return httpx.AsyncClient(
+            proxy=proxy_for(url),
+            verify=trusted_certificates(),
+            trust_env=False,
+            timeout=timeout,
+            headers={"User-Agent": USER_AGENT},
+        )
+    except (ValueError, ImportError, httpx.InvalidURL):
+        raise ProxyFailed("The system's proxy is not an http(s) address; correct HTTPS_PROXY.") from None
+
+
+@contextmanager
+def explaining(url: str) -> Iterator[None]:
+    """Turn httpx's errors about `url` into a proxy, certificate or connection failure."""
+    host = urlsplit(url).hostname
+    try:
+        yield
+    except httpx.TransportError as error:
+        if _caused_by(error, ssl.SSLCertVerificationError):
+            raise CertificateFailed(
+                f"The certificate of {host} is not trusted; if your network inspects traffic, "
+                "add its certificate to the system's store."
+            ) from error
+        cannot_connect = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+        if isinstance(error, httpx.ProxyError) or (cannot_connect and proxy_for(url)):
+            raise ProxyFailed(
+                f"The proxy did not connect to {host}; check the system's proxy settings."
+            ) from error
+        raise Unreachable(f"{host} does not answer; check the address and your connection.") from error
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise WebError(f"{host} sent an answer that cannot be read; try again later.") from error
+
+
+def _caused_by(error: BaseException | None, kind: type[BaseException]) -> bool:
+    while error is not None and not isinstance(error, kind):
+        error = error.__cause__ or error.__context__
+    return error is not None

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Installs what is missing, then runs the tests. Arguments go to pytest.
+set -euo pipefail
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+
+install_system dbus gnome-keyring
+install_python_packages
+install_fallback_browser
+cd "$root"
+"$venv/bin/python" -m tests.support.real_models
+exec "$venv/bin/python" -m pytest "$@"
