@@ -59,12 +59,27 @@ def explaining(url: str) -> Iterator[None]:
             ) from error
         cannot_connect = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
         if isinstance(error, httpx.ProxyError) or (cannot_connect and proxy_for(url)):
-            raise ProxyFailed(
-                f"The proxy did not connect to {host}; check the system's proxy settings."
-            ) from error
+            raise _proxy_failed(host) from error
         raise Unreachable(f"{host} does not answer; check the address and your connection.") from error
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise WebError(f"{host} sent an answer that cannot be read; try again later.") from error
+
+
+def refuse_proxy_page(url: str, response: httpx.Response) -> None:
+    """For plain http, a proxy reports its own failure as if it were the site's answer."""
+    if response.status_code in (407, 502, 504) and Origin.of(url).scheme == "http" and proxy_for(url):
+        raise _proxy_failed(urlsplit(url).hostname)
+
+
+async def probe(url: str, *, timeout: float = 5) -> None:
+    """Return if the server of `url` answers at all. Raises ProxyFailed, CertificateFailed or Unreachable."""
+    async with client_for(url, timeout=timeout) as client:
+        with explaining(url):
+            refuse_proxy_page(url, await client.head(url))
+
+
+def _proxy_failed(host: str | None) -> ProxyFailed:
+    return ProxyFailed(f"The proxy did not connect to {host}; check the system's proxy settings.")
 
 
 def _caused_by(error: BaseException | None, kind: type[BaseException]) -> bool:

@@ -1,0 +1,1 @@
+"""HTML to Markdown: finding the content, and writing it out."""

@@ -1,0 +1,158 @@
+"""An HTML element as blocks of Markdown. Links and emphasis become their text, so that quotes stay clean."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+from deepthink.engine.documents.markdown import code_block, code_span, one_line, pipe_table
+
+# lxml ships no types.
+Element: TypeAlias = Any
+
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_CODE = {"code", "kbd", "samp", "tt"}
+_BLOCKS = {
+    *_HEADINGS,
+    *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl"),
+    *("dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main"),
+    *(
+        "nav",
+        "ol",
+        "p",
+        "pre",
+        "section",
+        "summary",
+        "table",
+        "tbody",
+        "td",
+        "tfoot",
+        "th",
+        "thead",
+        "tr",
+        "ul",
+    ),
+}
+_MOST_SPANNED = 50
+
+
+def blocks_of(element: Element) -> list[str]:
+    return [block for block in _blocks(element) if block]
+
+
+def _blocks(element: Element) -> Iterator[str]:
+    if element.tag in _HEADINGS:
+        text = one_line(" ".join(_contents(element)))
+        yield text and f"{'#' * _HEADINGS[element.tag]} {text}"
+    elif element.tag == "pre":
+        code = _verbatim(element).lstrip("\n").rstrip()
+        yield code and code_block(code)
+    elif element.tag in ("ul", "ol"):
+        yield "\n".join(_items(element))
+    elif element.tag == "blockquote":
+        yield textwrap.indent("\n\n".join(_contents(element)), "> ", lambda _: True)
+    elif element.tag == "table" and _holds_data(element):
+        yield from _table(element)
+    else:
+        yield from _contents(element)
+
+
+def _contents(element: Element) -> Iterator[str]:
+    """The blocks inside an element, with the loose text between them as paragraphs."""
+    run: list[str] = []
+    for part in _parts(element):
+        if isinstance(part, str):
+            run.append(part)
+        else:
+            yield from _paragraphs(run)
+            yield from blocks_of(part)
+            run = []
+    yield from _paragraphs(run)
+
+
+def _parts(element: Element) -> Iterator[str | Element]:
+    """Inline text and block elements, in order. A line end in the text stands for a <br>."""
+    yield (element.text or "").replace("\n", " ")
+    for child in element:
+        if child.tag in _BLOCKS:
+            yield child
+        elif child.tag == "br":
+            yield "\n"
+        elif child.tag in _CODE and child.find(".//pre") is None:
+            yield _inline_code(child.text_content())
+        elif child.tag == "sup" and re.fullmatch(r"[-−+]?\d+|[a-z]", child.text_content()):
+            # Without the mark, 10 to the power of 6 would read as 106.
+            yield f"^{child.text_content()}"
+        else:
+            yield from _parts(child)
+        yield (child.tail or "").replace("\n", " ")
+
+
+def _inline_code(text: str) -> str:
+    code = one_line(text)
+    return " " * text[:1].isspace() + (code and code_span(code)) + " " * text[-1:].isspace()
+
+
+def _paragraphs(run: list[str]) -> Iterator[str]:
+    lines = "\n".join(map(one_line, "".join(run).split("\n")))
+    return filter(None, (paragraph.strip() for paragraph in lines.split("\n\n")))
+
+
+def _verbatim(element: Element) -> str:
+    for line_break in element.iter("br"):
+        line_break.tail = "\n" + (line_break.tail or "")
+    return str(element.text_content())
+
+
+def _items(element: Element) -> Iterator[str]:
+    start = element.get("start", "")
+    number = int(start) if re.fullmatch(r"\d{1,9}", start) else 1
+    for part in _parts(element):
+        blocks = list(_paragraphs([part])) if isinstance(part, str) else blocks_of(part)
+        if not blocks:
+            continue
+        marker = f"{number}. " if element.tag == "ol" else "- "
+        text = blocks[0] + "".join(("\n" if block[:2] == "- " else "\n\n") + block for block in blocks[1:])
+        indented = textwrap.indent(text, " " * len(marker))
+        if getattr(part, "tag", "") in ("ul", "ol"):
+            yield indented
+        else:
+            yield marker + indented.lstrip(" ")
+            number += 1
+
+
+def _rows(table: Element) -> list[list[Element]]:
+    return [row.xpath("td|th") for row in table.xpath("tr|*/tr")]
+
+
+def _holds_data(table: Element) -> bool:
+    """Tables are also used to lay out a page, and those are read cell by cell."""
+    rows = _rows(table)
+    if table.get("role") == "presentation" or len(rows) < 2 or max(map(len, rows)) < 2:
+        return False
+    if table.xpath(".//table|.//h1|.//h2|.//h3|.//pre"):
+        return False
+    return bool(table.xpath(".//th")) or all(len(cell.text_content()) < 1500 for row in rows for cell in row)
+
+
+def _table(table: Element) -> Iterator[str]:
+    for caption in table.findall("caption"):
+        yield from _contents(caption)
+    rows = _rows(table)
+    grid: list[dict[int, str]] = [{} for _ in rows]
+    for at, cells in enumerate(rows):
+        column = 0
+        for cell in cells:
+            while column in grid[at]:
+                column += 1
+            text, width = " ".join(_contents(cell)), _span(cell, "colspan")
+            for row in grid[at : at + _span(cell, "rowspan")]:
+                row.update({column + offset: "" if offset else text for offset in range(width)})
+    filled = [[row.get(column, "") for column in range(max(row) + 1)] for row in grid if any(row.values())]
+    if filled:
+        yield pipe_table(filled)
+
+
+def _span(cell: Element, attribute: str) -> int:
+    value = cell.get(attribute, "").strip()
+    return min(max(int(value), 1), _MOST_SPANNED) if re.fullmatch(r"\d{1,9}", value) else 1

@@ -1,0 +1,1 @@
+"""Search services, one a file. `search.SERVICES` lists them."""
