@@ -8,9 +8,12 @@ loop and can be cancelled; plain ones get a thread, and a generator ends at its 
 import asyncio
 import itertools
 import os
+import subprocess
 import sys
+import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import aclosing, suppress
+from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from deepthink.engine.errors import WorkerError
@@ -62,14 +65,12 @@ class _Process:
 class Worker:
     """A child process that starts on first use, and again after it dies.
 
-    It inherits no keys and dies with this process. A `shared` one serves other processes too, so it stays
-    when this one goes, and its job must end it.
+    It inherits no keys and dies with this process.
     """
 
-    def __init__(self, name: str, *, environment: Mapping[str, str] = {}, shared: bool = False) -> None:
+    def __init__(self, name: str, *, environment: Mapping[str, str] = {}) -> None:
         self._name = name
         self._environment = environment
-        self._shared = shared
         self._child: _Process | None = None
         self._starting = asyncio.Lock()
         self._requests = itertools.count()
@@ -97,12 +98,8 @@ class Worker:
             return
         assert child.process.stdin is not None
         child.process.stdin.close()
-        if self._shared:
-            await asyncio.wait([child.reader], timeout=_GRACE_SECONDS)
-            child.reader.cancel()
-        else:
-            child.kill()
-            await child.reader
+        child.kill()
+        await child.reader
 
     async def _exchange(self, job: Callable[[], Any], deadline: float) -> AsyncGenerator[Message, None]:
         child, request, loop = await self._running(), next(self._requests), asyncio.get_running_loop()
@@ -136,9 +133,7 @@ class Worker:
 
     async def _spawn(self) -> asyncio.subprocess.Process:
         return await asyncio.create_subprocess_exec(
-            # -P keeps the user's current folder off the import path.
-            *(sys.executable, "-P", "-m", "deepthink.engine.workers.child", self._name),
-            *(["--shared"] if self._shared else []),
+            *_command(self._name),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=None if os.environ.get("DEEPTHINK_DEBUG") else asyncio.subprocess.DEVNULL,
@@ -146,3 +141,31 @@ class Worker:
             # Out of the terminal's process group, so that Ctrl+C reaches the app alone.
             start_new_session=True,
         )
+
+
+def start_shared(
+    name: str, job: Callable[[], object], log: Path, environment: Mapping[str, str] = {}
+) -> "subprocess.Popen[bytes]":
+    """Start a child that serves other processes too: it stays when this one goes, and its job must end it.
+
+    It is no asyncio subprocess, because the loop kills those when it lets go of them.
+    """
+    with log.open("wb") as errors:
+        process = subprocess.Popen(
+            [*_command(name), "--shared"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            env={**child_environment(), **environment},
+            start_new_session=True,
+        )
+    assert process.stdin is not None
+    with suppress(BrokenPipeError), process.stdin:
+        process.stdin.write(encode(Message("start", 0, job)))
+    threading.Thread(target=process.wait, daemon=True).start()
+    return process
+
+
+def _command(name: str) -> list[str]:
+    # -P keeps the user's current folder off the import path.
+    return [sys.executable, "-P", "-m", "deepthink.engine.workers.child", name]

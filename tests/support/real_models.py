@@ -1,0 +1,39 @@
+"""The real models that the suite uses. Run this module once, with a network, before the tests."""
+
+import asyncio
+import sys
+
+import platformdirs
+
+from deepthink.engine.errors import DeepthinkError
+from deepthink.engine.models.builtin.model import BuiltinModel
+from deepthink.engine.models.encoders import Encoders
+from deepthink.engine.models.hub import Hub
+
+MODEL_CACHE = platformdirs.user_cache_path("deepthink-tests", appauthor=False)
+SMALL_MODEL = "smollm2-135m"
+
+
+async def fetch():
+    labels = set()
+
+    def report(progress):
+        if progress.total and progress.label not in labels:
+            labels.add(progress.label)
+            print(progress.label, file=sys.stderr)
+
+    hub = Hub(MODEL_CACHE)
+    await BuiltinModel(hub, SMALL_MODEL).fetch(report)
+    encoders = Encoders(hub)
+    try:
+        if notices := await encoders.prepare(False, report):
+            raise DeepthinkError("\n".join(notices))
+    finally:
+        await encoders.close()
+
+
+if __name__ == "__main__":
+    try:
+        asyncio.run(fetch())
+    except DeepthinkError as error:
+        sys.exit(str(error))
