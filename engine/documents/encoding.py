@@ -28,7 +28,7 @@ def decode(data: bytes, declared: str | None = None) -> str | None:
         guess = from_bytes(data[:_SAMPLE].rpartition(b"\n")[0] or data).best()
         text = data.decode(guess.encoding if guess else "cp1252", "replace")
     sample = text[:_SAMPLE]
-    if len(_CONTROLS.findall(sample)) > len(sample) / 100:
+    if len(_CONTROLS.findall(sample)) > 1 + len(sample) / 100:
         return None
     return _CONTROLS.sub("", text).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
@@ -52,7 +52,7 @@ def _candidates(data: bytes, declared: str | None) -> list[tuple[str, str]]:
 
 def _is_mostly_utf8(sample: bytes) -> bool:
     """One stray or cut-off character must not turn all the others into another code page's."""
-    text = sample.decode("utf-8", "replace")
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
     broken = text.count("\ufffd")
     return len(re.findall("[^\x00-\x7f]", text)) > 4 * broken
 
@@ -61,4 +61,6 @@ def _looks_western(sample: bytes) -> bool:
     """Accents come singly among ASCII letters; the code pages of other scripts give runs of high bytes."""
     runs = re.findall(rb"[\x80-\xff]+", sample)
     crowded = sum(len(run) for run in runs if len(run) > 2)
+    # Shift JIS pairs these bytes with ASCII, and cp1252 has only rare signs there.
+    crowded += len(re.findall(rb"[\x81-\x83\x88-\x8b]", sample))
     return crowded <= sum(map(len, runs)) / 4

@@ -15,13 +15,14 @@ _COMPOUND = re.compile(r"(?<!\w)(?=(\w+-\w+))")
 
 
 class Line(NamedTuple):
-    """Lengths are in points, and `bottom` grows upwards."""
+    """Lengths are in points, and `bottom` grows upwards. A `tabular` line has wide gaps, as between cells."""
 
     text: str
     left: float
     right: float
     bottom: float
     height: float
+    tabular: bool = False
 
 
 def paragraphs(pages: list[list[Line]]) -> list[str]:
@@ -88,9 +89,9 @@ def _breaks(above: Line, below: Line, around: list[Line], pitch: float) -> bool:
     step, reads_on = _step(above, below), _reads_on(above, below)
     if abs(step) < 0.6 and below.left >= above.right - above.height:
         return False  # PDFium ends a line at a raised or lowered character.
-    if _BULLET.match(below.text) or step > 1.3 * pitch:
+    if _BULLET.match(below.text) or step > 1.3 * pitch or (not reads_on and (above.tabular or below.tabular)):
         return True
-    if reads_on and above.text.endswith("-"):
+    if above.text.endswith("-") and above.text[-2:-1].isalpha() and (reads_on or step > 0):
         return False
     if not reads_on and abs(above.height - below.height) > 0.15 * above.height:
         return True

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from deepthink.engine.errors import AddressRefused, Unreachable
+from deepthink.engine.errors import AddressRefused, InputError, Unreachable
 
 _PORTS = {"http": 80, "https": 443}
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -66,8 +66,8 @@ class AddressPolicy:
         self, named: Iterable[str] = (), *, allow: Iterable[str] = (), block: Iterable[str] = ()
     ) -> None:
         self._named = {Origin.of(url) for url in named}
-        self._allow = [domain.lower() for domain in allow]
-        self._block = [domain.lower() for domain in block]
+        self._allow = [_domain(entry) for entry in allow if entry.strip()]
+        self._block = [_domain(entry) for entry in block if entry.strip()]
         self.confined = False
 
     def name(self, url: str) -> None:
@@ -109,6 +109,15 @@ async def look_up(origin: Origin) -> list[str]:
     except OSError:
         raise Unreachable(f"{origin.host} cannot be found; check the address and your connection.") from None
     return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+def _domain(entry: str) -> str:
+    """A list entry as a host, since people also write addresses, wildcards and accents there."""
+    name = entry.strip().rpartition("://")[2].lstrip("*.")
+    try:
+        return Origin.of(f"http://{name}").host
+    except AddressRefused:
+        raise InputError(f"“{entry}” in an allow or block list is not a domain; correct it.") from None
 
 
 def _is_plainly_local(host: str) -> bool:

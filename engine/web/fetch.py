@@ -133,8 +133,8 @@ async def _read_body(response: httpx.Response, url: str, limit: int, due: float)
     body, complete = bytearray(), False
     try:
         with suppress(TimeoutError, httpx.TransportError):
-            async with asyncio.timeout_at(due):
-                complete = await _fill(body, response, unpacker, limit)
+            async with _raw_chunks(response) as chunks, asyncio.timeout_at(due):
+                complete = await _fill(body, chunks, unpacker, limit)
     except zlib.error:
         raise unreadable from None
     if not body and not complete:
@@ -142,10 +142,26 @@ async def _read_body(response: httpx.Response, url: str, limit: int, due: float)
     return bytes(memoryview(body)[:limit]), not complete
 
 
+@asynccontextmanager
+async def _raw_chunks(response: httpx.Response) -> AsyncIterator[AsyncIterator[bytes]]:
+    """httpx leaves its inner generators open when reading stops early, and qasync cannot finalise them.
+
+    Reading on after the connection is closed makes them all end.
+    """
+    chunks = response.aiter_raw()
+    try:
+        yield chunks
+    finally:
+        await response.aclose()
+        with suppress(httpx.TransportError, httpx.StreamError):
+            async for _ in chunks:
+                pass
+
+
 async def _fill(
-    body: bytearray, response: httpx.Response, unpacker: "zlib._Decompress | None", limit: int
+    body: bytearray, chunks: AsyncIterator[bytes], unpacker: "zlib._Decompress | None", limit: int
 ) -> bool:
-    async for chunk in response.aiter_raw():
+    async for chunk in chunks:
         room = limit + 1 - len(body)
         body += await asyncio.to_thread(unpacker.decompress, chunk, room) if unpacker else chunk
         if len(body) > limit:

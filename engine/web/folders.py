@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
-import deepthink.manual
+import deepthink.manual  # type: ignore[import-not-found, unused-ignore]
 from deepthink.engine.documents.encoding import decode
 from deepthink.engine.errors import AddressRefused, InputError
 from deepthink.engine.web.addresses import Origin

@@ -1,5 +1,6 @@
 """PDF, through PDFium. `typeset` makes paragraphs of its lines."""
 
+import itertools
 import re
 import threading
 from contextlib import closing
@@ -40,11 +41,17 @@ def read(source: Source) -> Document:
     if not blocks:
         raise source.error("has no text, so it is probably scanned; run text recognition (OCR) on it first.")
     if not title or _PLACEHOLDER_TITLE.fullmatch(title):
-        title = as_title(blocks[0].removeprefix("## "))
+        title = as_title(_opening(pages[0], blocks).removeprefix("## "))
     date = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", created)
     return Document(
         title, "\n\n".join(blocks), "pdf", author or None, "-".join(date.groups()) if date else None
     )
+
+
+def _opening(first_page: list[Line], blocks: list[str]) -> str:
+    """The heading in the largest type of the first page, which is not always drawn first."""
+    largest = max(first_page, key=lambda line: round(line.height)).text if first_page else None
+    return next((block for block in blocks if block.startswith(f"## {largest}")), blocks[0])
 
 
 def _field(pdf: Any, key: str) -> str:
@@ -73,5 +80,12 @@ def _line(characters: Any, start: int, text: str) -> Line:
         *(characters.get_charbox(at, loose=True) for at in samples), strict=True
     )
     height = sorted(top - bottom for top, bottom in zip(tops, bottoms, strict=True))[2]
+    tabular = _has_wide_gap(characters, visible, height)
     whole = text.translate(_REPAIRS).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-    return Line(one_line(whole), min(lefts), max(rights), sorted(bottoms)[2], max(height, 1))
+    return Line(one_line(whole), min(lefts), max(rights), sorted(bottoms)[2], max(height, 1), tabular)
+
+
+def _has_wide_gap(characters: Any, visible: list[int], height: float) -> bool:
+    spaces = ((before, after) for before, after in itertools.pairwise(visible) if after - before > 1)
+    box = characters.get_charbox
+    return any(box(after)[0] - box(before)[2] > 2 * height for before, after in spaces)

@@ -7,7 +7,7 @@ from deepthink.engine.documents.formats.plain import is_markdown
 from deepthink.engine.documents.markdown import as_title, one_line
 from deepthink.engine.documents.source import Source
 
-_PREAMBLE = re.compile(r"(?:\s|<\?xml.*?>|<!--.*?-->)*+", re.DOTALL)
+_PREAMBLE = re.compile(r"(?:\s|<\?xml.*?>|<!--.*?-->)*", re.DOTALL)
 _PAGE = re.compile(r"<(!doctype\s+html|html|head|body|title|meta)[\s>]", re.IGNORECASE)
 _FRAGMENT = re.compile(
     r"<(div|p|h[1-6]|table|[uod]l|main|article|section|script|style|a|br)[\s/>]", re.IGNORECASE

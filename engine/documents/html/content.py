@@ -1,6 +1,7 @@
 """Telling a page's content from its menus, banners and footers. In doubt, text is kept."""
 
 import re
+import warnings
 
 from lxml import etree, html  # type: ignore[import-untyped]
 
@@ -114,7 +115,10 @@ def _trimmed(blocks: list[str], page: Element) -> list[str]:
 
     Its own output is not used, since it drops lists, code and headings from the middle of reference pages.
     """
-    import trafilatura
+    with warnings.catch_warnings():
+        # It imports urllib3's SOCKS support, for downloads that we do not use.
+        warnings.filterwarnings("ignore", "SOCKS support")
+        import trafilatura
 
     found = _letters(trafilatura.extract(page, favor_recall=True, include_comments=False, fast=True) or "")
     kept = [at for at, block in enumerate(blocks) if _is_content(block, found)]

@@ -18,9 +18,9 @@ _BACK_ENDS = {
 }
 # ddgs wants a country with each language. For those not listed, the two codes are the same.
 _COUNTRIES = {
-    **{"ar": "xa", "ca": "ct", "cs": "cz", "da": "dk", "el": "gr", "en": "us", "et": "ee", "he": "il"},
-    **{"hi": "in", "ja": "jp", "ko": "kr", "nb": "no", "sv": "se", "uk": "ua", "vi": "vn", "zh": "cn"},
-}
+    "ar": "xa", "ca": "ct", "cs": "cz", "da": "dk", "el": "gr", "en": "us", "et": "ee", "he": "il",
+    "hi": "in", "ja": "jp", "ko": "kr", "nb": "no", "sv": "se", "uk": "ua", "vi": "vn", "zh": "cn",
+}  # fmt: skip
 _DEADLINE = 40
 
 
