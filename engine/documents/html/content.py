@@ -29,6 +29,7 @@ _SURROUNDING_NAME = re.compile(
     re.IGNORECASE,
 )
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_NESTING_TAG = re.compile(rb"</?(?!(?:script|style|title|meta|p|br)\b)[a-z][^<>]*>", re.IGNORECASE)
 _DEEPEST = 120
 # Below this there is too little text to judge, and above it judging takes too long.
 _JUDGED_CHARACTERS = range(1000, 200_000)
@@ -36,7 +37,11 @@ _JUDGED_CHARACTERS = range(1000, 200_000)
 
 def parse_page(text: str) -> Element:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    page = etree.fromstring(text.replace("\xad", "").encode(errors="replace"), parser)
+    data = text.replace("\xad", "").encode(errors="replace")
+    page = etree.fromstring(data, parser)
+    if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
+        # libxml2 drops all that follows 2,048 open tags. Losing the structure is the smaller harm.
+        page = etree.fromstring(_NESTING_TAG.sub(b" ", data), parser)
     return html.Element("html") if page is None else page
 
 

@@ -53,10 +53,10 @@ def test_a_misleading_name_does_not_cost_the_content():
     )
 
 
-def test_tags_that_are_never_closed_lose_no_text():
-    assert text_of("".join(f"<div>w{number}" for number in range(250))).split() == [
-        f"w{n}" for n in range(250)
-    ]
+@pytest.mark.parametrize("depth", [250, 3000])
+def test_tags_that_are_never_closed_lose_no_text(depth):
+    words = [f"w{number}" for number in range(depth)]
+    assert text_of("<div>" + "<div>".join(words)).split() == words
 
 
 def test_the_head_gives_title_author_date_and_encoding():
