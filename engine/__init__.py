@@ -1,1 +1,21 @@
-"""What every job stands on."""
+"""What every job stands on. The names in `__all__` are public; all else is private."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from deepthink.engine.errors import DeepthinkError, InputError
+
+if TYPE_CHECKING:
+    from deepthink.engine.core import Deepthink
+    from deepthink.engine.runs.events import Event
+
+__all__ = ["Deepthink", "DeepthinkError", "Event", "InputError"]
+
+# Loaded on first use, because the window and every worker import this package before they need them.
+_LAZY = {"Deepthink": "core", "Event": "runs.events"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

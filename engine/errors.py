@@ -74,3 +74,7 @@ class ToolError(DeepthinkError):
 
 class BudgetSpent(DeepthinkError):
     """A run has used up one of its limits."""
+
+
+class Stopped(DeepthinkError):
+    """The user stopped the run before this work was done."""

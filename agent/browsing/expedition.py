@@ -1,0 +1,184 @@
+"""What the explorer knows while it runs: what it is after, what is in each tab, and where it could go."""
+
+import random
+from dataclasses import dataclass, field
+from functools import partial
+
+from deepthink.agent.browsing.events import PageRead
+from deepthink.agent.browsing.findings import Finding, Study, findings, study, unsaid
+from deepthink.agent.browsing.leads import Lead, Leads, page_key
+from deepthink.agent.browsing.record import Record
+from deepthink.agent.browsing.territory import Territory
+from deepthink.agent.browsing.thoughts import Thoughts
+from deepthink.browser.outcome import PageError
+from deepthink.browser.session import Browser
+from deepthink.browser.tab import Tab
+from deepthink.engine.core import Deepthink
+from deepthink.engine.evidence.ranking import Query, Ranker
+from deepthink.engine.progress import Progress, Report
+from deepthink.engine.runs.run import Run
+from deepthink.engine.web.folders import site_name
+
+_LINKS_THAT_COUNT = 3
+
+
+@dataclass
+class Reading:
+    """A page that has been read. `findings` are those not yet noted, best first."""
+
+    url: str
+    title: str
+    hash: str
+    study: Study
+    links: set[str]
+    findings: list[Finding] = field(default_factory=list)
+    noted: int = 0
+
+
+class Expedition:
+    def __init__(
+        self,
+        engine: Deepthink,
+        run: Run,
+        record: Record,
+        browser: Browser,
+        territory: Territory,
+        *,
+        most_tabs: int,
+        report: Report,
+    ) -> None:
+        assert record.began is not None
+        self.engine = engine
+        self.run = run
+        self.record = record
+        self.browser = browser
+        self.territory = territory
+        self.most_tabs = most_tabs
+        self.random = random.Random(record.began.seed)
+        self.thoughts = Thoughts(engine.model, engine.encoders, run, record.language)
+        self.ranker = Ranker(engine.encoders, engine.parser)
+        self.leads = Leads(self.ranker, engine.parser)
+        self.query = Query(record.topic or "")
+        # The path under which this turn's model calls and actions are stored.
+        self.path = "start"
+        # The page that linked to the one being opened.
+        self.came_from: str | None = None
+        self.searched: set[tuple[str, str]] = set()
+        self._report = report
+        self._readings: dict[int, Reading] = {}
+        self._unreadable: dict[int, str] = {}
+        self._tab_finds: dict[int, int] = {}
+        self._prepared: set[bool] = set()
+
+    @property
+    def page(self) -> Reading | None:
+        return self.reading_in(self.browser.current)
+
+    @property
+    def page_language(self) -> str:
+        return self.page.study.language if self.page else self.record.language
+
+    def reading_in(self, tab: Tab) -> Reading | None:
+        reading = self._readings.get(tab.id)
+        return reading if reading and page_key(reading.url) == page_key(tab.url) else None
+
+    def doing(self, label: str) -> None:
+        self._report(Progress(label))
+
+    async def prepare_encoders(self, language: str) -> None:
+        """Once any text is not English, everything is compared in the multilingual model's space."""
+        multilingual = self.ranker.multilingual or language != "en"
+        if multilingual not in self._prepared:
+            for notice in await self.engine.encoders.prepare(multilingual, self._report):
+                await self.run.notice(notice)
+            self._prepared.add(multilingual)
+        self.ranker.multilingual = multilingual
+
+    async def refocus(self, query: Query) -> None:
+        self.query = query
+        await self.leads.refocus(query, self.page_language)
+        for tab in self.browser.tabs:
+            if reading := self.reading_in(tab):
+                reading.noted = 0
+                await self.weigh(reading, query)
+
+    async def weigh(self, reading: Reading, query: Query) -> None:
+        found = await findings(self.ranker, query, reading.study, reading.title) if query.text else []
+        reading.findings = [each for each in found if not self.leads.is_shunned(each.candidate.quote)]
+        await self.drop_what_is_said(reading)
+
+    async def drop_what_is_said(self, reading: Reading) -> None:
+        said = [discovery.quote for discovery in self.record.discoveries]
+        reading.findings = await unsaid(self.ranker, reading.findings, said, reading.study.language)
+
+    async def observe(self, *, again: bool = False) -> str | None:
+        """Read the current tab's page unless that is done. Returns what went wrong, if anything did."""
+        tab = self.browser.current
+        is_known = self.page or self._unreadable.get(tab.id) == tab.url
+        if (is_known and not again) or not tab.url.startswith("http"):
+            return None
+        try:
+            await self._read(tab)
+        except PageError as error:
+            self.give_up_on(tab)
+            return str(error)
+        return None
+
+    def give_up_on(self, tab: Tab) -> None:
+        """What an error page says is not evidence, so it is never read."""
+        self._unreadable[tab.id] = tab.url
+
+    def credit(self, reading: Reading) -> None:
+        reading.noted += 1
+        self._tab_finds[self.browser.current.id] = len(self.record.steps)
+        if reading.noted == 1:
+            self.leads.learn(reading.url, fruitful=True)
+
+    def productivity(self, tab: Tab, ranked: list[Lead]) -> float:
+        """What a tab has lately given, and what its page still offers."""
+        reading = self.reading_in(tab)
+        if reading is None:
+            return -1.0
+        offered = [lead.promise for lead in ranked if lead.key in reading.links][:_LINKS_THAT_COUNT]
+        since_find = len(self.record.steps) - self._tab_finds.get(tab.id, -100)
+        return sum(offered) / _LINKS_THAT_COUNT + 0.2 * 0.8**since_find
+
+    async def _read(self, tab: Tab) -> None:
+        self.doing(f"Reading “{tab.title or site_name(tab.url)}”")
+        await tab.decline_cookies()
+        text = await tab.read()
+        page = await self.engine.parser.call(partial(study, text, self.record.language), deadline=60)
+        if page.candidates:
+            await self.prepare_encoders(page.language)
+        url, title = text.url.partition("#")[0], text.title or site_name(text.url)
+        links = [link for link in text.links if self.territory.admits(link.url)]
+        self.leads.visit(url)
+        leads = await self.leads.gather(links, url, self.query, page.language)
+        await self.leads.add(leads, self.query, page.language)
+        digest = await self.engine.archive.keep_text(page.text)
+        reading = Reading(url, title[:200], digest, page, {lead.key for lead in leads})
+        await self.weigh(reading, self.query)
+        await self._remember(reading)
+        open_tabs = {other.id for other in self.browser.tabs}
+        self._readings = {id: old for id, old in self._readings.items() if id in open_tabs} | {
+            tab.id: reading
+        }
+
+    async def _remember(self, reading: Reading) -> None:
+        key = page_key(reading.url)
+        if same := next((page for page in self.record.pages if page_key(page.url) == key), None):
+            reading.url = same.url
+            reading.noted = sum(discovery.url == same.url for discovery in self.record.discoveries)
+            return
+        if not reading.findings and reading.study.candidates:
+            self.leads.learn(reading.url, fruitful=False)
+        await self.run.emit(
+            PageRead(
+                step=len(self.record.steps) + 1,
+                url=reading.url,
+                link=self.territory.folders.lasting_url(reading.url),
+                title=reading.title,
+                text=reading.hash,
+                parent=self.came_from,
+            )
+        )

@@ -1,0 +1,261 @@
+"""One exploration from set-up to its journal entry, and the controls that a front end has over it."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from deepthink.agent.browsing.events import Began, LeftUnread, Remarked
+from deepthink.agent.browsing.expedition import Expedition
+from deepthink.agent.browsing.loop import Loop
+from deepthink.agent.browsing.options import ExploreOptions
+from deepthink.agent.browsing.record import KIND, SHORT_RUN, Record
+from deepthink.agent.browsing.territory import Territory
+from deepthink.agent.journal.account import best_of
+from deepthink.agent.journal.writing import write_entry
+from deepthink.browser.launch import find_browser
+from deepthink.browser.live import Watcher
+from deepthink.browser.options import BrowserOptions
+from deepthink.browser.session import Browser
+from deepthink.engine.awake import awake
+from deepthink.engine.core import Deepthink
+from deepthink.engine.errors import BudgetSpent, DeepthinkError, ModelError, Stopped, StorageError
+from deepthink.engine.language import checked_code, language_of, system_language
+from deepthink.engine.progress import Progress, Report, unreported
+from deepthink.engine.runs.budget import Usage
+from deepthink.engine.runs.events import Event, Status
+
+_CLOSING_SECONDS = 45
+_UNREAD_KEPT = 3
+
+
+class Page(BaseModel):
+    url: str
+    title: str
+
+
+class Discovery(BaseModel):
+    note: str
+    quote: str
+    url: str
+    title: str
+    link: str
+    check: str
+
+
+class ExploreResult(BaseModel):
+    """`entry` is None only if it could not be written, and then `error` says why."""
+
+    run: str
+    status: Status
+    usage: Usage
+    steps: int
+    entry: Path | None
+    pages: list[Page]
+    discoveries: list[Discovery]
+    notices: list[str]
+    error: str | None = None
+
+
+class Exploration:
+    """`watcher` gets live frames at the `view` size, and `report` what is being done at the moment."""
+
+    def __init__(
+        self,
+        engine: Deepthink,
+        options: ExploreOptions,
+        *,
+        watcher: Watcher | None = None,
+        view: tuple[int, int, float] = (1280, 720, 1.0),
+        report: Report = unreported,
+    ) -> None:
+        self.run = engine.runs.new(options.budget(engine.settings))
+        self.record = Record(self.run.id)
+        self.browser: Browser | None = None
+        self.run.listeners.insert(0, self.record.add)
+        self._engine = engine
+        self._options = options
+        self._watcher = watcher
+        self._view = view
+        self._report = report
+        self._expedition: Expedition | None = None
+        self._steers: list[str] = []
+        self._going = asyncio.Event()
+        self._going.set()
+        self._stepping: asyncio.Task[None] | None = None
+
+    def subscribe(self, listener: Callable[[Event], None]) -> None:
+        """Hear each event, once `record` has taken it in."""
+        self.run.listeners.append(listener)
+
+    def stop(self) -> None:
+        """End the browsing and write up. A second stop writes up without the model."""
+        self.run.stop()
+
+    def steer(self, text: str) -> None:
+        if text := " ".join(text.split())[:500]:
+            self._steers.append(text)
+
+    async def pause(self) -> None:
+        """Drop the step in hand, and do nothing until `resume`."""
+        if not self._going.is_set() or self.run.status != "running":
+            return
+        self._going.clear()
+        if self._stepping:
+            self._stepping.cancel()
+            await asyncio.wait([self._stepping])
+        if self.browser:
+            await self.browser.halt()
+        await self.run.set_status("paused")
+
+    async def take_over(self) -> None:
+        """Pause, and let `browser.takeover` carry the user's own input until `resume`."""
+        await self.pause()
+        if self.browser and not self.browser.takeover.active:
+            self.browser.takeover.begin()
+            await self.run.emit(Remarked(text="You took over."))
+
+    async def resume(self) -> None:
+        if self.browser and self.browser.takeover.active:
+            await self.browser.takeover.end()
+        if self.run.status == "paused":
+            await self.run.set_status("running")
+        self._going.set()
+
+    async def go(self) -> ExploreResult:
+        """Bad options, and no browser, raise before there is a run. Any later failure is in the result."""
+        settings, options = self._engine.settings, self._options
+        territory = Territory(settings.web, self._engine.search, options.allow)
+        start = await territory.enter(options.start) if options.start else None
+        began = await self._beginning(start)
+        executable = await asyncio.to_thread(find_browser, settings.browser.executable)
+        async with self._engine.runs.owned(
+            self.run, KIND, options.topic or options.start or "Free exploration"
+        ):
+            await self.run.emit(began)
+            status, error = await self._explore(territory, start, executable)
+            return await self._write_up(status, error)
+
+    async def _beginning(self, start: str | None) -> Began:
+        engine, options = self._engine, self._options
+        language = options.language or (engine.settings.language and checked_code(engine.settings.language))
+        if not language and options.topic:
+            job = partial(language_of, options.topic, system_language())
+            language = await engine.parser.call(job, deadline=60)
+        policy = options.policy or engine.settings.explore.policy
+        is_builtin = engine.model.choice.provider.name == "builtin"
+        return Began(
+            topic=options.topic,
+            start=start,
+            language=language or system_language(),
+            policy=policy if policy != "auto" else "guided" if is_builtin else "open",
+            seed=secrets.randbits(31) if options.seed is None else options.seed,
+        )
+
+    async def _explore(
+        self, territory: Territory, start: str | None, executable: str
+    ) -> tuple[Status, str | None]:
+        try:
+            await self.run.unless_stopped(self._browse(territory, start, executable))
+        except Stopped:
+            return "stopped", None
+        except BudgetSpent as spent:
+            await self.run.notice(str(spent))
+        except DeepthinkError as error:
+            return "failed", str(error)
+        return "done", None
+
+    async def _browse(self, territory: Territory, start: str | None, executable: str) -> None:
+        engine, began = self._engine, self.record.began
+        assert began is not None
+        async with AsyncExitStack() as stack:
+            stack.enter_context(awake())
+            preparing = asyncio.ensure_future(engine.model.prepare(self._report))
+            stack.push_async_callback(_end, preparing)
+            self._report(Progress("Starting the browser"))
+            pace = self._options.pace or engine.settings.browser.pace
+            self.browser = browser = await Browser.launch(
+                BrowserOptions(executable, pace, began.seed, began.language, *self._view),
+                territory.policy,
+                read_pdf=engine.reader.read_bytes,
+                folders=territory.folders,
+                watcher=self._watcher,
+                admit=territory.manners.admit,
+            )
+            stack.push_async_callback(self._close_browser, browser)
+            tabs = self._options.tabs or engine.settings.explore.tabs
+            self._expedition = expedition = Expedition(
+                engine, self.run, self.record, browser, territory, most_tabs=tabs, report=self._report
+            )
+            await preparing
+            await expedition.prepare_encoders(began.language)
+            await self._keep_stepping(Loop(expedition, start, self._steers, self._write_chapters))
+
+    async def _keep_stepping(self, loop: Loop) -> None:
+        while await self._going.wait():
+            self._stepping = asyncio.create_task(loop.run())
+            try:
+                await asyncio.wait([self._stepping])
+            finally:
+                await _end(self._stepping)
+            if not self._stepping.cancelled():
+                return self._stepping.result()
+        return None
+
+    async def _close_browser(self, browser: Browser) -> None:
+        self.browser = None
+        await browser.close()
+
+    async def _write_chapters(self) -> None:
+        if len(self.record.steps) >= SHORT_RUN:
+            await write_entry(self._engine, self.run, self.record)
+
+    async def _write_up(self, status: Status, error: str | None) -> ExploreResult:
+        record = self.record
+        self._report(Progress("Writing the journal entry"))
+        try:
+            await self._conclude(with_model=status != "failed")
+            await self.run.set_status(status, error)
+            await write_entry(self._engine, self.run, record)
+            await self.run.settle()
+        except StorageError as failure:
+            status, error = "failed", str(failure)
+            record.status, record.error = status, error
+            # The database and the journal may be on different disks, so one may still take the entry.
+            with suppress(StorageError):
+                await write_entry(self._engine, self.run, record)
+        return ExploreResult(
+            run=self.run.id,
+            status=status,
+            usage=self.run.usage,
+            steps=len(record.steps),
+            entry=Path(record.entry.path) if record.entry else None,
+            pages=[Page(url=page.url, title=page.title) for page in record.pages],
+            discoveries=[Discovery.model_validate(each.model_dump()) for each in record.discoveries],
+            notices=record.notices,
+            error=error,
+        )
+
+    async def _conclude(self, *, with_model: bool) -> None:
+        on, record = self._expedition, self.record
+        if on is None:
+            return
+        leads = [lead for lead in on.leads.ranked() if not lead.is_signpost][:_UNREAD_KEPT]
+        await self.run.emit(LeftUnread(labels=[lead.best.wording for lead in leads if lead.best.wording]))
+        if with_model and record.discoveries:
+            topic = record.topic or ", ".join(dict.fromkeys(focus.interest for focus in record.focuses[-3:]))
+            thinking = on.thoughts.conclude(topic, [each.note for each in best_of(record.discoveries)])
+            with suppress(Stopped, BudgetSpent, ModelError, TimeoutError):
+                async with asyncio.timeout(_CLOSING_SECONDS):
+                    if conclusion := await self.run.unless_stopped(thinking, times=2):
+                        await self.run.emit(conclusion)
+
+
+async def _end(task: asyncio.Future[None]) -> None:
+    """Cancel a task if it still runs, and wait until it has cleaned up."""
+    task.cancel()
+    await asyncio.gather(task, return_exceptions=True)

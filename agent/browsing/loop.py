@@ -1,0 +1,180 @@
+"""The agent loop: check the limits, choose, act, record."""
+
+import asyncio
+import itertools
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from deepthink.agent.browsing import temper
+from deepthink.agent.browsing.actions import Actions
+from deepthink.agent.browsing.events import Remarked, Steered, StepTaken
+from deepthink.agent.browsing.expedition import Expedition
+from deepthink.agent.browsing.focus import Focus
+from deepthink.agent.browsing.leads import page_key
+from deepthink.agent.browsing.policies import Guided, Open
+from deepthink.agent.browsing.record import SHORT_RUN
+from deepthink.agent.browsing.territory import is_address
+from deepthink.engine.errors import InputError, ModelUnreachable, SearchDown, WebError
+from deepthink.engine.registry import Call, ToolResult
+from deepthink.engine.web.folders import site_name
+
+_SHORT_PATIENCE_SECONDS = 20
+
+
+class Loop:
+    def __init__(
+        self,
+        expedition: Expedition,
+        start: str | None,
+        steers: list[str],
+        on_focus: Callable[[], Awaitable[None]],
+    ) -> None:
+        """`steers` is a queue that the front end adds to."""
+        self._steers = steers
+        self._on = expedition
+        self._record = expedition.record
+        self._budget = expedition.run.budget
+        self._start = start
+        self._on_focus = on_focus
+        self._focus = Focus(expedition, expedition.record.topic)
+        self._actions = Actions(expedition)
+        self._turns = itertools.count(1)
+        self._seconds = 0.0
+        self._host, self._steps_on_host = "", 0
+        self._equip()
+
+    async def run(self) -> None:
+        """Take steps until the budget is spent or there is nowhere to go. Cancelled, it can be run again."""
+        limit, began = self._budget.seconds, time.monotonic()
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(limit and limit - self._seconds):
+                    while len(self._record.steps) != self._budget.steps and await self._turn():
+                        pass
+        finally:
+            self._seconds += time.monotonic() - began
+
+    async def _turn(self) -> bool:
+        began, self._on.path = time.monotonic(), f"turn{next(self._turns)}"
+        self._actions.unreachable = False
+        try:
+            call, result = await (self._step() if self._record.steps else self._first_step())
+        except ModelUnreachable:
+            if self._on.engine.model.is_local or not await self._network_came_back():
+                raise
+            return True
+        except _NowhereLeft:
+            await self._remark("There was nothing left to read, so I finished early.")
+            return False
+        await self._on.run.emit(
+            StepTaken(
+                number=len(self._record.steps) + 1,
+                action=call.tool,
+                arguments=call.arguments,
+                ok=result.ok,
+                text=result.text,
+                mood=temper.mood_after(self._record, result.ok),
+                seconds=round(time.monotonic() - began, 3),
+            )
+        )
+        if self._actions.unreachable and await self._network_came_back():
+            self._on.leads.failures.pop(page_key(call.arguments.get("url", "")), None)
+        return True
+
+    async def _first_step(self) -> tuple[Call, ToolResult]:
+        if self._start is None:
+            await self._reflect()
+            try:
+                return Call("search_web", {"text": self._on.query.text}), await self._actions.search(
+                    self._on.query.text
+                )
+            except SearchDown as error:
+                await self._on.run.notice(f"{error} Until then, I am touring Deepthink's own manual instead.")
+                self._start = self._on.territory.enter_manual()
+                self._focus = Focus(self._on, topic=None)
+                self._equip()
+        call = Call("open", {"url": self._start})
+        result = await self._registry.call(self._on.run, f"{self._on.path}/act", call)
+        if not result.ok:
+            result = await self._registry.call(self._on.run, f"{self._on.path}/again", call)
+        if not result.ok:
+            raise WebError(f"{result.text.rstrip('.')}, so there is nowhere to start; give another address.")
+        return call, result
+
+    async def _step(self) -> tuple[Call, ToolResult]:
+        await self._on.observe()
+        call = await self._reflect() or await self._choose(await self._nudge())
+        return call, await self._registry.call(self._on.run, f"{self._on.path}/act", call)
+
+    async def _reflect(self) -> Call | None:
+        """Take in the user's steering, and rewrite the focus when it is due. An address is opened."""
+        while self._steers:
+            text = self._steers[0]
+            if is_address(text):
+                await self._on.run.emit(Steered(text=self._steers.pop(0)))
+                with suppress(InputError):
+                    text = await self._on.territory.enter(text)
+                return Call("open", {"url": text, "new_tab": True})
+            await self._focus.steer(text)
+            self._steers.pop(0)
+        if self._focus.is_due:
+            await self._focus.rewrite()
+            await self._on_focus()
+        return None
+
+    async def _choose(self, nudge: str | None) -> Call:
+        if self._open is not None:
+            reason = temper.rut(self._record)
+            call = None if reason else await self._open.choose(nudge)
+            if call and not temper.repeats(call, self._record.steps):
+                return call
+            reason = reason or ("the model was repeating itself" if call else "its reply could not be used")
+            await self._remark(f"Code chose the next step, because {reason}.")
+        if call := await self._guided.choose(nudge):
+            return call
+        raise _NowhereLeft
+
+    async def _nudge(self) -> str | None:
+        """From the 8th step on one host, until a page is opened somewhere else or, failing that, at all."""
+        host, last = site_name(self._on.browser.current.url), self._record.steps[-1]
+        was_nudged = self._steps_on_host >= temper.STEPS_ON_ONE_HOST
+        if host != self._host or (was_nudged and last.action == "open"):
+            self._host, self._steps_on_host = host, 0
+        self._steps_on_host += 1
+        if self._steps_on_host < temper.STEPS_ON_ONE_HOST:
+            return None
+        nudge = f"{temper.STEPS_ON_ONE_HOST} steps on {host}: time to look for new ground."
+        if self._steps_on_host == temper.STEPS_ON_ONE_HOST:
+            await self._remark(nudge)
+        return nudge
+
+    async def _network_came_back(self) -> bool:
+        """If the network is lost, wait for it: a long run for as long as it takes."""
+        read = [page.url for page in self._record.pages]
+        if not await self._on.territory.is_cut_off(read):
+            return False
+        await self._remark("The network is gone, so I am waiting for it.")
+        self._on.doing("Waiting for the network")
+        is_long = self._budget.steps is None or self._budget.steps > SHORT_RUN
+        waited, pause = 0.0, 1.0
+        while await self._on.territory.is_cut_off(read):
+            if not is_long and waited >= _SHORT_PATIENCE_SECONDS:
+                raise WebError("The network did not come back; check your connection and explore again.")
+            await asyncio.sleep(pause)
+            waited, pause = waited + pause, min(30, pause * 1.5)
+        await self._remark("The network is back.")
+        return True
+
+    def _equip(self) -> None:
+        assert self._record.began is not None
+        self._registry = self._actions.registry()
+        self._guided = Guided(self._on, self._registry)
+        self._open = Open(self._on, self._registry) if self._record.began.policy == "open" else None
+
+    async def _remark(self, text: str) -> None:
+        await self._on.run.emit(Remarked(text=text))
+
+
+class _NowhereLeft(Exception):
+    """Every lead has been followed or dropped."""

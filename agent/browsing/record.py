@@ -1,0 +1,118 @@
+"""An exploration as its events tell it. The explorer, the window and the entry all read this."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from deepthink.agent.browsing import events
+from deepthink.agent.browsing.events import Discovered, Focused, Mood, PageRead, StepTaken
+from deepthink.engine.runs.budget import Usage
+from deepthink.engine.runs.events import Event, Kind, ModelCalled, Notice, Status, StatusChanged
+
+KIND = "explore"
+# A run of more steps than this is a long one: it writes chapters, and waits out a lost network.
+SHORT_RUN = 40
+
+_PAYLOADS: tuple[Kind, ...] = (
+    *(StepTaken, ModelCalled, PageRead, Discovered, Focused, StatusChanged, Notice),
+    *(
+        events.Began,
+        events.Steered,
+        events.Remarked,
+        events.Concluded,
+        events.LeftUnread,
+        events.EntryWritten,
+    ),
+)
+
+
+@dataclass
+class Record:
+    run: str
+    began: events.Began | None = None
+    created: datetime = field(default_factory=lambda: datetime.now(UTC))
+    status: Status = "running"
+    error: str | None = None
+    usage: Usage = field(default_factory=Usage)
+    steps: list[StepTaken] = field(default_factory=list)
+    pages: list[PageRead] = field(default_factory=list)
+    discoveries: list[Discovered] = field(default_factory=list)
+    focuses: list[Focused] = field(default_factory=list)
+    steers: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    conclusion: events.Concluded | None = None
+    entry: events.EntryWritten | None = None
+    # What happened and when, in words, in order.
+    log: list[tuple[datetime, str]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, run: str, stored: Iterable[Event]) -> "Record":
+        record = cls(run)
+        for event in stored:
+            record.add(event)
+        return record
+
+    @property
+    def topic(self) -> str | None:
+        return self.began.topic if self.began else None
+
+    @property
+    def language(self) -> str:
+        return self.began.language if self.began else "en"
+
+    @property
+    def mood(self) -> Mood:
+        return self.steps[-1].mood if self.steps else "curious"
+
+    @property
+    def seconds(self) -> float:
+        """Time spent on steps, which leaves out pauses and downloads."""
+        return sum(step.seconds for step in self.steps)
+
+    @property
+    def fruitful(self) -> set[str]:
+        return {discovery.url for discovery in self.discoveries}
+
+    def add(self, event: Event) -> None:
+        if event.seq == 1:
+            self.created = event.time
+        if line := self._take(event):
+            self.log.append((event.time, line))
+
+    def _take(self, event: Event) -> str | None:
+        match payload := event.payload(*_PAYLOADS):
+            case StepTaken():
+                self.steps.append(payload)
+                return f"Step {payload.number}{'' if payload.ok else ' failed'}: {payload.text}"
+            case PageRead():
+                self.pages.append(payload)
+                return f"Read “{payload.title}” at {payload.link}"
+            case Discovered():
+                self.discoveries.append(payload)
+                return f"Discovery {payload.number}: {payload.note}"
+            case Focused():
+                self.focuses.append(payload)
+                return f"Focus: {payload.text}"
+            case events.Steered():
+                self.steers.append(payload.text)
+                return f"Steered: {payload.text}"
+            case Notice():
+                self.notices.append(payload.text)
+                return payload.text
+            case events.Remarked():
+                return payload.text
+            case StatusChanged():
+                self.status, self.error = payload.status, payload.error
+                return f"Status: {payload.status}" + (f". {payload.error}" if payload.error else "")
+            case ModelCalled():
+                self.usage += payload.usage
+            case events.Began():
+                self.began = payload
+            case events.LeftUnread():
+                self.unread = payload.labels
+            case events.Concluded():
+                self.conclusion = payload
+            case events.EntryWritten():
+                self.entry = payload
+        return None

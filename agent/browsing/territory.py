@@ -1,0 +1,103 @@
+"""Where one exploration may go: its start, its address policy, and whether the network is there."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from deepthink.engine.errors import AddressRefused, InputError, ProxyFailed, Unreachable, WebError
+from deepthink.engine.settings import WebSettings
+from deepthink.engine.web.addresses import AddressPolicy, Origin, is_loopback, is_public, look_up
+from deepthink.engine.web.fetch import Fetcher
+from deepthink.engine.web.folders import Folders
+from deepthink.engine.web.manners import Manners
+from deepthink.engine.web.search import WebSearch
+
+_HOST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+|\[[\da-f:]+\])(:\d+)?([/?#].*)?", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[^/]*\.(html?|md|pdf|txt)", re.IGNORECASE)
+
+
+class Territory:
+    def __init__(self, settings: WebSettings, search: WebSearch, allow: Sequence[str]) -> None:
+        try:
+            self.policy = AddressPolicy(map(_with_scheme, allow), allow=settings.allow, block=settings.block)
+        except AddressRefused as error:
+            raise InputError(str(error)) from None
+        self.search = search
+        self.folders = Folders()
+        self._fetcher = Fetcher(self.policy, self.folders)
+        self.manners = Manners(self._fetcher, self.policy, delay=settings.delay)
+
+    async def enter(self, start: str) -> str:
+        """Admit what the user named, an address or a folder, and give the address to open.
+
+        A folder or a private address is private reading, which keeps the run on origins that the user named.
+        """
+        path = await asyncio.to_thread(_as_path, start)
+        try:
+            url = await asyncio.to_thread(self.folders.mount, path) if path else _with_scheme(start)
+            self.policy.name(url)
+            origin = self.policy.check(url)
+        except AddressRefused as error:
+            raise InputError(str(error)) from None
+        self.policy.confined |= bool(path) or await _is_private(origin)
+        return url
+
+    def enter_manual(self) -> str:
+        url = self.folders.mount_manual()
+        self.policy.name(url)
+        self.policy.confined = True
+        return url
+
+    def admits(self, url: str) -> bool:
+        try:
+            self.policy.check(url)
+        except AddressRefused:
+            return False
+        return True
+
+    async def is_cut_off(self, read: Sequence[str]) -> bool:
+        """Whether nothing answers that answered before, as opposed to one site being down."""
+        latest = {Origin.of(url): url for url in read if not self.folders.serves(url)}
+        if not latest:
+            return False
+        for url in list(latest.values())[-3:]:
+            try:
+                await self._fetcher.get(f"{Origin.of(url)}/robots.txt", limit=1000)
+            except (Unreachable, ProxyFailed):
+                continue
+            except WebError:
+                pass
+            return False
+        return self.policy.confined or not await self.search.reachable()
+
+
+def is_address(text: str) -> bool:
+    return bool(re.fullmatch(r"https?://\S+", text, re.IGNORECASE))
+
+
+def _as_path(start: str) -> Path | None:
+    if start.lower().startswith("file:"):
+        return Path(url2pathname(urlsplit(start).path))
+    if re.match(r"[a-z][\w+.-]+:(?!\d)", start, re.IGNORECASE):
+        return None
+    with suppress(OSError, RuntimeError, ValueError):
+        if Path(start).expanduser().exists():
+            return Path(start)
+    return None if _HOST.fullmatch(start) and not _FILE_NAME.fullmatch(start) else Path(start)
+
+
+def _with_scheme(address: str) -> str:
+    if match := _HOST.fullmatch(address):
+        return f"{'http' if is_loopback(match[1].strip('[]')) else 'https'}://{address}"
+    return address
+
+
+async def _is_private(origin: Origin) -> bool:
+    try:
+        return not all(map(is_public, await look_up(origin)))
+    except Unreachable:
+        return False

@@ -1,0 +1,1 @@
+"""The journal: Markdown files that stand alone, and an index of them that can be rebuilt."""

@@ -1,0 +1,109 @@
+"""An exploration's record as the text of its entry and of its action log."""
+
+from collections.abc import Iterator
+
+import yaml
+
+from deepthink.agent.browsing.events import Discovered
+from deepthink.agent.browsing.record import KIND, SHORT_RUN, Record
+from deepthink.agent.journal.account import Account, best_of, cited, short_titles
+from deepthink.agent.journal.entry import FORMAT
+from deepthink.agent.journal.markup import escape, link, one_line
+from deepthink.agent.journal.trail import to_mermaid, trail_of
+from deepthink.agent.journal.wording import Wording
+from deepthink.engine.web.folders import site_name
+
+_MOST_QUESTIONS = 4
+
+
+def title_of(record: Record) -> str:
+    words = Wording(record.language)
+    title = record.topic or (record.conclusion and record.conclusion.title)
+    if not title:
+        return (
+            words.say("untitled", site=one_line(record.pages[0].title)[:60])
+            if record.pages
+            else words.say("unstarted")
+        )
+    title, first_word = one_line(title), title.split()[0]
+    return title[0].upper() + title[1:] if first_word.isalpha() and first_word.islower() else title
+
+
+def picture_path(record: Record, discovery: Discovered) -> str:
+    return f"pictures/{record.run}/{discovery.number}.jpg"
+
+
+def entry_text(record: Record, log_name: str) -> str:
+    front = {
+        "format": FORMAT,
+        "id": record.run,
+        "run": record.run,
+        "kind": KIND,
+        "title": title_of(record),
+        "created": record.created.astimezone().isoformat(timespec="seconds"),
+        "status": record.status,
+        "tags": [],
+        "language": record.language,
+        "pages": len(record.pages),
+        "discoveries": len(record.discoveries),
+    }
+    header = yaml.safe_dump(front, allow_unicode=True, sort_keys=False, width=1000)
+    return f"---\n{header}---\n\n" + "\n\n".join(filter(None, _blocks(record, log_name))) + "\n"
+
+
+def log_text(record: Record) -> str:
+    return "".join(f"{time.astimezone():%Y-%m-%d %H:%M:%S}  {one_line(line)}\n" for time, line in record.log)
+
+
+def _blocks(record: Record, log_name: str) -> Iterator[str]:
+    words, account, questions = Wording(record.language), Account(record), _questions(record)
+    titles = short_titles({page.url: page.title for page in record.pages})
+    yield f"# {escape(title_of(record))}"
+    yield f"*{_byline(record, words)}*"
+    yield account.opening()
+    if len(record.steps) > SHORT_RUN or record.status == "running":
+        if record.discoveries:
+            yield f"## {words.say('best')}"
+            yield "\n".join(f"- {cited(discovery)}" for discovery in best_of(record.discoveries))
+        for heading, paragraphs in account.chapters():
+            yield from [f"## {heading}", *paragraphs]
+    else:
+        yield from account.story()
+    yield account.ending(questions)
+    if record.discoveries:
+        yield f"## {words.say('discoveries')}"
+    for discovery in record.discoveries:
+        yield f"**{discovery.number}.** {'' if discovery.check == 'verbatim' else escape(discovery.note)}".strip()
+        yield f"> {escape(discovery.quote)}"
+        yield link(f"{titles[discovery.url]} · {site_name(discovery.url)}", discovery.link)
+        if discovery.picture:
+            yield f"!{link(words.say('as_seen'), picture_path(record, discovery))}"
+    if questions:
+        yield from [f"## {words.say('questions')}", "\n".join(f"- [ ] {escape(each)}" for each in questions)]
+    if record.pages:
+        yield from [f"## {words.say('trail')}", f"```mermaid\n{to_mermaid(trail_of(record))}\n```"]
+    yield f"## {words.say('notes')}"
+    yield from map(escape, record.notices)
+    yield words.say("log", path=log_name)
+    yield "\n".join(
+        f"[^{each.number}]: {words.quoted(escape(each.quote))} {link(titles[each.url], each.link)}"
+        for each in record.discoveries
+    )
+
+
+def _byline(record: Record, words: Wording) -> str:
+    parts = [words.date(record.created.astimezone())]
+    if record.pages:
+        sites = words.count("site", len({site_name(page.url) for page in record.pages}))
+        parts.append(words.say("minutes", n=max(1, round(record.seconds / 60))))
+        parts.append(words.say("pages_on_sites", pages=words.count("page", len(record.pages)), sites=sites))
+    return " · ".join(parts)
+
+
+def _questions(record: Record) -> list[str]:
+    """The model's closing questions; without them, its last one; and what there was no time to read."""
+    words = Wording(record.language)
+    asked = record.conclusion.questions if record.conclusion else []
+    asked = asked or [focus.question for focus in record.focuses[-1:] if focus.question]
+    unread = [words.say("unread", link=words.quoted(label)) for label in record.unread]
+    return (asked + unread[: 1 if len(asked) > 1 else None])[:_MOST_QUESTIONS]

@@ -1,0 +1,118 @@
+"""Listing and searching the journal. The index follows the files, whoever changed them."""
+
+import asyncio
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from deepthink.agent.journal.entry import Listing, read_entry
+from deepthink.agent.journal.markup import unescape
+from deepthink.engine.core import Deepthink
+from deepthink.engine.errors import InputError
+
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_NOT_PROSE = re.compile(r"\]\(\S+\)|^```mermaid.*?^```", re.MULTILINE | re.DOTALL)
+_MOST_WORDS = 50
+
+
+class Journal:
+    def __init__(self, engine: Deepthink) -> None:
+        self.folder = engine.journal_folder
+        self._database = engine.database
+
+    async def entries(self) -> list[Listing]:
+        """Newest first."""
+        await self._refresh()
+        listings = await self._listings("SELECT listing FROM entries")
+        return sorted(listings, key=lambda listing: listing.created, reverse=True)
+
+    async def search(self, text: str) -> list[Listing]:
+        """Entries with all the words, best first. Any text is a query, and none of it is an operator."""
+        words = re.findall(r"[^\W_]+", text)[:_MOST_WORDS]
+        if not words:
+            return []
+        await self._refresh()
+        return await self._listings(
+            """SELECT listing FROM entry_words JOIN entries ON number = entry_words.rowid
+               WHERE entry_words MATCH ? ORDER BY bm25(entry_words, 5, 1)""",
+            " ".join(f'"{_spaced(word)}"*' for word in words),
+        )
+
+    async def find(self, name: str) -> Listing:
+        """The one entry whose id starts so, or whose file is so named."""
+        entries = await self.entries()
+        found = [entry for entry in entries if name in (entry.id, entry.path.name, str(entry.path))]
+        found = found or [entry for entry in entries if name and entry.id.startswith(name)]
+        if len({entry.id for entry in found}) != 1:
+            raise InputError(f"“{name}” does not name exactly one entry; see `deepthink journal list`.")
+        return found[0]
+
+    async def text(self, listing: Listing) -> str:
+        """The entry's Markdown, without its front matter."""
+        try:
+            return (await asyncio.to_thread(read_entry, listing.path))[1]
+        except OSError:
+            raise InputError(f"{listing.path} cannot be read; check that it is still there.") from None
+
+    async def _listings(self, query: str, *values: str) -> list[Listing]:
+        rows = await self._database.read(query, *values)
+        return await asyncio.to_thread(lambda: [Listing.model_validate_json(row["listing"]) for row in rows])
+
+    async def _refresh(self) -> None:
+        indexed = {
+            row["path"]: row["stamp"] for row in await self._database.read("SELECT path, stamp FROM entries")
+        }
+        present = await asyncio.to_thread(lambda: dict(_files(self.folder)))
+        changed = [path for path in indexed.keys() | present.keys() if indexed.get(path) != present.get(path)]
+        if changed:
+            read = await asyncio.to_thread(lambda: {path: _read(path) for path in changed if path in present})
+
+            def update(connection: sqlite3.Connection) -> None:
+                for path in changed:
+                    _index(connection, path, present.get(path), read.get(path))
+
+            await self._database.transaction(update)
+
+
+def _files(folder: Path) -> Iterator[tuple[str, str]]:
+    """Each Markdown file, with a stamp that changes when it does."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for path in (Path(parent, name) for name in names):
+            if path.suffix.lower() == ".md" and not path.name.startswith(".") and str(path).isprintable():
+                with suppress(OSError):
+                    if path.is_file():
+                        yield str(path), f"{(status := path.stat()).st_mtime_ns} {status.st_size}"
+
+
+def _read(path: str) -> tuple[Listing, str] | None:
+    try:
+        listing, body = read_entry(Path(path))
+    except OSError:
+        return None
+    return listing, _spaced(unescape(_NOT_PROSE.sub("]", body)))
+
+
+def _index(
+    connection: sqlite3.Connection, path: str, stamp: str | None, entry: tuple[Listing, str] | None
+) -> None:
+    connection.execute(
+        "DELETE FROM entry_words WHERE rowid = (SELECT number FROM entries WHERE path = ?)", [path]
+    )
+    connection.execute("DELETE FROM entries WHERE path = ?", [path])
+    if entry:
+        listing, body = entry
+        row = (path, stamp, listing.model_dump_json())
+        number = connection.execute(
+            "INSERT INTO entries (path, stamp, listing) VALUES (?, ?, ?)", row
+        ).lastrowid
+        words = (number, _spaced(listing.title), body)
+        connection.execute("INSERT INTO entry_words (rowid, title, body) VALUES (?, ?, ?)", words)
+
+
+def _spaced(text: str) -> str:
+    """Chinese and Japanese have no spaces, so each character is a word, and a query is a phrase of them."""
+    return _UNSPACED.sub(r" \g<0> ", text)

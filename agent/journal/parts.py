@@ -1,0 +1,80 @@
+"""An entry's text in parts, for a window to lay out. The file is the truth, so edits to it show."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from deepthink.agent.journal.markup import unescape
+from deepthink.agent.journal.trail import Stop, from_mermaid
+
+_PART = re.compile(
+    r"^\*\*(?P<number>\d+)\.\*\* ?(?P<note>.*)\n+> (?P<quote>.+)\n+\[(?P<source>.*)\]\((?P<link>\S+)\)"
+    r"(?:\n+!\[.*\]\((?P<picture>\S+)\))?$"
+    r"|^- \[ \] (?P<question>.+)$"
+    r"|^(?:## .*\n+)?```mermaid\n(?P<trail>graph LR\n(?: +(?:p\d+|classDef)\b.*\n)+)```$",
+    re.MULTILINE,
+)
+_TOP = re.compile(r"\A# .*(?:\n+\*(?P<byline>[^*\n]+)\*$)?", re.MULTILINE)
+_FOOTNOTE = re.compile(r"^\[\^(\d+)\]: .*\n?", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Markdown, in which `[^3]` cites the `Find` with that number."""
+
+    markdown: str
+
+
+@dataclass(frozen=True)
+class Find:
+    """`note` is empty where the quote speaks for itself."""
+
+    number: int
+    note: str
+    quote: str
+    source: str
+    link: str
+    picture: Path | None
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+
+
+@dataclass(frozen=True)
+class Parts:
+    byline: str
+    body: list[Prose | Find | Question]
+    trail: list[Stop]
+
+
+def parts_of(text: str, folder: Path) -> Parts:
+    """`folder` is the entry's own; a picture outside it is left out."""
+    top = _TOP.match(text)
+    text = text[top.end() :] if top else text
+    numbers = {match["number"] for match in _PART.finditer(text)}
+    text = _FOOTNOTE.sub(lambda note: "" if note[1] in numbers else note[0], text)
+    body: list[Prose | Find | Question] = []
+    trail, position = list[Stop](), 0
+    for match in _PART.finditer(text):
+        body.append(Prose(text[position : match.start()].strip()))
+        position = match.end()
+        if match["trail"]:
+            trail = from_mermaid(match["trail"])
+        elif match["question"]:
+            body.append(Question(unescape(match["question"])))
+        else:
+            note, quote, source = (unescape(match[name]) for name in ("note", "quote", "source"))
+            picture = _inside(folder, match["picture"])
+            body.append(Find(int(match["number"]), note, quote, source, match["link"], picture))
+    body.append(Prose(text[position:].strip()))
+    return Parts((top and top["byline"]) or "", [part for part in body if part != Prose("")], trail)
+
+
+def _inside(folder: Path, name: str | None) -> Path | None:
+    if not name or "\0" in unquote(name):
+        return None
+    path = (folder / unquote(name)).resolve()
+    return path if path.is_relative_to(folder.resolve()) else None

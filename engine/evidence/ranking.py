@@ -1,0 +1,94 @@
+"""How well texts answer a query: by their words always, and by their meaning where the encoders are there."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deepthink.engine.evidence.words import terms
+from deepthink.engine.models.encoders import Encoders
+from deepthink.engine.workers.worker import Worker
+
+Vectors = NDArray[np.float32]
+
+_SATURATION = 1.2
+_LENGTH_WEIGHT = 0.5
+_REMEMBERED = 40_000
+
+
+@dataclass(frozen=True)
+class Query:
+    """What is wanted, and other names for it that a page might use."""
+
+    text: str
+    keywords: tuple[str, ...] = ()
+
+    @property
+    def wordings(self) -> list[str]:
+        return [self.text, *self.keywords]
+
+
+def bm25(queries: Sequence[str], texts: Sequence[str], language: str) -> list[list[float]]:
+    """For each query, each text's score, scaled so that 1 is a text of usual length with all its words."""
+    documents = [Counter(terms(text, language)) for text in texts]
+    usual = max(1.0, sum(document.total() for document in documents) / max(1, len(documents)))
+    damping = [_SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * d.total() / usual) for d in documents]
+    table = []
+    for query in queries:
+        scores, whole = [0.0] * len(documents), 0.0
+        for term in dict.fromkeys(terms(query, language)):
+            holders = [index for index, document in enumerate(documents) if term in document]
+            # The added 1s keep a word from counting for nothing among a few texts, or for all among many.
+            weight = 1 + math.log((len(documents) + 1) / (max(1, len(holders)) + 0.5))
+            whole += weight
+            for index in holders:
+                count = documents[index][term]
+                scores[index] += weight * count * (_SATURATION + 1) / (count + damping[index])
+        table.append([min(1.0, score / whole) if whole else 0.0 for score in scores])
+    return table
+
+
+class Ranker:
+    """Scores run from 0 to 1 and mean the same from page to page, so that a floor can be set on them."""
+
+    def __init__(self, encoders: Encoders, worker: Worker) -> None:
+        self.encoders = encoders
+        self.multilingual = False
+        self._worker = worker
+        self._vectors: dict[tuple[bool, str], Vectors] = {}
+
+    async def by_words(self, query: Query, texts: Sequence[str], language: str) -> Vectors:
+        table = await self._worker.call(partial(bm25, query.wordings, texts, language), deadline=60)
+        return _blend(np.array(table, dtype=np.float32).reshape(len(table), len(texts)))
+
+    async def by_meaning(self, query: Query, texts: Sequence[str]) -> Vectors | None:
+        vectors = await self.embed([*query.wordings, *texts])
+        if vectors is None:
+            return None
+        count = len(query.wordings)
+        # Not a matrix product, whose threads would spin on the cores that the model needs.
+        return _blend(np.einsum("qd,td->qt", vectors[:count], vectors[count:]).clip(0, 1))
+
+    async def embed(self, texts: Sequence[str]) -> Vectors | None:
+        known, kind = self._vectors, self.multilingual
+        if len(known) > _REMEMBERED:
+            known.clear()
+        if missing := [text for text in dict.fromkeys(texts) if (kind, text) not in known]:
+            vectors = await self.encoders.embed(missing, multilingual=kind)
+            if vectors is None:
+                return None
+            known.update(((kind, text), vector) for text, vector in zip(missing, vectors, strict=True))
+        return np.stack([known[kind, text] for text in texts])
+
+
+def _blend(table: Vectors) -> Vectors:
+    """The query's own wording counts in full; its best keyword can make up for other words."""
+    if len(table) == 1:
+        own: Vectors = table[0]
+        return own
+    blended: Vectors = np.maximum(table[0], 0.5 * table[0] + 0.5 * table[1:].max(axis=0))
+    return blended

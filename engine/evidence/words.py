@@ -1,0 +1,84 @@
+"""The words, numbers and names of a text, in the forms in which they are compared."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any
+
+import Stemmer
+
+from deepthink.engine.language import word_set
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
+_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+(?:['’][^\W\d_]+)?")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_NUMBER = re.compile(r"(?:(?<![\w.,)\]])[-−])?\d+(?:(?:[.,]|[ \u00a0\u202f](?=\d{3}\b))\d+)*")
+_IDENTIFIER = re.compile(r"\w*(?:[^\W\d]\w+\.[^\W\d]\w|_)[\w.]*\w")
+_DECIMAL_POINT = frozenset({"en", "zh", "ja", "ko", "he", "hi", "th"})
+
+
+def tokens(text: str) -> list[str]:
+    """Words as written. Scripts without spaces give overlapping pairs of characters."""
+    found = []
+    for word in _WORD.findall(unicodedata.normalize("NFKC", text)):
+        if _IS_UNSPACED.match(word):
+            found += [word[index : index + 2] for index in range(max(1, len(word) - 1))]
+        else:
+            found.append(word.replace("’", "'"))
+    return found
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str, language: str) -> str:
+    stemmer = _stemmer(language)
+    return str(stemmer.stemWord(word.casefold())) if stemmer else word.casefold()
+
+
+def terms(text: str, language: str) -> list[str]:
+    """The stems of the words that carry meaning."""
+    stop = word_set(language, "stop")
+    return [stem(word, language) for word in tokens(text) if word.casefold() not in stop]
+
+
+def numbers(text: str, language: str) -> set[str]:
+    """`1.234,50` in German and `1,234.5` in English both give `1234.5`; small numbers may be spelled out."""
+    spelled = dict(pair.split("=") for pair in word_set(language, "numbers"))
+    found = {spelled[word] for word in map(str.casefold, tokens(text)) if word in spelled}
+    return found | {
+        _plain(number, language) for number in _NUMBER.findall(unicodedata.normalize("NFKC", text))
+    }
+
+
+def names(text: str, language: str) -> set[str]:
+    """Capitalised words and identifiers. Where nouns have capitals, as in German, that is every noun."""
+    stop = word_set(language, "stop")
+    capitalised = [word for word in tokens(text) if word != word.lower() and word.casefold() not in stop]
+    return {stem(word, language) for word in capitalised} | _identifiers(text)
+
+
+def unknown_to(source: str, statement: str, language: str, source_language: str | None = None) -> set[str]:
+    """The numbers and names of a statement that its source does not have."""
+    known = {stem(word, language) for word in tokens(source)} | _identifiers(source)
+    new_numbers = numbers(statement, language) - numbers(source, source_language or language)
+    return new_numbers | (names(statement, language) - known)
+
+
+def _identifiers(text: str) -> set[str]:
+    return {name.casefold() for name in _IDENTIFIER.findall(text)}
+
+
+def _plain(number: str, language: str) -> str:
+    group, point = (",", ".") if language in _DECIMAL_POINT else (".", ",")
+    number = number.replace("−", "-").replace(" ", group)
+    if not re.fullmatch(rf"-?(\d{{1,3}}(\{group}\d{{3}})+|\d+)(\{point}\d+)?", number):
+        return number  # A version or a date, which must match as written.
+    whole, _, fraction = number.replace(group, "").partition(point)
+    return f"{whole}.{fraction}".rstrip("0").rstrip(".") if fraction else whole
+
+
+@cache
+def _stemmer(language: str) -> Any:
+    try:
+        return Stemmer.Stemmer(language)
+    except KeyError:
+        return None

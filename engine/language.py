@@ -1,0 +1,83 @@
+"""Which language a run is in, and the word lists and phrases of `resources/languages`."""
+
+import locale
+import os
+import re
+import tomllib
+from functools import cache
+from typing import Any
+
+from deepthink import resources
+from deepthink.engine.errors import InputError
+
+_CODE = re.compile(r"([a-z]{2,3})([-_.@].*)?", re.IGNORECASE)
+# Telling a few words apart among a hundred languages is guesswork, so only these compete with the system's.
+_COMMON = "ar cs da de el en es fa fi fr he hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi zh".split()  # noqa: SIM905
+_SURE = 0.9
+_SURE_OF_A_FEW_WORDS = 0.999
+
+
+def code_of(tag: str | None) -> str | None:
+    """`de` for a tag such as `de-AT` or `de_DE.UTF-8`."""
+    match = _CODE.fullmatch((tag or "").strip())
+    return match[1].lower() if match else None
+
+
+def checked_code(tag: str) -> str:
+    if code := code_of(tag):
+        return code
+    raise InputError(f"“{tag}” is not a language code; use one such as en, de or es.")
+
+
+def system_language() -> str:
+    for name in ("LC_ALL", "LC_MESSAGES", "LANG"):
+        if value := os.environ.get(name):
+            return code_of(value) or "en"
+    # Windows names its locales in words, such as German_Germany.
+    return code_of(locale.normalize((locale.getlocale()[0] or "").partition("_")[0])) or "en"
+
+
+def language_of(text: str, fallback: str) -> str:
+    """A worker's job: the language of a text, or `fallback` where the text does not make it clear."""
+    words = re.findall(r"\w+", text[:2000].casefold())
+    counts = {code: sum(word in word_set(code, "stop") for word in words) for code in shipped()}
+    most, *others = sorted(counts, key=lambda code: -counts[code])
+    if counts[most] >= len(words) / 4 and counts[most] > 2 * max(counts[code] for code in others):
+        return most
+    identifier = _identifier()
+    identifier.set_languages([code for code in identifier.every_language if code in (*_COMMON, fallback)])
+    guess, certainty = identifier.classify(text[:2000])
+    needed = _SURE_OF_A_FEW_WORDS if text.isascii() and len(words) < 5 else _SURE
+    return str(guess) if certainty >= needed else fallback
+
+
+@cache
+def shipped() -> list[str]:
+    return sorted(path.stem for path in (resources.FOLDER / "languages").glob("*.toml"))
+
+
+@cache
+def word_set(language: str, name: str) -> frozenset[str]:
+    """One of a language's word lists; empty for a language that has none."""
+    listed = _tables(language)["words"][name] if language in shipped() else ""
+    return frozenset(word.replace("_", " ") for word in listed.split())
+
+
+def phrases(language: str) -> dict[str, Any]:
+    """What code writes in a language; English for one that has no file."""
+    table: dict[str, Any] = _tables(language if language in shipped() else "en")["phrases"]
+    return table
+
+
+@cache
+def _tables(language: str) -> dict[str, Any]:
+    return tomllib.loads(resources.text(f"languages/{language}.toml"))
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.every_language = list(identifier.nb_classes)
+    return identifier

@@ -1,0 +1,72 @@
+"""Tools, and the gate that every call of one passes."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_type_hints
+
+from pydantic import BaseModel, ValidationError, create_model
+
+from deepthink.engine.errors import ToolError
+from deepthink.engine.runs.run import Effect, Run
+from deepthink.engine.settings import first_problem
+
+
+class ToolResult(BaseModel):
+    """What was observed, in words that both the model and the user read."""
+
+    ok: bool
+    text: str
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+
+class Tool:
+    """A typed async function. Its name, docstring and parameters are all that a model is told of it."""
+
+    def __init__(self, function: Callable[..., Awaitable[ToolResult]], effect: Effect) -> None:
+        self.function = function
+        self.effect = effect
+        self.name = function.__name__
+        self.description = " ".join((inspect.getdoc(function) or "").split())
+        hints = get_type_hints(function, include_extras=True)
+        fields: dict[str, Any] = {"action": (Literal[self.name], ...)}
+        for name, parameter in inspect.signature(function).parameters.items():
+            fields[name] = (hints[name], ... if parameter.default is parameter.empty else parameter.default)
+        self.schema: type[BaseModel] = create_model(self.name, **fields)
+
+    @property
+    def parameters(self) -> list[str]:
+        return [name for name in self.schema.model_fields if name != "action"]
+
+
+class Registry:
+    def __init__(self, tools: Iterable[Tool]) -> None:
+        self.tools = {tool.name: tool for tool in tools}
+
+    async def call(self, run: Run, path: str, call: Call) -> ToolResult:
+        """Check, do and record a call. One that is wrong or refused goes back to the model as a result."""
+        try:
+            tool, arguments = self._admitted(run, call)
+            intent = {"action": tool.name, **call.arguments}
+            return await run.step(
+                path, intent, lambda: tool.function(**arguments), ToolResult, effect=tool.effect
+            )
+        except ToolError as error:
+            return ToolResult(ok=False, text=str(error))
+
+    def _admitted(self, run: Run, call: Call) -> tuple[Tool, dict[str, Any]]:
+        tool = self.tools.get(call.tool)
+        if tool is None:
+            raise ToolError(f"There is no action “{call.tool}”; use one of {', '.join(self.tools)}.")
+        if tool.effect not in run.effects:
+            raise ToolError(f"This run may not use “{tool.name}”, whose effect is {tool.effect}.")
+        try:
+            checked = tool.schema.model_validate({**call.arguments, "action": tool.name})
+        except ValidationError as error:
+            raise ToolError(f"The call of “{tool.name}” is wrong ({first_problem(error)}).") from None
+        return tool, {name: getattr(checked, name) for name in tool.parameters}

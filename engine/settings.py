@@ -1,0 +1,116 @@
+"""`settings.toml`: what it may hold, and reading and changing it without losing the user's own lines."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import tomlkit
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from tomlkit.exceptions import TOMLKitError
+
+from deepthink.engine.errors import InputError
+from deepthink.engine.files import write_atomically
+
+FORMAT = 1
+MOST_TABS = 10
+
+PolicyName = Literal["auto", "guided", "open"]
+Pace = Literal["human", "brisk", "instant"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class ExploreSettings(Section):
+    steps: int = Field(40, ge=1, description="Steps in an exploration that is given no other limit.")
+    tabs: int = Field(3, ge=1, le=MOST_TABS, description="The most tabs open at once.")
+    policy: PolicyName = Field("auto", description="`auto` is guided for the built-in model, else open.")
+
+
+class BrowserSettings(Section):
+    executable: str | None = Field(None, description="Path of Chrome, Edge or Chromium; found if not set.")
+    pace: Pace = Field("human", description="How fast the pointer, wheel and keys move.")
+
+
+class WebSettings(Section):
+    allow: list[str] = Field([], description="If not empty, the only domains that a run may visit.")
+    block: list[str] = Field([], description="Domains that a run never visits.")
+    search: Literal["auto", "ddgs", "wikipedia", "searxng"] = Field("auto", description="The search service.")
+    search_url: str | None = Field(None, description="The address of your SearXNG, or of another Wikipedia.")
+    delay: float = Field(1.0, ge=0, le=600, description="Least seconds between two pages of one host.")
+
+
+class ModelsSettings(Section):
+    mirror: str | None = Field(None, description="A URL or folder to take models from, in place of the hub.")
+
+
+class JournalSettings(Section):
+    folder: str | None = Field(None, description="Where entries are written.")
+
+
+class WindowSettings(Section):
+    theme: Literal["system", "light", "dark"] = Field("system", description="The colour scheme.")
+    welcomed: bool = Field(False, description="Whether the first-launch screen has been seen.")
+
+
+class Settings(Section):
+    format: int = Field(FORMAT, description="The version of this file's format.")
+    provider: str | None = Field(None, description="Who runs the model; `builtin` if not set.")
+    model: str | None = Field(None, description="The model's name; for `builtin`, also a GGUF file's path.")
+    base_url: str | None = Field(None, description="The provider's address, if not its usual one.")
+    language: str | None = Field(None, description="A code such as `de`; else the topic's or the system's.")
+    explore: ExploreSettings = ExploreSettings()
+    browser: BrowserSettings = BrowserSettings()
+    web: WebSettings = WebSettings()
+    models: ModelsSettings = ModelsSettings()
+    journal: JournalSettings = JournalSettings()
+    window: WindowSettings = WindowSettings()
+
+
+def load_settings(path: Path) -> Settings:
+    return _checked(_document(path), path)
+
+
+def change_settings(path: Path, changes: Mapping[str, Any]) -> Settings:
+    """Set keys such as `explore.tabs`; None removes one. Comments and unknown keys stay."""
+    document = _document(path)
+    document.setdefault("format", FORMAT)
+    for name, value in changes.items():
+        section, _, key = name.rpartition(".")
+        table = document.setdefault(section, tomlkit.table()) if section else document
+        if value is None:
+            table.pop(key, None)
+        else:
+            table[key] = value
+    settings = _checked(document, path)
+    write_atomically(path, tomlkit.dumps(document))
+    return settings
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    place = ".".join(map(str, problem["loc"]))
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"{place}: {message[:1].lower()}{message[1:]}" if place else message
+
+
+def _document(path: Path) -> tomlkit.TOMLDocument:
+    try:
+        content = path.read_bytes()
+        is_utf16 = content[:2] in (b"\xff\xfe", b"\xfe\xff")
+        return tomlkit.parse(content.decode("utf-16" if is_utf16 else "utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return tomlkit.document()
+    except (OSError, UnicodeError, TOMLKitError) as error:
+        raise InputError(f"{path} cannot be read as TOML ({error}); correct it or remove it.") from None
+
+
+def _checked(document: tomlkit.TOMLDocument, path: Path) -> Settings:
+    values = document.unwrap()
+    if isinstance(values.get("format"), int) and values["format"] > FORMAT:
+        raise InputError(f"{path} was written by a newer Deepthink; update Deepthink to use it.")
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise InputError(f"A setting in {path} is wrong ({first_problem(error)}); correct it.") from None

@@ -1,0 +1,109 @@
+"""The one SQLite database, used from a thread of its own so that the window never waits for it."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock
+
+from deepthink.engine.errors import StorageError
+from deepthink.engine.files import disk_full, writing_to
+from deepthink.engine.store.migrations import MIGRATIONS
+
+T = TypeVar("T")
+
+_BUSY_SECONDS = 30
+
+
+class Database:
+    def __init__(self, path: Path, migrations: Mapping[str, Sequence[str]] = MIGRATIONS) -> None:
+        self.path = path
+        self._migrations = migrations
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="database")
+        self._connection: sqlite3.Connection | None = None
+
+    async def transaction(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Do `work` as one write. Once asked for it is done, even if the caller is cancelled."""
+
+        def transact() -> T:
+            with self._connected() as connection, connection:
+                connection.execute("BEGIN IMMEDIATE")
+                return work(connection)
+
+        return await asyncio.shield(asyncio.wrap_future(self._thread.submit(transact)))
+
+    async def write(self, statement: str, *values: Any) -> None:
+        await self.transaction(lambda connection: connection.execute(statement, values).fetchall())
+
+    async def read(self, query: str, *values: Any) -> list[sqlite3.Row]:
+        def fetch() -> list[sqlite3.Row]:
+            with self._connected() as connection:
+                return connection.execute(query, values).fetchall()
+
+        return await asyncio.wrap_future(self._thread.submit(fetch))
+
+    async def close(self) -> None:
+        await asyncio.wrap_future(self._thread.submit(self._disconnect))
+        self._thread.shutdown()
+
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    @contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self._connection = self._connection or self._connect()
+            yield self._connection
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+
+    def _connect(self) -> sqlite3.Connection:
+        with writing_to(self.path):
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Two first starts would otherwise race to switch the journal mode and to migrate.
+            with FileLock(self.path.with_suffix(".lock")):
+                connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+                try:
+                    self._prepare(connection)
+                except BaseException:
+                    connection.close()
+                    raise
+        return connection
+
+    def _prepare(self, connection: sqlite3.Connection) -> None:
+        connection.row_factory = sqlite3.Row
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version > len(self._migrations):
+            raise StorageError(f"{self.path} was written by a newer Deepthink; update Deepthink to open it.")
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        for number, statements in list(enumerate(self._migrations.values()))[version:]:
+            if version:
+                with closing(sqlite3.connect(self.path.with_suffix(f".format-{number}.backup"))) as backup:
+                    connection.backup(backup)
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                for statement in statements:
+                    connection.execute(statement)
+                connection.execute(f"PRAGMA user_version = {number + 1}")
+        connection.execute("PRAGMA foreign_keys = ON")
+
+    def _explained(self, error: sqlite3.DatabaseError) -> StorageError:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_FULL:
+            return disk_full(self.path)
+        if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+            return StorageError(
+                f"{self.path} is damaged; move it aside to start a new one, which leaves your journal as it is."
+            )
+        return StorageError(
+            f"Cannot use {self.path} ({error}); check that its disk has free space and can be written to."
+        )
