@@ -1,13 +1,13 @@
 """`Deepthink`: one open home, with its model and all that jobs share."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from deepthink.engine.documents.reader import Reader
-from deepthink.engine.errors import InputError, ReplyError
+from deepthink.engine.errors import AddressRefused, InputError, ReplyError
 from deepthink.engine.evidence.archive import Archive
 from deepthink.engine.home import Home
 from deepthink.engine.models import completion
@@ -23,6 +23,7 @@ from deepthink.engine.runs.events import Event
 from deepthink.engine.runs.runs import Runs
 from deepthink.engine.settings import change_settings, load_settings
 from deepthink.engine.store.database import Database
+from deepthink.engine.web.addresses import AddressPolicy
 from deepthink.engine.web.search import WebSearch
 from deepthink.engine.workers.worker import Worker
 
@@ -84,6 +85,13 @@ class Deepthink:
     def journal_folder(self) -> Path:
         folder = self.settings.journal.folder
         return self.home.config / Path(folder).expanduser() if folder else self.home.journal
+
+    def address_policy(self, named: Iterable[str]) -> AddressPolicy:
+        """A run's policy: the user's lists, and the addresses that they named for it."""
+        try:
+            return AddressPolicy(named, allow=self.settings.web.allow, block=self.settings.web.block)
+        except AddressRefused as error:
+            raise InputError(str(error)) from None
 
     async def change_settings(self, changes: Mapping[str, Any]) -> None:
         self.settings = await asyncio.to_thread(change_settings, self.home.settings, changes)

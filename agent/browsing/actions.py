@@ -1,5 +1,6 @@
 """What the explorer can do. Each public method is a tool, and its docstring is what a model is told."""
 
+from collections.abc import Awaitable, Callable
 from typing import Literal
 from urllib.parse import quote, urljoin
 
@@ -27,7 +28,14 @@ class Actions:
         self.unreachable = False
 
     def registry(self) -> Registry:
-        functions = [self.open, self.note, self.find, self.click, self.scroll, self.back]
+        functions: list[Callable[..., Awaitable[ToolResult]]] = [
+            self.open,
+            self.note,
+            self.find,
+            self.click,
+            self.scroll,
+            self.back,
+        ]
         functions += [self.tab, self.close_tab, self.search_site]
         if not self._on.territory.policy.confined:
             functions.append(self.search_web)

@@ -58,7 +58,7 @@ class StepTaken(Payload):
 
 
 class PageRead(Payload):
-    """`link` still opens after the run, `text` is a hash in the archive, and `parent` is where it was linked."""
+    """`link` still opens after the run, `text` is a hash in the archive, and `parent` linked here."""
 
     type = "explore.page"
 

@@ -129,7 +129,7 @@ class Exploration:
     async def go(self) -> ExploreResult:
         """Bad options, and no browser, raise before there is a run. Any later failure is in the result."""
         settings, options = self._engine.settings, self._options
-        territory = Territory(settings.web, self._engine.search, options.allow)
+        territory = Territory(self._engine, options.allow)
         start = await territory.enter(options.start) if options.start else None
         began = await self._beginning(start)
         executable = await asyncio.to_thread(find_browser, settings.browser.executable)

@@ -69,7 +69,7 @@ class Lead:
 
 
 def gather(links: Sequence[Link], source: str | None, query: Query, language: str) -> list[Lead]:
-    """A worker's job: group links by page, keeping for each its first mention and the ones nearest the query."""
+    """A worker's job: group links by page, keeping each one's first mention and those nearest the query."""
     usable = [link for link in links if _may_be_worth_reading(link)]
     mentions = [Mention(k.url, k.text[:120], _wording(k), k.context[:300], source) for k in usable]
     table = bm25(query.wordings, [f"{m.wording} {m.context}" for m in mentions], language)

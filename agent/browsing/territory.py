@@ -8,28 +8,24 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import AddressRefused, InputError, ProxyFailed, Unreachable, WebError
-from deepthink.engine.settings import WebSettings
-from deepthink.engine.web.addresses import AddressPolicy, Origin, is_loopback, is_public, look_up
+from deepthink.engine.web.addresses import Origin, is_loopback, is_public, look_up
 from deepthink.engine.web.fetch import Fetcher
 from deepthink.engine.web.folders import Folders
 from deepthink.engine.web.manners import Manners
-from deepthink.engine.web.search import WebSearch
 
 _HOST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+|\[[\da-f:]+\])(:\d+)?([/?#].*)?", re.IGNORECASE)
 _FILE_NAME = re.compile(r"[^/]*\.(html?|md|pdf|txt)", re.IGNORECASE)
 
 
 class Territory:
-    def __init__(self, settings: WebSettings, search: WebSearch, allow: Sequence[str]) -> None:
-        try:
-            self.policy = AddressPolicy(map(_with_scheme, allow), allow=settings.allow, block=settings.block)
-        except AddressRefused as error:
-            raise InputError(str(error)) from None
-        self.search = search
+    def __init__(self, engine: Deepthink, allow: Sequence[str]) -> None:
+        self.policy = engine.address_policy(map(_with_scheme, allow))
+        self.search = engine.search
         self.folders = Folders()
         self._fetcher = Fetcher(self.policy, self.folders)
-        self.manners = Manners(self._fetcher, self.policy, delay=settings.delay)
+        self.manners = Manners(self._fetcher, self.policy, delay=engine.settings.web.delay)
 
     async def enter(self, start: str) -> str:
         """Admit what the user named, an address or a folder, and give the address to open.

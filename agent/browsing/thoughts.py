@@ -91,7 +91,8 @@ class Thoughts:
         """A plain sentence that the quote supports, or else the quote itself."""
         if language != self._language:
             await self._run.notice(
-                "Some pages were in another language. A translation cannot be checked, so their notes are quotes."
+                "Some pages were in another language. Their quotes stand as they are, "
+                "because a translation could not be checked."
             )
             return quote, "verbatim"
         if not draft and self.can_write:

@@ -73,7 +73,8 @@ def _blocks(record: Record, log_name: str) -> Iterator[str]:
     if record.discoveries:
         yield f"## {words.say('discoveries')}"
     for discovery in record.discoveries:
-        yield f"**{discovery.number}.** {'' if discovery.check == 'verbatim' else escape(discovery.note)}".strip()
+        note = "" if discovery.check == "verbatim" else escape(discovery.note)
+        yield f"**{discovery.number}.** {note}".strip()
         yield f"> {escape(discovery.quote)}"
         yield link(f"{titles[discovery.url]} · {site_name(discovery.url)}", discovery.link)
         if discovery.picture:

@@ -10,7 +10,7 @@ from deepthink.engine.web.addresses import Origin
 
 @dataclass(frozen=True)
 class Provider:
-    """`route` is litellm's name for it. Without a default `model`, the first that the server lists is used."""
+    """`route` is litellm's name for it. With no default `model`, the server's first is used."""
 
     name: str
     title: str

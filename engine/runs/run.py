@@ -18,6 +18,8 @@ T = TypeVar("T")
 Outcome = TypeVar("Outcome", bound=BaseModel)
 Effect = Literal["read", "write", "external"]
 
+READ_ONLY: tuple[Effect, ...] = ("read",)
+
 
 class Run:
     """Made by `Runs`. A parent's budget, stop and permitted effects bind its children."""
@@ -28,7 +30,7 @@ class Run:
         id: str,
         *,
         budget: Budget,
-        effects: Collection[Effect] = ("read",),
+        effects: Collection[Effect] = READ_ONLY,
         parent: "Run | None" = None,
     ) -> None:
         self.id = id

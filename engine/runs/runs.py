@@ -16,7 +16,7 @@ from deepthink.engine.errors import DeepthinkError, InputError, Stopped, Storage
 from deepthink.engine.files import writing_to
 from deepthink.engine.runs.budget import Budget, Usage
 from deepthink.engine.runs.events import Event, Listener, RunStarted, Status
-from deepthink.engine.runs.run import Effect, Run
+from deepthink.engine.runs.run import READ_ONLY, Effect, Run
 from deepthink.engine.store.database import Database
 
 LIVE: tuple[Status, ...] = ("queued", "running", "paused")
@@ -49,7 +49,7 @@ class Runs:
         return lambda: self._listeners.remove(listener)
 
     def new(
-        self, budget: Budget, *, effects: Collection[Effect] = ("read",), parent: Run | None = None
+        self, budget: Budget, *, effects: Collection[Effect] = READ_ONLY, parent: Run | None = None
     ) -> Run:
         """A run that can already be listened to and stopped. Nothing is stored until it is `owned`."""
         run = Run(self._database, secrets.token_hex(6), budget=budget, effects=effects, parent=parent)
@@ -127,9 +127,12 @@ class Runs:
             lambda: [Event.model_validate({**row, "data": json.loads(row["data"])}) for row in rows]
         )
 
-    async def request_stop(self, id: str) -> None:
-        """Stop a run, whichever process owns it."""
-        await self._database.write("UPDATE runs SET stops = stops + 1 WHERE id = ?", id)
+    async def request_stop(self, id: str) -> tuple[RunListing, bool]:
+        """Stop a run, whichever process owns it. Returns the run, and whether it was still going."""
+        listing = await self.find(id)
+        if listing.status in LIVE:
+            await self._database.write("UPDATE runs SET stops = stops + 1 WHERE id = ?", listing.run)
+        return listing, listing.status in LIVE
 
     async def _pass_on_stops(self, run: Run) -> None:
         passed = 0

@@ -102,7 +102,7 @@ class Database:
             return disk_full(self.path)
         if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
             return StorageError(
-                f"{self.path} is damaged; move it aside to start a new one, which leaves your journal as it is."
+                f"{self.path} is damaged; move it aside to start a new one, and your journal will stay."
             )
         return StorageError(
             f"Cannot use {self.path} ({error}); check that its disk has free space and can be written to."

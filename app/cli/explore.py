@@ -1,0 +1,107 @@
+"""`deepthink explore`."""
+
+import asyncio
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from deepthink.app.cli.shared import AllowFlag, BaseUrlFlag, ModelFlag, ProviderFlag, with_engine
+from deepthink.app.cli.terminal import Terminal
+
+if TYPE_CHECKING:
+    from deepthink.agent.browsing.exploration import ExploreResult
+    from deepthink.engine.core import Deepthink
+
+
+def explore(
+    context: typer.Context,
+    topic: Annotated[str | None, typer.Argument(help="What to learn about. With none, it chooses.")] = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="URL|FOLDER", help="Begin here, and not at a web search.")
+    ] = None,
+    steps: Annotated[int | None, typer.Option(help="End after this many steps; 40 by default.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="End after this long.")] = None,
+    until_stopped: Annotated[bool, typer.Option("--until-stopped", help="Go on until Ctrl+C.")] = False,
+    tabs: Annotated[int | None, typer.Option(help="The most tabs at once; 3 by default.")] = None,
+    window: Annotated[bool, typer.Option("--window", help="Watch it in the window.")] = False,
+    pace: Annotated[str | None, typer.Option(metavar="human|brisk|instant", help="Speed of input.")] = None,
+    policy: Annotated[str | None, typer.Option(metavar="auto|guided|open", help="Who picks actions.")] = None,
+    allow: AllowFlag = None,
+    provider: ProviderFlag = None,
+    model: ModelFlag = None,
+    base_url: BaseUrlFlag = None,
+    language: Annotated[str | None, typer.Option(help="A code such as de; else the topic's.")] = None,
+    max_calls: Annotated[int | None, typer.Option(help="End after this many model calls.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Fix the pointer's paths and chance choices.")] = None,
+) -> None:
+    """Browse, note discoveries with their quotes, and write a journal entry."""
+    terminal: Terminal = context.obj
+    asked: dict[str, Any] = {"topic": topic, "start": start, "allow": allow or (), "language": language}
+    asked |= {"steps": steps, "minutes": minutes, "until_stopped": until_stopped, "max_calls": max_calls}
+    asked |= {"tabs": tabs, "pace": pace, "policy": policy, "seed": seed}
+    if window:
+        from deepthink.agent.browsing.options import ExploreOptions
+        from deepthink.app.window.launch import open_window
+
+        ExploreOptions.checked(**asked)
+        results: list[ExploreResult] = []
+        code = open_window(asked, provider=provider, model=model, base_url=base_url, on_result=results.append)
+        raise typer.Exit(_show(results[0], terminal) if results else code)
+    result = with_engine(lambda engine: _explore(engine, asked, terminal), provider, model, base_url)
+    raise typer.Exit(_show(result, terminal))
+
+
+async def _explore(engine: "Deepthink", asked: dict[str, Any], terminal: Terminal) -> "ExploreResult":
+    from deepthink.agent.browsing.exploration import Exploration
+    from deepthink.agent.browsing.options import ExploreOptions
+
+    exploration = Exploration(engine, ExploreOptions.checked(**asked), report=terminal.progress)
+    log, told = exploration.record.log, 0
+
+    def tell(_event: object) -> None:
+        nonlocal told
+        for _, line in log[told:]:
+            if not line.startswith(("Read ", "Status: ")):
+                terminal.say(line)
+        told = len(log)
+
+    def stop() -> None:
+        terminal.say("Stopping, and writing the entry. Press Ctrl+C again to write it without the model.")
+        exploration.stop()
+
+    exploration.subscribe(tell)
+    with _on_signal(stop):
+        return await exploration.go()
+
+
+@contextmanager
+def _on_signal(action: Callable[[], None]) -> Iterator[None]:
+    """Not `loop.add_signal_handler`, which Windows lacks."""
+    loop = asyncio.get_running_loop()
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    for number in numbers:
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(action))
+    try:
+        yield
+    finally:
+        # The entry is written, and a late Ctrl+C must not cost the result.
+        for number in numbers:
+            signal.signal(number, signal.SIG_IGN)
+
+
+def _show(result: "ExploreResult", terminal: Terminal) -> int:
+    lines = [f"- {discovery.note}\n  {discovery.link}" for discovery in result.discoveries]
+    lines.append(
+        f"Steps: {result.steps}. Pages: {len(result.pages)}. Discoveries: {len(result.discoveries)}."
+    )
+    if result.entry:
+        lines.append(f"Entry: {result.entry}")
+    terminal.result(
+        result.model_dump(mode="json", exclude=None if result.error else {"error"}), "\n".join(lines)
+    )
+    if result.error and not terminal.as_json:
+        terminal.say(result.error)
+    return int(result.status == "failed")

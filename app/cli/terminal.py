@@ -1,0 +1,73 @@
+"""Talking to a terminal: results on stdout, progress on stderr, and no control codes from pages on either."""
+
+import io
+import json
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from deepthink.engine.progress import Progress, size_in_words
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_BAR = 24
+
+
+class Terminal:
+    def __init__(self, *, as_json: bool) -> None:
+        self.as_json = as_json
+        self._shown = ""
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="replace", encoding=None if stream.isatty() else "utf-8")
+
+    def result(self, data: Mapping[str, Any], text: str) -> None:
+        self._clear()
+        if self.as_json or text:
+            print(json.dumps(data, default=str) if self.as_json else _CONTROL.sub("", text), flush=True)
+
+    def fail(self, message: str) -> None:
+        if self.as_json:
+            self.result({"error": message}, "")
+        else:
+            self.say(message)
+
+    def say(self, line: str) -> None:
+        self._clear()
+        _to_stderr(_CONTROL.sub("", line) + "\n")
+
+    def progress(self, progress: Progress) -> None:
+        """One line that rewrites itself; in a log, a line for each tenth of a download."""
+        share = min(1.0, progress.done / progress.total) if progress.total else 0.0
+        if sys.stderr.isatty():
+            line = progress.label
+            if progress.total:
+                bar = ("#" * round(share * _BAR)).ljust(_BAR, ".")
+                line = f"[{bar}] {share:.0%} of {size_in_words(progress.total)}  {line}"
+            self._shown = _CONTROL.sub("", " ".join(line.split()))[: shutil.get_terminal_size().columns - 1]
+            _to_stderr(f"\r\x1b[K{self._shown}")
+        elif progress.total:
+            line = f"{progress.label}: {int(share * 10) * 10}% of {size_in_words(progress.total)}"
+            if line != self._shown:
+                self.say(line)
+            self._shown = line
+
+    def _clear(self) -> None:
+        if self._shown and sys.stderr.isatty():
+            _to_stderr("\r\x1b[K")
+            self._shown = ""
+
+
+def table(rows: Iterable[Sequence[object]]) -> str:
+    cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def _to_stderr(text: str) -> None:
+    # A closed terminal or pipe must not cost a run its entry.
+    with suppress(OSError):
+        sys.stderr.write(text)
+        sys.stderr.flush()
