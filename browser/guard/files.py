@@ -1,0 +1,126 @@
+"""Responses that are not web pages: a PDF or a text file is shown as text, and a download is refused."""
+
+import asyncio
+import base64
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from html import escape
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from deepthink.browser.channel import Channel, Unresponsive
+from deepthink.browser.outcome import PageError
+from deepthink.browser.reading import PageKind
+from deepthink.engine.documents.document import Document
+from deepthink.engine.documents.encoding import decode
+from deepthink.engine.web.pages import markdown_page, page
+
+PdfReader = Callable[[bytes], Awaitable[Document]]
+
+LARGEST_PDF = 50_000_000
+PDF_SECONDS = 60.0
+TEXT_SECONDS = 5.0
+
+_LARGEST_TEXT = 2_000_000
+_LARGEST_IMAGE = 10_000_000
+_PDF_START = re.compile(rb"(?:^|[\r\n])(?:\xef\xbb\xbf)?\s*%PDF-\d")
+_TEXT_TYPES = re.compile(r"text/.*|application/(.*\+)?(json|xml|javascript)|")
+_IMAGE_TYPES = re.compile(r"image/(png|jpeg|gif|webp|avif|svg\+xml)")
+
+
+class Shown(NamedTuple):
+    content_type: str
+    body: bytes
+    kind: PageKind
+    truncated: bool = False
+
+
+class Body:
+    """A response's body, taken from Chromium piece by piece so that an endless one can be left."""
+
+    def __init__(self, channel: Channel, handle: str) -> None:
+        self.data = bytearray()
+        self.complete = False
+        self._channel = channel
+        self._handle = handle
+
+    async def read(self, size: int, seconds: float) -> None:
+        with suppress(TimeoutError, Unresponsive):
+            async with asyncio.timeout(seconds):
+                while not self.complete and len(self.data) < size:
+                    # Chromium answers only once a piece is full, so a slow stream needs small ones.
+                    piece = min(max(len(self.data) // 2, 256), 512_000)
+                    reply = await self._channel.send("IO.read", seconds, handle=self._handle, size=piece)
+                    text = reply["data"]
+                    self.data += base64.b64decode(text) if reply.get("base64Encoded") else text.encode()
+                    self.complete = reply["eof"]
+
+
+def is_web_page(headers: dict[str, str]) -> bool:
+    return _media_type(headers) in ("text/html", "application/xhtml+xml") and not _is_attachment(headers)
+
+
+async def show_file(url: str, headers: dict[str, str], body: Body, read_pdf: PdfReader) -> Shown:
+    name = unquote(urlsplit(url).path.rstrip("/").rpartition("/")[2]) or url
+    await body.read(1024, TEXT_SECONDS)
+    if _PDF_START.search(body.data[:1024]):
+        return await _pdf(name, body, read_pdf)
+    media_type = _media_type(headers)
+    if not _is_attachment(headers):
+        if _IMAGE_TYPES.fullmatch(media_type):
+            await body.read(_LARGEST_IMAGE, TEXT_SECONDS)
+            return Shown(media_type, bytes(body.data), "html")
+        if _TEXT_TYPES.fullmatch(media_type):
+            await body.read(_LARGEST_TEXT, TEXT_SECONDS)
+            if shown := await asyncio.to_thread(_text, name, headers, body):
+                return shown
+    raise PageError(f"“{name}” is a file to download, and downloads are refused; open a page instead.")
+
+
+async def _pdf(name: str, body: Body, read_pdf: PdfReader) -> Shown:
+    await body.read(LARGEST_PDF, PDF_SECONDS)
+    if not body.complete:
+        raise PageError(f"The PDF “{name}” is too large or arrives too slowly; open another page.")
+    document = await read_pdf(bytes(body.data))
+    return Shown("text/html; charset=utf-8", await asyncio.to_thread(_pdf_page, name, document), "pdf")
+
+
+def _pdf_page(name: str, document: Document) -> bytes:
+    title = document.title or name
+    html = markdown_page(document.text[:_LARGEST_TEXT], title)
+    titled = re.sub(
+        "<title>.*?</title>", lambda _: f"<title>{escape(title)}</title>", html, count=1, flags=re.S
+    )
+    return titled.encode(errors="replace")
+
+
+def _text(name: str, headers: dict[str, str], body: Body) -> Shown | None:
+    data = bytes(body.data)
+    if not body.complete:
+        # The cut may have split a character.
+        data = data.rpartition(b"\n")[0] or data
+    text = _decoded(data, headers.get("content-type", ""))
+    if text is None:
+        return None
+    if _media_type(headers) in ("", "text/html") and text.lstrip().startswith("<"):
+        return Shown("text/html; charset=utf-8", text.encode(errors="replace"), "html", not body.complete)
+    paragraphs = (part for part in re.split(r"\n\s*\n", text) if part.strip())
+    content = "".join(f'<p style="white-space: pre-wrap">{escape(part)}</p>\n' for part in paragraphs)
+    html = page(name, content).encode(errors="replace")
+    return Shown("text/html; charset=utf-8", html, "text", not body.complete)
+
+
+def _decoded(data: bytes, content_type: str) -> str | None:
+    if charset := re.search(r'charset="?([\w-]+)', content_type, re.IGNORECASE):
+        with suppress(LookupError, ValueError):
+            return data.decode(charset[1])
+    return decode(data)
+
+
+def _media_type(headers: dict[str, str]) -> str:
+    return headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+def _is_attachment(headers: dict[str, str]) -> bool:
+    return headers.get("content-disposition", "").strip().lower().startswith("attachment")

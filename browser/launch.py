@@ -1,0 +1,171 @@
+"""Finding a Chromium, starting it, and making sure that it ends."""
+
+import asyncio
+import importlib
+import os
+import re
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import platformdirs
+import psutil
+
+from deepthink.browser.options import BrowserOptions
+from deepthink.browser.profile import TemporaryProfile
+from deepthink.engine.errors import BrowserError, DeepthinkError
+from deepthink.engine.workers.environment import child_environment
+
+if TYPE_CHECKING:
+    from playwright.async_api import BrowserContext, Playwright
+
+_COMMANDS = ("google-chrome", "google-chrome-stable", "microsoft-edge", "chromium", "chromium-browser")
+_MAC_NAMES = ("Google Chrome", "Microsoft Edge", "Chromium")
+_WINDOWS_PATHS = (
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+    "Chromium/Application/chrome.exe",
+)
+_DOWNLOADS = ("chrome-linux*/chrome", "chrome-win*/chrome.exe", "chrome-mac*/*.app/Contents/MacOS/*")
+_FLAGS = (
+    # Without this, Chromium reaches loopback and link-local addresses around the proxy.
+    "--proxy-bypass-list=<-loopback>",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--disable-auto-reload",
+    "--disable-domain-reliability",
+    "--disable-smooth-scrolling",
+    "--deny-permission-prompts",
+    "--no-pings",
+)
+_CLOSE_SECONDS = 1.5
+
+
+def find_browser(executable: str | None) -> str:
+    """The setting, else an installed Chrome, Edge or Chromium, else Playwright's download."""
+    if executable:
+        if found := shutil.which(os.path.expanduser(executable)):  # noqa: PTH111 - never raises
+            return found
+        raise BrowserError(
+            f"The browser “{executable}” does not exist or cannot be run; correct or clear that setting."
+        )
+    for candidate in (*_installed(), *_downloaded()):
+        if found := shutil.which(candidate):
+            return found
+    raise BrowserError(
+        "No browser was found; install Chrome, Edge or Chromium, or run “playwright install chromium”."
+    )
+
+
+def _installed() -> list[str]:
+    system = sys.platform
+    if system == "darwin":
+        folders = ("/Applications", Path.home() / "Applications")
+        return [f"{folder}/{name}.app/Contents/MacOS/{name}" for name in _MAC_NAMES for folder in folders]
+    if system == "win32":
+        roots = [os.environ.get(name) for name in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")]
+        return [str(Path(root, path)) for path in _WINDOWS_PATHS for root in roots if root]
+    return list(_COMMANDS)
+
+
+def _downloaded() -> list[str]:
+    usual = platformdirs.user_cache_path("ms-playwright", appauthor=False, opinion=False)
+    folder = Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or usual)
+    found = [str(path) for pattern in _DOWNLOADS for path in folder.glob(f"chromium-*/{pattern}")]
+    return sorted(found, reverse=True)
+
+
+class Chromium:
+    """Playwright's driver and the browser that it starts.
+
+    The driver ignores Ctrl+C and puts the browser in a process group of its own. When this process dies, the
+    driver's input closes, and it closes the browser.
+    """
+
+    def __init__(self) -> None:
+        self._preparing: asyncio.Task[Playwright] | None = None
+        self._profile: TemporaryProfile | None = None
+
+    async def start(self, options: BrowserOptions, proxy: str) -> "BrowserContext":
+        executable = await asyncio.to_thread(find_browser, options.executable)
+        self._preparing = asyncio.create_task(self._prepare())
+        # A driver that was cancelled half way could not be stopped.
+        playwright = await asyncio.shield(self._preparing)
+        from playwright.async_api import Error
+
+        assert self._profile is not None
+        try:
+            return await playwright.chromium.launch_persistent_context(
+                self._profile.path,
+                executable_path=executable,
+                args=[*_FLAGS, f"--proxy-server={proxy}", f"--force-device-scale-factor={options.scale}"],
+                ignore_default_args=["--hide-scrollbars"],
+                env={**child_environment()},
+                chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
+                handle_sigint=False,
+                viewport={"width": options.width, "height": options.height},
+                device_scale_factor=options.scale,
+                locale=options.language,
+                accept_downloads=False,
+                service_workers="block",
+                timeout=60_000,
+            )
+        except Error as error:
+            raise _cannot_start(executable, error.message) from error
+
+    async def stop(self) -> None:
+        if self._preparing is not None:
+            with suppress(DeepthinkError):
+                stopping = asyncio.create_task((await self._preparing).stop())
+                await asyncio.wait([stopping], timeout=_CLOSE_SECONDS)
+                if not stopping.done():
+                    await asyncio.to_thread(self._kill)
+                await stopping
+        if self._profile is not None:
+            await asyncio.to_thread(self._profile.remove)
+
+    async def _prepare(self) -> "Playwright":
+        await asyncio.to_thread(_import_playwright)
+        from playwright.async_api import Error, async_playwright
+
+        self._profile = await asyncio.to_thread(TemporaryProfile)
+        try:
+            return await async_playwright().start()
+        except (Error, OSError) as error:
+            raise BrowserError("The browser's driver cannot start; install Deepthink again.") from error
+
+    def _kill(self) -> None:
+        assert self._profile is not None
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                if str(self._profile.path) in " ".join(child.cmdline()):
+                    child.kill()
+
+
+def _import_playwright() -> None:
+    importlib.import_module("playwright.async_api")
+    # Playwright hands its driver all of os.environ and has no option against it. The module that does so
+    # has a different name in different versions.
+    for name, module in list(sys.modules.items()):
+        if name.startswith("playwright._impl.") and "get_driver_env" in vars(module):
+            vars(module)["get_driver_env"] = _driver_environment
+
+
+def _driver_environment() -> dict[str, str]:
+    return {**child_environment(), "PW_LANG_NAME": "python"}
+
+
+def _cannot_start(executable: str, log: str) -> BrowserError:
+    if re.search("No usable sandbox|sandboxing failed|SUID sandbox", log):
+        return BrowserError(
+            f"{executable} cannot set up its sandbox on this system; "
+            "install Chrome or your distribution's Chromium, or allow user namespaces."
+        )
+    if library := re.search(r"error while loading shared libraries: ([^:\s]+)", log):
+        return BrowserError(f"{executable} needs the library {library[1]}; install it and try again.")
+    return BrowserError(
+        f"{executable} did not start as a browser; choose a current Chrome, Edge or Chromium."
+    )

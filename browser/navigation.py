@@ -1,0 +1,265 @@
+"""Where a tab is, and waiting until it has arrived somewhere else."""
+
+import asyncio
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+from urllib.parse import urldefrag
+
+from deepthink.browser.channel import Channel, Message, Unresponsive
+from deepthink.browser.guard.gate import Gate, Visit
+from deepthink.browser.outcome import Outcome, PageError
+from deepthink.browser.scripts import Scripts
+from deepthink.browser.tasks import eventually
+from deepthink.engine.errors import CertificateFailed, DeepthinkError, Unreachable, WebError
+
+if TYPE_CHECKING:
+    from playwright.async_api import Request
+
+RESPONSE_SECONDS = 25.0
+PARSING_SECONDS = 10.0
+
+_SETTLING_SECONDS = 2.0
+_POLL_SECONDS = 0.03
+_MOST_ELEMENTS = 300_000
+_MOST_REDIRECTS_BY_SCRIPT = 6
+
+
+class Navigator:
+    def __init__(
+        self, channel: Channel, target: str, scripts: Scripts, gate: Gate, changed: Callable[[], None]
+    ) -> None:
+        self.url = "about:blank"
+        self.title = ""
+        self.shown: Visit | None = None
+        """The visit that brought the present document."""
+        self.is_error_page = False
+        self.moves = 0
+        """How often the address has changed."""
+        self.popups = 0
+        self._channel = channel
+        self._target = target
+        self._scripts = scripts
+        self._gate = gate
+        self._changed = changed
+        self._requests = self._starts = self._documents = 0
+        self._under_way = False
+        self._earlier: Visit | None = None
+        self._network_error = ""
+
+    async def start(self) -> None:
+        self._channel.on("Page.frameRequestedNavigation", self._requested)
+        self._channel.on("Page.frameStartedNavigating", self._started)
+        self._channel.on("Page.frameNavigated", lambda event: self._committed(event["frame"]))
+        self._channel.on("Page.navigatedWithinDocument", self._moved)
+        self._channel.on("Page.frameStoppedLoading", self._stopped)
+        self._channel.on("Page.windowOpen", self._opened_window)
+        await self._channel.send("Page.enable")
+        self._committed((await self._channel.send("Page.getFrameTree"))["frameTree"]["frame"])
+
+    def note_failure(self, request: "Request") -> None:
+        if self._visit is not None and request.url == self._visit.url:
+            self._network_error = request.failure or ""
+
+    async def open(self, url: str) -> Outcome:
+        self._gate.policy.check(url)
+        await self._leave()
+        navigating = asyncio.create_task(self._channel.send("Page.navigate", 600, url=url))
+        try:
+            await self._wait_for(navigating.done)
+        finally:
+            navigating.cancel()
+        try:
+            reply = navigating.result()
+        except PageError:
+            raise WebError(f"“{url}” cannot be opened; check its spelling.") from None
+        if reply.get("errorText") == "net::ERR_ABORTED":
+            self._under_way = False
+            raise self._refusal() or WebError(f"The loading of {url} was cut short; try again.")
+        return await self.arrive()
+
+    async def step(self, offset: int) -> Outcome:
+        history = await self._channel.send("Page.getNavigationHistory")
+        index = history["currentIndex"] + offset
+        if not 0 <= index < len(history["entries"]) or history["entries"][index]["url"] == "about:blank":
+            return Outcome(False, f"There is no page to go {'back' if offset < 0 else 'forward'} to.")
+        await self._leave()
+        before = (self._starts, self.moves)
+        await self._channel.send("Page.navigateToHistoryEntry", entryId=history["entries"][index]["id"])
+        await eventually(lambda: (self._starts, self.moves) != before, 2)
+        return await self.arrive()
+
+    def watch(self) -> Callable[[], bool]:
+        """Begin an action. The result tells whether a navigation has been asked for since."""
+        self._earlier = self._visit
+        before = (self._requests, self._starts, self.moves)
+        return lambda: (self._requests, self._starts, self.moves) != before
+
+    async def arrive(self, quiet: float = 0.0) -> Outcome:
+        """Wait for the navigation under way, and for any that its page starts, and say where it ended."""
+        note = ""
+        for _ in range(_MOST_REDIRECTS_BY_SCRIPT):
+            await eventually(lambda: self._requests <= self._starts, 1)
+            self._requests = self._starts
+            await self._wait_for(lambda: not self._under_way or self._refusal() is not None)
+            if (refusal := self._refusal()) is not None:
+                self._under_way = False
+                raise refusal
+            if self.is_error_page:
+                raise self.failure()
+            documents = self._documents
+            note = await self.settle(quiet)
+            if not self._is_leaving() and documents == self._documents:
+                break
+        else:
+            await self.stop()
+        if (await self.refresh())["isPdf"] and self.shown and self.shown.url not in self._gate.mislabelled:
+            self._gate.mislabelled.add(self.shown.url)
+            return await self.open(self.shown.url)
+        return self._arrival(note)
+
+    async def settle(self, quiet: float = 0.0) -> str:
+        """Wait until the page has stopped changing for `quiet` seconds, within limits. Gives any remark."""
+        started = parsed = changed = time.monotonic()
+        last = None
+        while not self._is_leaving():
+            state, now = await self.refresh(), time.monotonic()
+            if state["ready"] == "loading":
+                parsed = now
+                if now - started > PARSING_SECONDS or state["elements"] > _MOST_ELEMENTS:
+                    await self.stop()
+                    if self.shown is not None:
+                        self.shown.truncated = True
+                    return "It did not finish loading, so it was stopped."
+            busy = (
+                state["ready"] != "complete" or state["awaitsScripts"] or self._gate.is_fetching(self._target)
+            )
+            if busy or state != last:
+                changed = now
+            elif now - changed >= quiet:
+                break
+            if now - parsed > _SETTLING_SECONDS + quiet:
+                break
+            last = state
+            await asyncio.sleep(_POLL_SECONDS)
+        return "Its scripts hung, so they were switched off." if self._scripts.page_scripts_off else ""
+
+    async def refresh(self) -> Message:
+        state: Message = await self._scripts.call("state")
+        if state["title"] != self.title:
+            self.title = state["title"]
+            self._changed()
+        return state
+
+    async def refresh_title(self) -> None:
+        """For moments when no action runs. Unlike a script, this asks nothing of a page that is busy."""
+        history = await self._channel.send("Page.getNavigationHistory")
+        entry = history["entries"][history["currentIndex"]]
+        if entry["url"] == self.url and entry["title"]:
+            self.title = entry["title"][:300]
+            self._changed()
+
+    async def stop(self) -> None:
+        self._under_way = False
+        with suppress(PageError):
+            await self._channel.send("Page.stopLoading", 1)
+
+    def failure(self) -> DeepthinkError:
+        """Why the tab shows an error page."""
+        if self.shown is not None and self.shown.status >= 400:
+            return WebError(f"{self.url} answered with HTTP {self.shown.status}; open another page.")
+        return self._gate.proxy.failure(self.url) or _explained(self.url, self._network_error)
+
+    @property
+    def _visit(self) -> Visit | None:
+        return self._gate.visits.get(self._target)
+
+    def _refusal(self) -> DeepthinkError | None:
+        visit = self._visit
+        return visit.error if visit is not None and visit is not self._earlier else None
+
+    def _is_leaving(self) -> bool:
+        return self._under_way or self._requests > self._starts
+
+    async def _leave(self) -> None:
+        if self._under_way:
+            await self.stop()
+        # The next page may share this one's process, and would wait for ever behind a busy script.
+        try:
+            await self._channel.send("Runtime.evaluate", 2, expression="0")
+        except Unresponsive:
+            await self._scripts.stop_page_scripts()
+        except PageError:
+            pass
+        await self._scripts.allow_page_scripts()
+        self.watch()
+
+    async def _wait_for(self, condition: Callable[[], bool]) -> None:
+        def is_held() -> bool:
+            return self._visit is not None and self._visit.held
+
+        while await eventually(lambda: condition() or is_held(), RESPONSE_SECONDS):
+            if condition():
+                return
+            await eventually(lambda: condition() or not is_held(), RESPONSE_SECONDS)
+        await self.stop()
+        raise WebError(f"The site sent no page in {RESPONSE_SECONDS:g} seconds; try again later.")
+
+    def _arrival(self, note: str) -> Outcome:
+        visit = self.shown or Visit(self.url)
+        page = f"“{self.title}” at {self.url}" if self.title else self.url
+        if visit.status >= 400:
+            return Outcome(False, f"{page} answered with HTTP {visit.status}.")
+        return Outcome(True, f"Opened {'the PDF ' if visit.kind == 'pdf' else ''}{page}. {note}".strip())
+
+    def _requested(self, event: Message) -> None:
+        if event["reason"] == "formSubmissionGet" and not self._gate.user_in_control:
+            self._gate.sending.note_form(event["url"])
+        if event["disposition"] in ("newTab", "newWindow"):
+            self.popups += 1
+        elif event["frameId"] == self._target and event["url"].startswith("http"):
+            self._requests = self._starts + 1
+
+    def _opened_window(self, _: Message) -> None:
+        self.popups += 1
+
+    def _started(self, event: Message) -> None:
+        if event["frameId"] == self._target and "samedocument" not in event["navigationType"].lower():
+            self._starts += 1
+            self._under_way = True
+
+    def _stopped(self, event: Message) -> None:
+        if event["frameId"] == self._target:
+            self._under_way = False
+
+    def _committed(self, frame: Message) -> None:
+        if frame["id"] == self._target:
+            self._scripts.forget()
+            self._under_way = False
+            self._documents += 1
+            self.is_error_page = "unreachableUrl" in frame
+            url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
+            visit = self._visit
+            self.shown = visit if visit is not None and visit.url == urldefrag(url).url else None
+            self.title = ""
+            self._moved({"frameId": self._target, "url": url if url != ":" else "about:blank"})
+
+    def _moved(self, event: Message) -> None:
+        if event["frameId"] == self._target:
+            self.url = event["url"] or "about:blank"
+            self.moves += 1
+            self._changed()
+
+
+def _explained(url: str, network_error: str) -> WebError:
+    if "ERR_CERT" in network_error:
+        return CertificateFailed(
+            f"The certificate of {url} is not trusted; if your network inspects traffic, "
+            "add its certificate to the system's store."
+        )
+    if re.search("CONNECTION_|NAME_NOT_RESOLVED|INTERNET_DISCONNECTED|NETWORK_CHANGED", network_error):
+        return Unreachable(f"The connection for {url} failed; check the address and your connection.")
+    reason = network_error.removeprefix("net::ERR_").replace("_", " ").lower() or "no reason given"
+    return WebError(f"{url} could not be loaded ({reason}); open another page.")

@@ -1,0 +1,26 @@
+"""How an action on a page ended."""
+
+from dataclasses import dataclass
+
+from deepthink.engine.errors import DeepthinkError, ProxyFailed, Unreachable
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`text` says what was observed. `unreachable` means that the name, connection or proxy failed."""
+
+    ok: bool
+    text: str
+    unreachable: bool = False
+
+    @classmethod
+    def of(cls, error: DeepthinkError) -> "Outcome":
+        return cls(False, str(error), isinstance(error, Unreachable | ProxyFailed))
+
+    def after(self, sentence: str) -> "Outcome":
+        """The same outcome, with something that happened first."""
+        return Outcome(self.ok, f"{sentence} {self.text}".strip(), self.unreachable)
+
+
+class PageError(DeepthinkError):
+    """One page cannot be read or does not answer. The browser goes on."""

@@ -1,0 +1,101 @@
+"""The browser of one run."""
+
+import asyncio
+from contextlib import AsyncExitStack
+
+from deepthink.browser.channel import Channel, answer
+from deepthink.browser.guard.files import PdfReader
+from deepthink.browser.guard.gate import Admit, Gate
+from deepthink.browser.guard.proxy import Proxy
+from deepthink.browser.launch import Chromium
+from deepthink.browser.live import Watcher
+from deepthink.browser.options import BrowserOptions
+from deepthink.browser.outcome import PageError
+from deepthink.browser.tab import Tab
+from deepthink.browser.tabs import Tabs
+from deepthink.browser.takeover import Takeover
+from deepthink.browser.tasks import Tasks
+from deepthink.engine.errors import BrowserError
+from deepthink.engine.web.addresses import AddressPolicy
+from deepthink.engine.web.folders import Folders
+
+_HALT_SECONDS = 0.5
+
+
+class Browser:
+    def __init__(self, tabs: Tabs, tasks: Tasks, parts: AsyncExitStack) -> None:
+        self.takeover = Takeover(tabs, tasks)
+        self._tabs = tabs
+        self._tasks = tasks
+        self._parts = parts
+        self._closing: asyncio.Task[None] | None = None
+
+    @classmethod
+    async def launch(
+        cls,
+        options: BrowserOptions,
+        policy: AddressPolicy,
+        *,
+        read_pdf: PdfReader,
+        folders: Folders | None = None,
+        watcher: Watcher | None = None,
+        admit: Admit | None = None,
+    ) -> "Browser":
+        """`admit` is awaited before each page that a tab loads, and refuses it by raising AddressRefused."""
+        parts, proxy, chromium, tasks = AsyncExitStack(), Proxy(policy, folders), Chromium(), Tasks()
+        parts.push_async_callback(chromium.stop)
+        parts.push_async_callback(proxy.close)
+        parts.push_async_callback(tasks.close)
+        try:
+            await proxy.start()
+            context = await chromium.start(options, proxy.address)
+            assert context.browser is not None
+            channel = Channel(await answer(context.browser.new_browser_cdp_session()))
+            gate = Gate(channel, proxy, policy, read_pdf, admit)
+            parts.push_async_callback(gate.close)
+            await gate.start()
+            tabs = Tabs(context, channel, gate, options, watcher, tasks)
+            await tabs.start()
+        except BaseException as error:
+            await asyncio.shield(parts.aclose())
+            if isinstance(error, PageError):
+                raise BrowserError("The browser did not answer after it started; try again.") from error
+            raise
+        return cls(tabs, tasks, parts)
+
+    @property
+    def tabs(self) -> list[Tab]:
+        return list(self._tabs.all)
+
+    @property
+    def current(self) -> Tab:
+        return self._tabs.current
+
+    async def new_tab(self) -> Tab:
+        return await self._tabs.new()
+
+    async def switch(self, tab: Tab) -> None:
+        await self._tabs.switch(tab)
+
+    async def close_tab(self, tab: Tab) -> None:
+        """Closing the last tab leaves a blank one."""
+        await self._tabs.close(tab)
+
+    async def resize(self, width: int, height: int) -> None:
+        await self._tabs.resize(width, height)
+
+    async def halt(self) -> None:
+        """Stop all loading and motion, and let go of buttons and keys. The browser stays usable."""
+        self.takeover.drop_input()
+        stopping = []
+        for tab in self.tabs:
+            tab.interrupt("The action was stopped.")
+            stopping += [tab.surface.navigator.stop(), tab.surface.devices.let_go()]
+        self._tabs.gate.drop_held()
+        await asyncio.wait([self._tasks.start(work) for work in stopping], timeout=_HALT_SECONDS)
+
+    async def close(self) -> None:
+        if self._closing is None:
+            self._tabs.end()
+            self._closing = asyncio.create_task(self._parts.aclose())
+        await asyncio.shield(self._closing)
