@@ -41,10 +41,17 @@ def tiny_llama():
     random = np.random.default_rng(0)
     weights = {f"model.{name}.weight": random.normal(0, 0.1, shape) for name, shape in shapes.items()}
     config = {
-        **{"hidden_size": width, "intermediate_size": width, "vocab_size": len(tokens)},
-        **{"num_hidden_layers": 1, "num_attention_heads": 1, "num_key_value_heads": 1},
-        **{"max_position_embeddings": 8192, "rope_theta": 10000, "rms_norm_eps": 1e-5},
-        **{"bos_token_id": 1, "eos_token_id": 2},
+        "hidden_size": width,
+        "intermediate_size": width,
+        "vocab_size": len(tokens),
+        "num_hidden_layers": 1,
+        "num_attention_heads": 1,
+        "num_key_value_heads": 1,
+        "max_position_embeddings": 8192,
+        "rope_theta": 10000,
+        "rms_norm_eps": 1e-5,
+        "bos_token_id": 1,
+        "eos_token_id": 2,
     }
     tokenizer = {
         "model": {"vocab": {token: number for number, token in enumerate(tokens)}, "merges": [["Ġ", "Ġ"]]},

@@ -160,7 +160,7 @@ class BuiltinModel:
 
 def _checked_gguf(name: str, known: list[str]) -> Path:
     try:
-        path = Path(name).expanduser().resolve()
+        path = Path(name).expanduser().absolute()
         with path.open("rb") as file:
             magic = file.read(4)
     except (OSError, ValueError, RuntimeError):

@@ -111,6 +111,7 @@ class _Bert:
 class _Deberta(_Bert):
     """Knows no absolute positions: attention also weighs each token against its distance from the other."""
 
+    # Eight bits moved some probabilities by a quarter, and saved only a quarter of the time.
     _exact = True
 
     def __init__(self, config: dict[str, Any], tensors: Safetensors) -> None:

@@ -16,6 +16,7 @@ _TEXT_TOKENS = 128
 _PAIR_TOKENS = 256
 _BATCH_TOKENS = 512
 _MOST_THREADS = 4
+_REMEMBERED = 20_000
 # Far more than the tokens that are kept; tokenizing a whole book first would take seconds.
 _CHARACTERS = 4000
 
@@ -31,13 +32,20 @@ class Encoder:
         self._tokenizer = Tokenizer.from_file(str(weights.with_name("tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizing = threading.Lock()
+        self._vectors: dict[str, NDArray[np.float32]] = {}
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        rows: dict[int, NDArray[np.float32]] = {}
-        for indices, tokens, mask in self._run([_clean(text) for text in texts], _TEXT_TOKENS):
+        """Vectors are remembered, since a site's pages repeat their links and headings."""
+        if len(self._vectors) > _REMEMBERED:
+            self._vectors = {}
+        # Held by name, because another thread may start the memory afresh meanwhile.
+        vectors, texts = self._vectors, [_clean(text) for text in texts]
+        new = [text for text in dict.fromkeys(texts) if text not in vectors]
+        for indices, tokens, mask in self._run(new, _TEXT_TOKENS):
             sums = np.einsum("btd,bt->bd", tokens, mask.astype(np.float32))
-            rows.update(zip(indices, sums / np.linalg.norm(sums, axis=1, keepdims=True), strict=True))
-        return np.stack([rows[index] for index in range(len(texts))])
+            for index, row in zip(indices, sums, strict=True):
+                vectors[new[index]] = row / np.linalg.norm(row)
+        return np.stack([vectors[text] for text in texts])
 
     def classify(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
         rows: dict[int, NDArray[np.float32]] = {}
@@ -77,7 +85,8 @@ def _batches(lengths: list[int]) -> Iterator[list[int]]:
             yield batch
             batch = []
         batch.append(index)
-    yield batch
+    if batch:
+        yield batch
 
 
 def _padded(encodings: list[Encoding]) -> dict[str, NDArray[np.int64]]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from deepthink.engine.errors import ModelError
 
-_TYPES = {"F32": np.dtype("<f4"), "F16": np.dtype("<f2"), "BF16": np.dtype("<u2")}
+_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 
 
 class Safetensors:

@@ -1,8 +1,10 @@
 """Where model files are read from: a server that speaks as Hugging Face does, or a folder."""
 
 import asyncio
+import os
 import re
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -69,10 +71,14 @@ class WebShelf:
                 self._check(response, file.repository, file.name)
                 # A server that cannot resume sends it all again.
                 known = 0 if response.status_code == httpx.codes.PARTIAL_CONTENT else start
-                async for block in response.aiter_bytes():
-                    if len(block) > known:
-                        yield block[known:]
-                    known = max(0, known - len(block))
+                blocks = response.aiter_bytes()
+                try:
+                    async for block in blocks:
+                        if len(block) > known:
+                            yield block[known:]
+                        known = max(0, known - len(block))
+                finally:
+                    await _unwind(response, blocks)
 
     def _address(self, repository: str, name: str) -> str:
         return f"{self._url}/{repository}/resolve/main/{name}"
@@ -80,7 +86,7 @@ class WebShelf:
     async def _client(self) -> httpx.AsyncClient:
         # The first client imports httpcore and loads certificates.
         client = await asyncio.to_thread(client_for, self._url)
-        client.timeout = httpx.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS)
+        client.timeout = httpx.Timeout(_patience(), connect=_CONNECT_SECONDS)
         return client
 
     def _check(self, response: httpx.Response, repository: str, name: str) -> None:
@@ -91,6 +97,11 @@ class WebShelf:
             raise NotOnHub(
                 f"{self._host} does not give {repository}/{name} (HTTP {status}); "
                 "use a mirror or a folder that has it."
+            )
+        if response.is_success and response.headers.get("content-type", "").startswith("text/html"):
+            raise ModelUnreachable(
+                f"{self._host} sent a web page in place of {name}; "
+                "sign in to your network, or check the mirror's address."
             )
 
 
@@ -114,6 +125,20 @@ class FolderShelf:
         while block := await asyncio.to_thread(_block_at, path, start):
             start += len(block)
             yield block
+
+
+def _patience() -> int:
+    """A mirror that first fetches a file itself is silent meanwhile; its users set the hub's own variable."""
+    seconds = os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT", "")
+    return int(seconds) if seconds.isdecimal() else _SILENCE_SECONDS
+
+
+async def _unwind(response: httpx.Response, blocks: AsyncIterator[bytes]) -> None:
+    """httpx leaves its inner generators to the loop, and qasync never closes them. A failed read does."""
+    await response.aclose()
+    with suppress(httpx.HTTPError):
+        async for _ in blocks:
+            pass
 
 
 def _block_at(path: Path, start: int) -> bytes:
