@@ -124,9 +124,9 @@ class Hands:
             self._pointer.show()
             await self._devices.release(self.position, button, count)
 
-    async def wheel(self, distance: float) -> None:
+    async def wheel(self, distance: float, *, flick: bool = False) -> None:
         travelled = 0.0
-        async for notch in _on_time(self._motion.wheel(distance)):
+        async for notch in _on_time(self._motion.wheel(distance, flick=flick)):
             await self._devices.wheel(self.position, 0, notch.travelled - travelled)
             travelled = notch.travelled
 

@@ -9,8 +9,9 @@ from deepthink.browser.options import Pace
 _TEMPO: dict[Pace, float] = {"human": 1.0, "brisk": 0.35, "instant": 0.0}
 _FRAME = 1 / 60
 _NOTCH = 100
-_LONGEST_REACH = 0.6
-_LONGEST_SCROLL = 0.65
+_LONGEST_REACH = 0.55
+_LONGEST_SCROLL = 0.55
+_LONGEST_FLICK = 0.15
 
 
 class Point(NamedTuple):
@@ -60,13 +61,14 @@ class Motion:
         curve = [Waypoint(duration * at, _bezier(start, first, second, end, _ease(at))) for at in shares]
         return [*curve, Waypoint(duration, end)]
 
-    def wheel(self, distance: float) -> list[Notch]:
+    def wheel(self, distance: float, *, flick: bool = False) -> list[Notch]:
         """Bursts of notches with rests between. A long way gets larger notches, not more time."""
         if not self._tempo:
             return [Notch(0, distance)]
         times: list[float] = []
         time, left_in_burst = 0.0, self._random.randint(3, 6)
-        while time <= _LONGEST_SCROLL and len(times) < max(1, abs(distance) / _NOTCH):
+        longest = _LONGEST_FLICK if flick else _LONGEST_SCROLL
+        while time <= longest and len(times) < max(1, abs(distance) / _NOTCH):
             times.append(time * self._tempo)
             left_in_burst -= 1
             time += self._vary(0.025 if left_in_burst else 0.09, 0.2)

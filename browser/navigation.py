@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urldefrag
 
-from deepthink.browser.channel import Channel, Message, Unresponsive
+from deepthink.browser.channel import Channel, Message
 from deepthink.browser.guard.gate import Gate, Visit
 from deepthink.browser.outcome import Outcome, PageError
 from deepthink.browser.scripts import Scripts
@@ -46,6 +46,7 @@ class Navigator:
         self._changed = changed
         self._requests = self._starts = self._documents = 0
         self._under_way = False
+        self._began_without_scripts = False
         self._earlier: Visit | None = None
         self._network_error = ""
 
@@ -86,10 +87,7 @@ class Navigator:
         if not 0 <= index < len(history["entries"]) or history["entries"][index]["url"] == "about:blank":
             return Outcome(False, f"There is no page to go {'back' if offset < 0 else 'forward'} to.")
         await self._leave()
-        before = (self._starts, self.moves)
-        await self._channel.send("Page.navigateToHistoryEntry", entryId=history["entries"][index]["id"])
-        await eventually(lambda: (self._starts, self.moves) != before, 2)
-        return await self.arrive()
+        return await self._go("Page.navigateToHistoryEntry", entryId=history["entries"][index]["id"])
 
     def watch(self) -> Callable[[], bool]:
         """Begin an action. The result tells whether a navigation has been asked for since."""
@@ -109,22 +107,26 @@ class Navigator:
                 raise refusal
             if self.is_error_page:
                 raise self.failure()
+            if self._began_without_scripts:
+                self._began_without_scripts = False
+                await self._scripts.allow_page_scripts()
+                return await self._go("Page.reload")
             documents = self._documents
             note = await self.settle(quiet)
-            if not self._is_leaving() and documents == self._documents:
+            if not self.is_leaving() and documents == self._documents:
                 break
         else:
             await self.stop()
         if (await self.refresh())["isPdf"] and self.shown and self.shown.url not in self._gate.mislabelled:
             self._gate.mislabelled.add(self.shown.url)
-            return await self.open(self.shown.url)
+            return await self._go("Page.reload")
         return self._arrival(note)
 
     async def settle(self, quiet: float = 0.0) -> str:
         """Wait until the page has stopped changing for `quiet` seconds, within limits. Gives any remark."""
         started = parsed = changed = time.monotonic()
         last = None
-        while not self._is_leaving():
+        while not self.is_leaving():
             state, now = await self.refresh(), time.monotonic()
             if state["ready"] == "loading":
                 parsed = now
@@ -166,6 +168,9 @@ class Navigator:
         with suppress(PageError):
             await self._channel.send("Page.stopLoading", 1)
 
+    def is_leaving(self) -> bool:
+        return self._under_way or self._requests > self._starts
+
     def failure(self) -> DeepthinkError:
         """Why the tab shows an error page."""
         if self.shown is not None and self.shown.status >= 400:
@@ -180,20 +185,18 @@ class Navigator:
         visit = self._visit
         return visit.error if visit is not None and visit is not self._earlier else None
 
-    def _is_leaving(self) -> bool:
-        return self._under_way or self._requests > self._starts
+    async def _go(self, method: str, **parameters: object) -> Outcome:
+        has_left = self.watch()
+        await self._channel.send(method, **parameters)
+        await eventually(has_left, 2)
+        return await self.arrive()
 
     async def _leave(self) -> None:
         if self._under_way:
             await self.stop()
+        self._requests = self._starts
         # The next page may share this one's process, and would wait for ever behind a busy script.
-        try:
-            await self._channel.send("Runtime.evaluate", 2, expression="0")
-        except Unresponsive:
-            await self._scripts.stop_page_scripts()
-        except PageError:
-            pass
-        await self._scripts.allow_page_scripts()
+        await self._scripts.revive()
         self.watch()
 
     async def _wait_for(self, condition: Callable[[], bool]) -> None:
@@ -237,6 +240,8 @@ class Navigator:
     def _committed(self, frame: Message) -> None:
         if frame["id"] == self._target:
             self._scripts.forget()
+            # They cannot be switched on sooner, or the page that hung would hang again as it is left.
+            self._began_without_scripts = self._scripts.page_scripts_off
             self._under_way = False
             self._documents += 1
             self.is_error_page = "unreachableUrl" in frame

@@ -36,7 +36,7 @@ class Scripts:
         try:
             return await self._evaluate(expression, seconds)
         except Unresponsive:
-            await self.stop_page_scripts()
+            await self._stop_page_scripts()
         except PageError:
             self.forget()
         return await self._evaluate(expression, seconds)
@@ -47,18 +47,28 @@ class Scripts:
         self._next_ref = view["nextRef"]
         return view
 
-    async def stop_page_scripts(self) -> None:
+    async def revive(self) -> None:
+        """Make sure that the page answers, by ending its scripts if need be. Raises Unresponsive if not."""
+        try:
+            await self._channel.send("Runtime.evaluate", expression="0")
+        except Unresponsive:
+            await self._stop_page_scripts()
+            await self._channel.send("Runtime.evaluate", expression="0")
+        except PageError:
+            self.forget()
+
+    async def allow_page_scripts(self) -> None:
+        if self.page_scripts_off:
+            self.page_scripts_off = False
+            await self._channel.send("Emulation.setScriptExecutionDisabled", value=False)
+
+    async def _stop_page_scripts(self) -> None:
         """End a script that never returns. Chromium takes these two calls while the page is busy."""
         self.page_scripts_off = True
         with suppress(PageError):
             await self._channel.send("Emulation.setScriptExecutionDisabled", 2, value=True)
         with suppress(PageError):
             await self._channel.send("Runtime.terminateExecution", 2)
-
-    async def allow_page_scripts(self) -> None:
-        if self.page_scripts_off:
-            self.page_scripts_off = False
-            await self._channel.send("Emulation.setScriptExecutionDisabled", value=False)
 
     async def _evaluate(self, expression: str, seconds: float | None) -> Any:
         world = self._world

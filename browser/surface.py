@@ -65,11 +65,11 @@ class Surface:
                 return True
         return False
 
-    async def turn_wheel(self, turn: dict[str, Any]) -> float:
+    async def turn_wheel(self, turn: dict[str, Any], *, flick: bool = False) -> float:
         """Make a turn that a page script planned. Gives how far the page really went."""
         if turn["over"]:
             await self.hands.move_to(Box(*turn["over"]))
-        await self.hands.wheel(turn["distance"])
+        await self.hands.wheel(turn["distance"], flick=flick)
         # The wheel is handled off the page's thread, which learns of it a frame or more later.
         last = 0.0
         for _ in range(15):
@@ -113,9 +113,9 @@ class Surface:
             turn = await self.scripts.call("wayByScreens", 50, self.hands.position)
             if turn is None:
                 break
-            travelled += await self.turn_wheel(turn)
+            travelled += await self.turn_wheel(turn, flick=True)
             await self.navigator.settle(quiet=0.15)
             if (await self.navigator.refresh())["length"] == before:
                 break
         if travelled and (turn := await self.scripts.call("wayBy", -travelled, self.hands.position)):
-            await self.turn_wheel(turn)
+            await self.turn_wheel(turn, flick=True)

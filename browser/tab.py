@@ -15,7 +15,7 @@ from deepthink.engine.errors import DocumentError, WebError, WorkerError
 
 T = TypeVar("T")
 
-CRASHED = "The tab crashed, and was replaced by a blank one."
+CRASHED = "The tab crashed or froze, and was replaced by a blank one."
 
 # Each wait has its own deadline. This one is for a page that uses them all, again and again.
 _LONGEST_ACTION_SECONDS = 150
@@ -25,6 +25,9 @@ _PAGE_FAULTS = (PageError, WebError, DocumentError, WorkerError)
 class Host(actions.Neighbours, Protocol):
     async def require_alive(self, *, ask: bool = False) -> None:
         """Raise BrowserError if the browser is known to be gone, or with `ask`, if it does not answer."""
+
+    def replace(self, tab: "Tab") -> asyncio.Task[None]:
+        """Start giving `tab` a new page, since a crashed one cannot be reloaded."""
 
 
 class Tab:
@@ -49,6 +52,10 @@ class Tab:
         crash = CRASHED if await self._was_repaired() else ""
         return (await self._act(lambda surface: surface.navigator.open(url))).after(crash)
 
+    async def arrive(self) -> Outcome:
+        """Wait for the page that a popup is loading."""
+        return await self._act(lambda surface: surface.navigator.arrive())
+
     async def back(self) -> Outcome:
         return await self._act(lambda surface: surface.navigator.step(-1))
 
@@ -56,7 +63,10 @@ class Tab:
         return await self._act(lambda surface: surface.navigator.step(1))
 
     async def follow(self, url: str, *, new_tab: bool = False) -> Outcome:
-        """Click the page's link to `url`, or open the address where no such link can be clicked."""
+        """Click the page's link to `url`, or open the address where no such link can be clicked.
+
+        A new tab stays, as the current one, only if its page opened.
+        """
         crash = CRASHED if await self._was_repaired() else ""
         return (await self._act(lambda surface: actions.follow(surface, self._host, url, new_tab))).after(
             crash
@@ -102,8 +112,8 @@ class Tab:
                 self._running[limit] = reason
                 limit.reschedule(0)
 
-    def note_crash(self, repair: asyncio.Task[None]) -> None:
-        self._repair = repair
+    def note_crash(self) -> None:
+        self._repair = self._host.replace(self)
         self.interrupt(CRASHED)
 
     async def _was_repaired(self) -> bool:
@@ -131,12 +141,19 @@ class Tab:
             return await self._interruptibly(work)
         except PageError as error:
             await self._host.require_alive(ask=True)
+            if isinstance(error, Unresponsive):
+                await self._interruptibly(self._recover)
             if await self._was_repaired():
                 raise PageError(CRASHED) from None
-            if isinstance(error, Unresponsive):
-                await self.surface.scripts.stop_page_scripts()
-                await self.surface.devices.let_go()
             raise
+
+    async def _recover(self, surface: Surface) -> None:
+        try:
+            await surface.navigator.stop()
+            await surface.scripts.revive()
+            await surface.devices.let_go()
+        except Unresponsive:
+            self._repair = self._host.replace(self)
 
     async def _interruptibly(self, work: Callable[[Surface], Awaitable[T]]) -> T:
         limit = asyncio.timeout(_LONGEST_ACTION_SECONDS)

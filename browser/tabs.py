@@ -113,14 +113,19 @@ class Tabs:
         self._size = (max(1, width), max(1, height))
         await self._present()
 
+    def replace(self, tab: Tab) -> asyncio.Task[None]:
+        return self._tasks.start(self._replace(tab))
+
     async def open_in_new_tab(self, url: str) -> Outcome:
         previous, tab = self.current, await self.new()
-        outcome = await tab.open(url)
-        if tab.url == "about:blank":
-            await self.switch(previous)
-            await self.close(tab)
-            return outcome
-        return outcome.after("A new tab opened.")
+        return await self._keep_if_open(tab, previous, await tab.open(url))
+
+    async def _keep_if_open(self, tab: Tab, previous: Tab, outcome: Outcome) -> Outcome:
+        if outcome.ok:
+            return outcome.after("A new tab opened.")
+        await self.switch(previous)
+        await self.close(tab)
+        return outcome
 
     def watch_for_popup(self) -> Callable[[], Awaitable[Outcome]]:
         known = {*self.gate.visits, *(tab.surface.target for tab in self.all)}
@@ -147,8 +152,9 @@ class Tabs:
             await self._discard(target)
             raise error
         for tab in opened():
+            previous = self.current
             await self.switch(tab)
-            return (await tab.surface.navigator.arrive()).after("A new tab opened.")
+            return await self._keep_if_open(tab, previous, await tab.arrive())
         return Outcome(False, "The page asked for a new tab, but no page arrived in it.")
 
     async def _add(self, page: "Page") -> Tab:
@@ -162,6 +168,9 @@ class Tabs:
         page.on("close", self._on_close)
         for event in ("Page.domContentEventFired", "Page.loadEventFired"):
             surface.channel.on(event, lambda _: self._tasks.start(surface.navigator.refresh_title()))
+        surface.channel.on(
+            "Page.frameNavigated", lambda event: self._on_document(surface, event["frame"]["id"])
+        )
         if self._screencast is not None:
             self._screencast.listen(surface)
         return surface
@@ -193,6 +202,10 @@ class Tabs:
     def _tab_of(self, page: "Page") -> Tab | None:
         return next((tab for tab in self.all if tab.surface.page is page), None)
 
+    def _on_document(self, surface: Surface, frame: str) -> None:
+        if frame == surface.target and surface.scripts.page_scripts_off:
+            self._tasks.start(surface.scripts.allow_page_scripts())
+
     def _on_dialog(self, dialog: "Dialog") -> None:
         self._tasks.start(_dismiss(dialog))
 
@@ -205,7 +218,7 @@ class Tabs:
 
     def _on_crash(self, page: "Page") -> None:
         if tab := self._tab_of(page):
-            tab.note_crash(self._tasks.start(self._replace(tab)))
+            tab.note_crash()
 
     async def _adopt(self, page: "Page") -> None:
         # The lock makes this wait until a page that was asked for has its tab.
@@ -224,7 +237,6 @@ class Tabs:
         await tab.surface.navigator.refresh_title()
 
     async def _replace(self, tab: Tab) -> None:
-        """A crashed page cannot be reloaded, so the tab gets a new one."""
         crashed = tab.surface
         async with self._adding:
             tab.surface = await self._attach(await answer(self._context.new_page(), _NEW_PAGE_SECONDS))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from deepthink.browser.hands import BUTTONS, Devices
 from deepthink.browser.motion import Point
 from deepthink.browser.tabs import Tabs
-from deepthink.browser.tasks import Tasks
+from deepthink.browser.tasks import Tasks, eventually
 from deepthink.engine.errors import AddressRefused, DeepthinkError
 from deepthink.engine.web.addresses import Origin, is_loopback
 
@@ -51,7 +51,7 @@ class Takeover:
         if not self._accepting:
             return
         self._add(_Input(self._let_go))
-        self._add(_Input(lambda: self._tabs.current.surface.navigator.settle()))
+        self._add(_Input(self._settle))
         self._accepting = False
         try:
             if waiting := [task for task in (self._sender, self._navigation) if task is not None]:
@@ -123,6 +123,12 @@ class Takeover:
     async def _let_go(self) -> None:
         for tab in list(self._tabs.all):
             await tab.surface.devices.let_go()
+
+    async def _settle(self) -> None:
+        """A form that the user has just sent must be out before the browser is read-only again."""
+        navigator = self._tabs.current.surface.navigator
+        await navigator.settle()
+        await eventually(lambda: not navigator.is_leaving(), _DRAIN_SECONDS)
 
     def _navigate(self, navigation: Callable[[], Awaitable[object]]) -> None:
         async def start() -> None:

@@ -5,6 +5,14 @@ const OPAQUE = new Set(["svg", "canvas", "video", "audio", "object", "select", "
 
 const tidy = (text) => text.replace(/[\u00ad\u200b\ufeff]/g, "").replace(/[\s\x00-\x1f\x85]+/g, " ").trim().toWellFormed();
 const clip = (text, length) => (text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text);
+
+// A form's fields hide its own properties of the same name, so these are taken from the prototypes.
+const getter = (type, name) => Function.call.bind(Object.getOwnPropertyDescriptor(type.prototype, name).get);
+const childNodesOf = getter(Node, "childNodes");
+const parentElementOf = getter(Node, "parentElement");
+const fieldsOf = getter(HTMLFormElement, "elements");
+const matches = Function.call.bind(Element.prototype.matches);
+
 const styleOf = (element) => getComputedStyle(element);
 const isInline = (style) => /^(inline|contents|ruby|math$)/.test(style.display);
 const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
@@ -17,11 +25,11 @@ function childrenOf(element) {
   if (element.localName === "slot" && element.assignedNodes?.().length) return element.assignedNodes();
   if (isFrame(element)) return element.contentDocument?.body ? [element.contentDocument.body] : [];
   if (element.localName === "details" && !element.open) return element.querySelectorAll(":scope > summary");
-  return element.childNodes;
+  return childNodesOf(element);
 }
 
 function parentOf(node) {
-  return node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? node.ownerDocument?.defaultView?.frameElement;
+  return node.assignedSlot ?? parentElementOf(node) ?? node.parentNode?.host ?? node.ownerDocument?.defaultView?.frameElement;
 }
 
 function* ancestry(node) {
@@ -37,7 +45,7 @@ function queryDeep(root, selector, found = []) {
   const inner = root.shadowRoot ?? (isFrame(root) ? root.contentDocument : null);
   if (inner) queryDeep(inner, selector, found);
   for (const element of root.querySelectorAll("*")) {
-    if (element.matches(selector)) found.push(element);
+    if (matches(element, selector)) found.push(element);
     const nested = element.shadowRoot ?? (isFrame(element) ? element.contentDocument : null);
     if (nested) queryDeep(nested, selector, found);
   }
@@ -114,13 +122,13 @@ function nameOf(element) {
   const attribute = (name) => element.getAttribute(name);
   const root = element.getRootNode();
   const labelledBy = attribute("aria-labelledby")?.split(/\s+/).map((id) => root.getElementById?.(id)?.textContent ?? "");
-  const isField = element.matches("input, select, textarea, [contenteditable]");
+  const isField = matches(element, "input, select, textarea, [contenteditable]");
   const name =
     (isField ? "" : element.innerText?.trim()) ||
     attribute("aria-label") ||
     labelledBy?.join(" ").trim() ||
     element.labels?.[0]?.innerText ||
-    (element.matches("input:is([type=submit], [type=button], [type=reset])") && (element.value || element.type)) ||
+    (matches(element, "input:is([type=submit], [type=button], [type=reset])") && (element.value || element.type)) ||
     attribute("placeholder") ||
     attribute("title") ||
     attribute("alt") ||
@@ -135,7 +143,7 @@ const SECRET =
 // Boxes that float over the page, found at a cost that does not grow with it.
 function overlays() {
   const found = new Set();
-  const floats = (element) => /fixed|sticky/.test(styleOf(element).position) || element.matches("dialog[open]");
+  const floats = (element) => /fixed|sticky/.test(styleOf(element).position) || matches(element, "dialog[open]");
   for (const [across, down] of [[0.5, 0.5], [0.5, 0.03], [0.12, 0.92], [0.5, 0.96], [0.88, 0.92]]) {
     const floating = [...ancestry(elementAt(innerWidth * across, innerHeight * down))].findLast(floats);
     if (floating) found.add(floating);
@@ -165,7 +173,8 @@ function nearTheRoot() {
 
 api.state = () => {
   const elements = document.getElementsByTagName("*").length;
-  const text = document.body?.textContent ?? "";
+  // This is asked many times while a page loads, and a large page's text takes long to gather.
+  const text = elements < 5000 ? (document.body?.textContent ?? "") : (document.body?.firstChild?.data ?? "");
   const isEmpty = () => !document.body?.innerText.trim() && !document.querySelector("img, canvas, iframe, frame, input");
   return {
     ready: document.readyState,

@@ -38,7 +38,7 @@ function deepText(element) {
 }
 
 api.chooseDecline = () => {
-  const named = nearTheRoot().filter((element) => element !== document.body && element.matches(NAMED_BANNER));
+  const named = nearTheRoot().filter((element) => element !== document.body && matches(element, NAMED_BANNER));
   const isSmall = (element) => element.getElementsByTagName("*").length < 3000;
   const floating = overlays().filter(isSmall);
   const inFlow = named.filter((element) => isSmall(element) && isVisible(element) && element.querySelector("button, iframe"));

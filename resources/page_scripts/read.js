@@ -7,9 +7,9 @@ const LANDMARKS =
 const LISTS = new Set(["ul", "ol", "dl", "table", "menu"]);
 
 function isLandmark(element) {
-  if (element.localName === "aside") return !element.matches("[role*=note], [class*=footnote]");
+  if (element.localName === "aside") return !matches(element, "[role*=note], [class*=footnote]");
   if (element.localName === "header") return !element.closest("article, main, section, [role=main]");
-  return element.localName === "footer" || (element !== document.body && element.matches(LANDMARKS));
+  return element.localName === "footer" || (element !== document.body && matches(element, LANDMARKS));
 }
 
 class Reader {
@@ -40,7 +40,7 @@ class Reader {
     }
     place.navigation ||= isBlock && isLandmark(element);
     const [heading, first] = [this.heading, this.blocks.length];
-    const url = style.visibility === "visible" && webAddress(element);
+    const url = name === "a" && (element.childElementCount ? style.visibility === "visible" : showsText(style)) && webAddress(element);
     if (url) place.link = this.startLink(element, url);
     const spaced = !isBlock && style.display.startsWith("inline-");
     // An inline box that lays out its own children is still a part of its sentence.

@@ -6,8 +6,8 @@ const SEARCH_NAMES = /^(q|s|query|keywords?|term|wd)$/i;
 const TEXT_FIELD = "input:is(:not([type]), [type=text], [type=search]), textarea";
 
 function isSearchBox(field) {
-  if (!field.matches(TEXT_FIELD) || field.disabled || field.readOnly || field.matches(SECRET)) return false;
-  const others = [...(field.form?.elements ?? [])].filter((other) => other !== field);
+  if (!matches(field, TEXT_FIELD) || field.disabled || field.readOnly || matches(field, SECRET)) return false;
+  const others = [...(field.form ? fieldsOf(field.form) : [])].filter((other) => other !== field);
   const isPersonal = (other) => /^(password|email|tel|file|textarea)$/.test(other.type) && isVisible(other);
   const isMarked = field.type === "search" || field.role === "searchbox" || field.closest("search, [role=search]");
   if (others.some(isPersonal)) return false;

@@ -22,14 +22,14 @@ function roleOf(element) {
 
 function valueOf(element, role) {
   if (/checkbox|radio|switch/.test(role)) return element.checked || element.ariaChecked === "true" ? "checked" : "unchecked";
-  if (element.matches(SECRET)) return element.value ? "••••" : "";
+  if (matches(element, SECRET)) return element.value ? "••••" : "";
   if (element.localName === "select") return clip(tidy(element.selectedOptions[0]?.label ?? ""), 100);
   if (/textbox|searchbox|combobox|slider/.test(role)) return clip(tidy(String(element.value ?? element.innerText)), 100);
   const expanded = element.localName === "summary" ? String(element.parentElement.open) : element.ariaExpanded;
   return expanded ? (expanded === "true" ? "expanded" : "collapsed") : null;
 }
 
-const isDisabled = (element) => element.matches(":disabled, [aria-disabled=true]");
+const isDisabled = (element) => matches(element, ":disabled, [aria-disabled=true]");
 
 // In a long run of siblings that lie one below another, start near the first that reaches the screen.
 function firstOnScreen(children, area) {
@@ -148,6 +148,6 @@ api.chooseRef = (ref) => {
   if (!element?.isConnected || nameOf(element) !== known.name) return null;
   choose(element);
   const submits = Boolean(element.form) && /^(submit|image)$/.test(element.type);
-  const box = submits ? [...element.form.elements].find(isSearchBox) : null;
+  const box = submits ? [...fieldsOf(element.form)].find(isSearchBox) : null;
   return { name: known.name, disabled: isDisabled(element), url: webAddress(element), submits, search: box?.value ?? null };
 };
