@@ -1,0 +1,1 @@
+"""The Help pane: the manual."""

@@ -1,0 +1,1 @@
+"""The Journal pane: the list of entries, one entry, and its sources."""

@@ -1,0 +1,134 @@
+"""One entry in a reading column. It is built a few parts at a time, so that a long one never stalls."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSizeF, Qt, QUrl, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from deepthink.agent.journal import parts
+from deepthink.agent.journal.entry import Listing
+from deepthink.agent.journal.parts import Find, Question
+from deepthink.agent.journal.trail import Stop
+from deepthink.app.window.widgets.basics import button, centred, column, frame, label, row, scrolling
+from deepthink.app.window.widgets.finds import FindCard
+from deepthink.app.window.widgets.prose import CITATION, Prose, html_pieces, open_outside
+
+_MOST_PARTS = 1500
+_SLICE_SECONDS = 0.004
+_TOO_LONG = "<p><i>This entry is too long to show whole; open its file for the rest.</i></p>"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What is text in `body` is HTML."""
+
+    listing: Listing
+    byline: str
+    body: list[str | Find | Question]
+    trail: list[Stop]
+
+    @classmethod
+    def of(cls, listing: Listing, text: str) -> "Entry":
+        """Slow for a long text, so call it on a thread."""
+        split = parts.parts_of(text, listing.path.parent)
+        cited = {part.number for part in split.body if isinstance(part, Find)}
+        body: list[str | Find | Question] = []
+        for part in split.body:
+            body += html_pieces(part.markdown, cited) if isinstance(part, parts.Prose) else [part]
+        if len(body) > _MOST_PARTS:
+            body[_MOST_PARTS:] = [_TOO_LONG]
+        day = listing.created
+        return cls(listing, split.byline or f"{day.day} {day:%B} {day.year}", body, split.trail)
+
+
+class Reader(QWidget):
+    find_chosen = Signal(object)
+    topic_asked = Signal(str)
+
+    def __init__(self, entry: Entry) -> None:
+        super().__init__()
+        self.entry = entry
+        self.cards: dict[int, tuple[Find, FindCard]] = {}
+        self.title = label(entry.listing.title[:500], "title", wrap=True)
+        self._column = column(self.title, label(entry.byline, "caption", wrap=True), 16, None, gap=0)
+        self.area = scrolling(centred(self._column, margins=(32, 28, 32, 32)))
+        self.area.setAccessibleName("Entry")
+        self.area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        # A bar that came and went would have every part measured at two widths.
+        self.area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setLayout(column(self.area))
+
+    async def fill(self) -> None:
+        due = time.monotonic() + _SLICE_SECONDS
+        for part in self.entry.body:
+            widget = self._widget_for(part)
+            self._column.insertWidget(self._column.count() - 1, widget)
+            widget.show()
+            if time.monotonic() > due:
+                await asyncio.sleep(0.001)
+                due = time.monotonic() + _SLICE_SECONDS
+
+    def choose(self, number: int) -> None:
+        for each, (find, card) in self.cards.items():
+            if card.selected != (each == number):
+                card.select(each == number)
+            if each == number:
+                self.find_chosen.emit(find)
+
+    def follow(self, url: QUrl) -> None:
+        if url.scheme() == CITATION and url.path().isdecimal() and int(url.path()) in self.cards:
+            self.choose(int(url.path()))
+            self.area.ensureWidgetVisible(self.cards[int(url.path())][1], 0, 24)
+        else:
+            open_outside(QUrl.fromLocalFile(self.entry.listing.path).resolved(url))
+
+    def _widget_for(self, part: str | Find | Question) -> QWidget:
+        if isinstance(part, str):
+            is_first = part is self.entry.body[0]
+            passage = _Passage(part, self.entry.listing.path.parent, is_first=is_first)
+            passage.anchorClicked.connect(self.follow)
+            return passage
+        if isinstance(part, Question):
+            explore = button("Explore", partial(self.topic_asked.emit, part.text))
+            explore.setAccessibleName(f"Explore: {part.text}")
+            line = row(label(part.text, wrap=True), explore, gap=16, margins=(0, 4, 0, 4))
+            line.setStretch(0, 1)
+            return frame(line)
+        card = FindCard(part.note, part.quote, part.source, part.number)
+        card.setCursor(Qt.CursorShape.PointingHandCursor)
+        card.chosen.connect(partial(self._card_chosen, part.number))
+        self.cards[part.number] = part, card
+        if len(self.cards) == 1:
+            self.choose(part.number)
+        return frame(column(card, margins=(0, 0, 0, 12)))
+
+    def _card_chosen(self, number: int) -> None:
+        self.choose(number)
+        self.area.ensureWidgetVisible(self.cards[number][1], 0, 0)
+
+
+class _Passage(Prose):
+    """As high as its text, since the column does the scrolling."""
+
+    def __init__(self, html: str, folder: Path, *, is_first: bool) -> None:
+        super().__init__("Text of the entry", folder)
+        # Qt leaves out the margins above a document's first block and below its last.
+        self._above = 12 if html.startswith('<p class="h') and not is_first else 0
+        self.setViewportMargins(0, self._above, 0, 0)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        if "<a " not in html:
+            self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.show_html(html)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def _fit(self, size: QSizeF) -> None:
+        self.setFixedHeight(round(size.height()) + self._above + 8)

@@ -1,0 +1,56 @@
+"""Opening the window. The shell is painted first, and all that is slow to import comes after it."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from deepthink.agent.browsing.exploration import ExploreResult
+
+_INSTEAD = "or use `deepthink explore` in a terminal."
+
+
+def open_window(
+    explore: Mapping[str, Any] | None = None,
+    *,
+    provider: str | None = None,
+    model: str | None = None,
+    base_url: str | None = None,
+    on_result: "Callable[[ExploreResult], None] | None" = None,
+) -> int:
+    """Show the window until it is closed, and give the exit code.
+
+    `explore` holds the options of an exploration to start at once; the exit code is then that of the last
+    exploration. `on_result` hears of each one that ends.
+    """
+    if not _has_display():
+        return _refuse(f"There is no display to open the window on; start it from a desktop, {_INSTEAD}")
+    try:
+        from deepthink.app.window import startup
+    except ImportError as error:
+        return _refuse(f"Qt cannot be loaded ({error}); install that library, {_INSTEAD}")
+
+    choice = {"provider": provider, "model": model, "base_url": base_url}
+    application = startup.application(
+        lambda: _refuse(
+            "The window cannot be opened on this display; check that it is running and that Qt's system "
+            f"libraries (such as libxcb-cursor0) are installed, {_INSTEAD}"
+        )
+    )
+    shell, theme = startup.painted_shell(application, may_welcome=explore is None and not provider)
+
+    from deepthink.app.window.session import Session, run_to_end
+
+    session = Session(shell, theme, choice, explore=explore, on_result=on_result)
+    return run_to_end(application, session)
+
+
+def _has_display() -> bool:
+    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, names))
+
+
+def _refuse(sentence: str) -> int:
+    print(sentence, file=sys.stderr, flush=True)
+    return 1

@@ -1,0 +1,145 @@
+"""The window's life: load the engine, open the home, hand it to the panes, and end in good order."""
+
+import asyncio
+import gc
+import signal
+import sys
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import qasync
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from deepthink.app.window.shell import Shell
+from deepthink.app.window.startup import is_first_launch
+from deepthink.app.window.theme import Theme
+from deepthink.engine.errors import DeepthinkError
+
+if TYPE_CHECKING:
+    from deepthink.agent.browsing.exploration import ExploreResult
+    from deepthink.app.window.panes import Panes
+    from deepthink.app.window.settings.chooser import FindServers
+    from deepthink.engine.core import Deepthink
+
+_SLOW_IMPORTS = (
+    "deepthink.agent.wiring",
+    "deepthink.agent.browsing.exploration",
+    "deepthink.agent.journal.journal",
+    "deepthink.agent.journal.parts",
+    "markdown_it",
+    "playwright.async_api",
+)
+
+
+class Session:
+    """`choice` holds the engine's arguments. `find_servers` replaces the look for local model servers."""
+
+    def __init__(
+        self,
+        shell: Shell,
+        theme: Theme,
+        choice: Mapping[str, str | None],
+        *,
+        explore: Mapping[str, Any] | None = None,
+        on_result: "Callable[[ExploreResult], None] | None" = None,
+        find_servers: "FindServers | None" = None,
+    ) -> None:
+        self.panes: Panes | None = None
+        self._shell = shell
+        self._theme = theme
+        self._choice = choice
+        self._on_result = on_result
+        self._find_servers = find_servers
+        self._is_for_one_job = explore is not None
+        # Also what the user asks for while the engine is still loading.
+        self._wish = explore
+        self._ending = False
+        self._woken = asyncio.Event()
+        shell.close_asked.connect(self.end)
+        shell.form.asked.connect(self._keep_wish)
+
+    def end(self) -> None:
+        """Close, once a running exploration has its entry. A second call writes that without the model."""
+        self._ending = True
+        self._woken.set()
+        if self.panes:
+            self.panes.explore.stop()
+
+    async def run(self) -> int:
+        from deepthink.app.window.help.pane import HelpPane
+
+        self._shell.offer("help", HelpPane)
+        code = await self._open_until_ended()
+        self._shell.hide()
+        return code
+
+    async def _open_until_ended(self) -> int:
+        from deepthink.agent.wiring import opened
+
+        code = 0
+        while not self._ending:
+            self._woken.clear()
+            try:
+                async with opened(**self._choice) as engine:
+                    code = await self._serve(engine)
+            except DeepthinkError as error:
+                code = error.exit_code
+                self._shell.failure.tell(str(error), "Try again", self._woken.set)
+                self._shell.show_pane(self._shell.current)
+                await self._woken.wait()
+        return code
+
+    async def _serve(self, engine: "Deepthink") -> int:
+        from deepthink.app.window.panes import Panes
+
+        shell, settings = self._shell, engine.settings
+        shell.failure.hide()
+        self.panes = panes = Panes(shell, self._theme, engine, self._on_result, self._find_servers)
+        try:
+            provider = self._choice.get("provider") or settings.provider
+            if self._wish is not None and not self._ending:
+                panes.explore.start(self._wish)
+            elif shell.current in ("explore", "welcome"):
+                shell.show_pane(
+                    "welcome" if is_first_launch(settings.window.welcomed, provider) else "explore"
+                )
+            else:
+                shell.show_pane(shell.current)
+            while not self._ending:
+                self._woken.clear()
+                await self._woken.wait()
+        finally:
+            await panes.close()
+        return panes.explore.exit_code if self._is_for_one_job else 0
+
+    def _keep_wish(self, values: dict[str, Any]) -> None:
+        if self.panes is None:
+            self._wish = values
+            self._shell.form.go.setText("Starting…")
+
+
+def run_to_end(application: QApplication, session: Session) -> int:
+    loop = qasync.QEventLoop(application)
+    asyncio.set_event_loop(loop)
+    # Qt calls into Python many times for one paint, and each call may wait this long for a busy thread.
+    sys.setswitchinterval(0.001)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(session.end))
+    # Python handles a signal only when it next runs, which in an idle Qt loop may be never.
+    ticker = QTimer(interval=200)
+    ticker.timeout.connect(lambda: None)
+    ticker.start()
+    with loop:
+        return int(loop.run_until_complete(_load_and_run(session)))
+
+
+async def _load_and_run(session: Session) -> int:
+    # A full collection walks all that was imported, for longer than a frame lasts.
+    gc.disable()
+    await asyncio.to_thread(lambda: [import_module(name) for name in _SLOW_IMPORTS])
+    gc.freeze()
+    gc.enable()
+    return await session.run()

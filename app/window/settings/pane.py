@@ -1,0 +1,172 @@
+"""The Settings pane. A setting is saved to `settings.toml` as soon as it is changed."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
+
+from deepthink.app.window.explore.form import PACES
+from deepthink.app.window.settings.chooser import Chooser
+from deepthink.app.window.tasks import Tasks
+from deepthink.app.window.widgets.basics import (
+    Count,
+    Item,
+    Select,
+    button,
+    centred,
+    column,
+    field,
+    frame,
+    label,
+    row,
+    say,
+    scrolling,
+)
+from deepthink.app.window.widgets.states import ask_for_path
+from deepthink.engine.core import Deepthink
+from deepthink.engine.errors import DeepthinkError
+from deepthink.engine.language import checked_code
+from deepthink.engine.settings import MOST_TABS
+
+_POLICIES = {"auto": "Suited to the model", "guided": "Guided", "open": "Open"}
+_SEARCHES = {"auto": "Automatic", "ddgs": "Metasearch", "wikipedia": "Wikipedia", "searxng": "SearXNG"}
+_THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+
+
+class SettingsPane(QWidget):
+    """`controls` and `problems` go by the setting's name in the file."""
+
+    changed = Signal()
+
+    def __init__(self, engine: Deepthink, tasks: Tasks, chooser: Chooser) -> None:
+        super().__init__()
+        self.chooser = chooser
+        self.controls: dict[str, QWidget] = {}
+        self.problems: dict[str, QLabel] = {}
+        self._engine = engine
+        self._tasks = tasks
+        self._saving = asyncio.Lock()
+        content = column(
+            label("Settings", "title"),
+            label(f"Saved as you change them, in {engine.home.settings}", "caption", wrap=True),
+            *(16, label("Model", "section"), chooser),
+            *self._exploring(),
+            *self._web(),
+            *self._computer(),
+            None,
+        )
+        self.setLayout(column(scrolling(centred(content, margins=(32, 28, 32, 32)))))
+
+    def _exploring(self) -> list[Item]:
+        return _section(
+            "Exploring",
+            self._count("explore.steps", "Steps", "For an exploration with no other limit.", 100_000),
+            self._count("explore.tabs", "Tabs", "The most that are open at once.", MOST_TABS),
+            self._select(
+                "explore.policy", "Policy", "Guided: code ranks the moves. Open: any move.", _POLICIES
+            ),
+            self._select("browser.pace", "Pace", "How fast the pointer, wheel and keys move.", PACES),
+            self._text(
+                "language", "Language", "A code such as de.", "The topic's, else the system's", checked_code
+            ),
+        )
+
+    def _web(self) -> list[Item]:
+        return _section(
+            "Web",
+            self._select("web.search", "Search service", "Used when no start is given.", _SEARCHES),
+            self._text("web.search_url", "Search address", "Your SearXNG, or another Wikipedia.", "None"),
+            self._text("web.allow", "Allowed sites", "If any are listed, only these.", "All", _domains),
+            self._text("web.block", "Blocked sites", "Domains, with commas between.", "None", _domains),
+        )
+
+    def _computer(self) -> list[Item]:
+        journal = str(self._engine.home.journal)
+        return _section(
+            "This computer",
+            self._select("window.theme", "Theme", "The window's colours.", _THEMES),
+            self._path(
+                "journal.folder", "Journal folder", "Entries are not moved with it.", journal, folder=True
+            ),
+            self._path(
+                "browser.executable", "Browser", "Chrome, Edge or Chromium.", "Found by itself", folder=False
+            ),
+            self._text("models.mirror", "Model mirror", "A URL or folder; applies after a restart.", "None"),
+        )
+
+    def _count(self, name: str, title: str, about: str, most: int) -> QWidget:
+        count = Count(title, most)
+        count.setValue(min(most, self._stored(name)))
+        count.setKeyboardTracking(False)
+        count.valueChanged.connect(lambda: self._change(name, count.value))
+        return self._line(name, title, about, count, None)
+
+    def _select(self, name: str, title: str, about: str, choices: dict[str, str]) -> QWidget:
+        select = Select(title, choices)
+        select.select(self._stored(name))
+        select.currentIndexChanged.connect(lambda: self._change(name, lambda: select.value))
+        return self._line(name, title, about, select)
+
+    def _text(
+        self, name: str, title: str, about: str, usual: str, parse: Callable[[str], object] = str
+    ) -> QWidget:
+        return self._line(name, title, about, self._field(name, title, usual, parse))
+
+    def _path(self, name: str, title: str, about: str, usual: str, *, folder: bool) -> QWidget:
+        edit = self._field(name, title, usual, str)
+
+        def take(path: str) -> None:
+            edit.setText(path)
+            edit.editingFinished.emit()
+
+        choose = button("Choose…", partial(ask_for_path, self, title, take, folder=folder))
+        choose.setAccessibleName(f"Choose the {title.lower()}")
+        return self._line(name, title, about, edit, choose)
+
+    def _field(self, name: str, title: str, usual: str, parse: Callable[[str], object]) -> QLineEdit:
+        edit, stored = field(title, usual), self._stored(name)
+        edit.setText(", ".join(stored) if isinstance(stored, list) else stored or "")
+        edit.editingFinished.connect(
+            lambda: self._change(name, lambda: parse(text) if (text := edit.text().strip()) else None)
+        )
+        return edit
+
+    def _line(self, name: str, title: str, about: str, control: QWidget, *beside: Item) -> QWidget:
+        self.controls[name], self.problems[name] = control, label(look="error", wrap=True)
+        control.setAccessibleDescription(about)
+        words = frame(column(label(title), label(about, "caption", wrap=True), gap=0))
+        words.setFixedWidth(290)
+        line = frame(column(row(words, control, *beside), self.problems[name], gap=4))
+        self.problems[name].hide()
+        return line
+
+    def _stored(self, name: str) -> Any:
+        return attrgetter(name)(self._engine.settings)
+
+    def _change(self, name: str, read: Callable[[], object]) -> None:
+        self._tasks.start(self._save(name, read))
+
+    async def _save(self, name: str, read: Callable[[], object]) -> None:
+        try:
+            # Each change rewrites the whole file, so two at once would lose one.
+            async with self._saving:
+                if (value := read()) != (self._stored(name) or None):
+                    await self._engine.change_settings({name: value})
+        except DeepthinkError as error:
+            say(self.problems[name], str(error))
+        else:
+            self.problems[name].hide()
+            self.changed.emit()
+
+
+def _section(title: str, *lines: QWidget) -> list[Item]:
+    return [16, label(title, "section"), frame(column(*lines, gap=12, margins=16), "card")]
+
+
+def _domains(text: str) -> list[str]:
+    return re.findall(r"[^\s,;]+", text)

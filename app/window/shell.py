@@ -1,0 +1,100 @@
+"""The window's frame: the rail, the pane that is showing, and the status bar. It imports only Qt."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QCloseEvent, QPaintEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from deepthink.app.window.explore.form import Form
+from deepthink.app.window.widgets.basics import Line, centred, column, frame, label, row, shortcut
+from deepthink.app.window.widgets.icons import IconButton, icon
+from deepthink.app.window.widgets.states import Failure
+
+_KEYS = {"explore": "Ctrl+1", "journal": "Ctrl+2", "settings": "Ctrl+3", "help": "F1"}
+
+
+class Shell(QWidget):
+    """It shows before the engine is loaded. A pane is built when it is first shown."""
+
+    painted = Signal()
+    close_asked = Signal()
+    new_asked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.current = "explore"
+        self.form = Form()
+        self.explore = QStackedWidget()
+        self.explore.addWidget(self.form)
+        self.panes: dict[str, QWidget] = {"explore": self.explore}
+        self.failure = Failure()
+        self.model_status, self.status = Line("caption"), Line("caption")
+        self.buttons = {name: self._rail_button(name) for name in _KEYS}
+        self._builders: dict[str, Callable[[], QWidget]] = {}
+        self._statuses: dict[str, str] = {}
+        self._waiting = frame(centred(column(None, label("Deepthink", "title"), self.failure, None), 560))
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.explore)
+        self._stack.addWidget(self._waiting)
+        self._lay_out()
+        shortcut(self, "Ctrl+,", partial(self.show_pane, "settings"))
+        shortcut(self, "Ctrl+N", self.new_asked.emit)
+        shortcut(self, "Ctrl+Q", self.close_asked.emit)
+        self.show_pane("explore")
+
+    def offer(self, name: str, build: Callable[[], QWidget]) -> None:
+        self._builders[name] = build
+        if name == self.current:
+            self.show_pane(name)
+
+    def show_pane(self, name: str) -> None:
+        if name not in self.panes and name in self._builders:
+            self.panes[name] = self._builders[name]()
+            self._stack.addWidget(self.panes[name])
+        self.current = name
+        is_blocked = not self.failure.isHidden() and name != "help"
+        pane = self._waiting if is_blocked else self.panes.get(name, self._waiting)
+        self._stack.setCurrentWidget(pane)
+        ((pane is self.explore and self.explore.currentWidget()) or pane).setFocus()
+        for each, button in self.buttons.items():
+            button.setChecked(each == name)
+        self._show_status()
+
+    def set_status(self, pane: str, text: str) -> None:
+        """A pane with nothing of its own to say shows how the exploration stands."""
+        self._statuses[pane] = text
+        self._show_status()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        self.painted.emit()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        # The window stays until a running exploration has its entry.
+        event.ignore()
+        self.close_asked.emit()
+
+    def _show_status(self) -> None:
+        self.status.setText(self._statuses.get(self.current) or self._statuses.get("explore", ""))
+
+    def _rail_button(self, name: str) -> IconButton:
+        button = IconButton(name, name.title(), captioned=True)
+        button.setCheckable(True)
+        button.setToolTip(f"{name.title()} ({_KEYS[name]})")
+        button.clicked.connect(lambda: self.show_pane(name))
+        shortcut(self, _KEYS[name], partial(self.show_pane, name))
+        return button
+
+    def _lay_out(self) -> None:
+        explore, journal, settings, manual = self.buttons.values()
+        rail = frame(column(explore, journal, None, manual, settings, gap=4, margins=(3, 8, 3, 8)), "sidebar")
+        rail.setFixedWidth(56)
+        bar = frame(row(self.model_status, None, self.status, margins=(12, 0, 12, 0)), "status")
+        bar.setFixedHeight(26)
+        self.setLayout(column(row(rail, self._stack, gap=0), bar, gap=0))
+        self.setWindowTitle("Deepthink")
+        self.setWindowIcon(icon("deepthink", size=128))
+        self.setMinimumSize(900, 600)
+        room = self.screen().availableSize()
+        self.resize(min(1280, room.width()), min(820, room.height()))

@@ -1,0 +1,33 @@
+"""The one route from a click to work that waits. All of it runs on the GUI's own loop."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any
+
+
+class Tasks:
+    """A task handles the failures that it expects. Any other is logged, and ends only that task."""
+
+    def __init__(self) -> None:
+        self._running: set[asyncio.Task[None]] = set()
+
+    def start(
+        self, work: Coroutine[Any, Any, None], *, replacing: "asyncio.Task[None] | None" = None
+    ) -> "asyncio.Task[None]":
+        if replacing:
+            replacing.cancel()
+        task = asyncio.ensure_future(work)
+        self._running.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    async def close(self) -> None:
+        while running := list(self._running):
+            for task in running:
+                task.cancel()
+            await asyncio.wait(running)
+
+    def _ended(self, task: "asyncio.Task[None]") -> None:
+        self._running.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            task.get_loop().call_exception_handler({"message": "A window task failed", "exception": error})

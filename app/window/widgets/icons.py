@@ -1,0 +1,54 @@
+"""The line icons of `resources/icons`, in any colour, and buttons that show one."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QAbstractButton
+
+from deepthink import resources
+from deepthink.app.window.theme import font, tokens
+
+
+def draw_icon(painter: QPainter, name: str, colour: str, place: QRectF) -> None:
+    drawing = resources.text(f"icons/{name}.svg").replace("currentColor", colour)
+    QSvgRenderer(drawing.encode()).render(painter, place)
+
+
+def icon(name: str, colour: str = "", size: int = 32) -> QIcon:
+    pixmap = QPixmap(size, size)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        draw_icon(painter, name, colour, QRectF(pixmap.rect()))
+    return QIcon(pixmap)
+
+
+class IconButton(QAbstractButton):
+    """With `captioned`, its text stands under the icon, as in the rail."""
+
+    def __init__(self, name: str, text: str, *, captioned: bool = False) -> None:
+        super().__init__()
+        self._name = name
+        self._captioned = captioned
+        self.setText(text)
+        self.setAccessibleName(text)
+        self.setToolTip(text)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setFixedSize(*((49, 49) if captioned else (26, 26)))
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        colours = tokens()
+        ink = colours.accent if self.isChecked() else colours.muted if self.isEnabled() else colours.border
+        is_hovered = self.underMouse() and self.isEnabled()
+        ground = colours.selected if self.isChecked() else colours.divider if is_hovered else "transparent"
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(colours.accent if self.hasFocus() else "transparent"))
+            painter.setBrush(QColor(ground))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
+            place = QRectF(14.5, 7, 20, 20) if self._captioned else QRectF(5, 5, 16, 16)
+            draw_icon(painter, self._name, ink, place)
+            if self._captioned:
+                painter.setPen(QColor(ink))
+                painter.setFont(font(10))
+                painter.drawText(QRectF(0, 29, 49, 15), Qt.AlignmentFlag.AlignCenter, self.text())

@@ -1,0 +1,146 @@
+"""Showing Markdown. Its HTML stays text, and its pictures come only from one folder."""
+
+import re
+from collections.abc import Collection, Iterator
+from html import escape
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from PySide6.QtCore import QEvent, QSize, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QImage, QImageReader
+from PySide6.QtWidgets import QTextBrowser
+
+from deepthink.app.window.theme import READING, font, tokens
+
+CITATION = "citation"
+_CITED = re.compile(r"\[\^(\d{1,9})\]")
+# Nothing that the system would run: an entry's links come from pages, and its file can be edited.
+_PAGE_TYPES = {".html", ".htm", ".xhtml", ".md", ".markdown", ".pdf", ".txt", ".rst", ".log"}
+_PIECE_CHARACTERS = 2500
+_STYLE = """
+    p, li {{ line-height: 118%; }}
+    p, ul, ol, pre, table {{ margin-top: 0; margin-bottom: 12px; }}
+    li {{ margin-bottom: 4px; }}
+    p.h1 {{ font-size: 22px; font-weight: bold; margin-bottom: 8px; }}
+    p.h2 {{ font-size: 17px; font-weight: bold; margin-top: 20px; margin-bottom: 8px; }}
+    p.h3 {{ font-weight: bold; margin-top: 16px; margin-bottom: 4px; }}
+    a {{ color: {accent}; text-decoration: none; }}
+    code {{ font-family: Menlo, Consolas, 'DejaVu Sans Mono', monospace; font-size: 13px; }}
+    pre {{ white-space: pre-wrap; background-color: {sidebar}; }}
+    blockquote {{ color: {muted}; margin-left: 16px; }}
+    table {{ border-collapse: collapse; }}
+    td, th {{ font-size: 13px; padding: 6px; border-bottom: 1px solid {divider}; }}
+    th {{ color: {muted}; text-align: left; }}
+"""
+
+
+def may_open(url: QUrl) -> bool:
+    if url.isLocalFile():
+        # On Windows, a file on another host would be sent the user's credentials.
+        is_here = not url.host() and not url.path().startswith(("//", "/\\"))
+        return is_here and Path(url.toLocalFile()).suffix.lower() in _PAGE_TYPES
+    return url.scheme() in ("http", "https") and bool(url.host())
+
+
+def open_outside(url: QUrl) -> bool:
+    """Hand a web address or a document to the system, and refuse anything else."""
+    return may_open(url) and QDesktopServices.openUrl(url)
+
+
+def html_pieces(markdown: str, cited: Collection[int] = ()) -> list[str]:
+    """HTML in pieces of whole blocks, each quick to lay out. `[^3]` links to a number in `cited`."""
+
+    def citation(state: StateInline, silent: bool) -> bool:
+        match = _CITED.match(state.src, state.pos, state.posMax)
+        if not match or int(match[1]) not in cited:
+            return False
+        if not silent:
+            link = f'&nbsp;<a href="{CITATION}:{match[1]}">[{match[1]}]</a>'
+            state.pending = state.pending.rstrip(" ")
+            state.push("html_inline", "", 0).content = link
+        state.pos = match.end()
+        return True
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser.inline.ruler.before("link", "citation", citation)
+    # Links are judged when they are followed, and `file:` is refused here by default.
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]
+    return [parser.renderer.render(piece, parser.options, {}) for piece in _pieces(parser.parse(markdown))]
+
+
+def _pieces(parsed: list[Token]) -> Iterator[list[Token]]:
+    piece, size = list[Token](), 0
+    for index, token in enumerate(parsed):
+        if token.type in ("heading_open", "heading_close"):
+            _restyle_heading(token, parsed[index + 1].content if token.nesting == 1 else "")
+        elif token.type == "table_open":
+            token.attrSet("width", "100%")
+        elif token.type in ("fence", "code_block"):
+            token.content = token.content.rstrip("\n")
+        piece.append(token)
+        size += len(token.content)
+        if token.level == 0 and token.nesting <= 0 and size > _PIECE_CHARACTERS:
+            yield piece
+            piece, size = [], 0
+    if piece:
+        yield piece
+
+
+def _restyle_heading(token: Token, title: str) -> None:
+    """Qt ignores a font size that is given for a heading's own tag."""
+    if token.nesting == 1:
+        token.attrSet("class", min(token.tag, "h3"))
+        token.attrSet("id", escape(re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")))
+    token.tag = "p"
+
+
+class Prose(QTextBrowser):
+    """Links are not followed, but reported by `anchorClicked`."""
+
+    def __init__(self, name: str, folder: Path) -> None:
+        super().__init__()
+        self._folder = folder
+        self._html = ""
+        self._colours = tokens()
+        self.setAccessibleName(name)
+        self.setOpenLinks(False)
+        self.setFont(font(READING))
+        self.document().setDocumentMargin(0)
+        self.document().setIndentWidth(20)
+
+    def show_html(self, html: str) -> None:
+        self._html, self._colours = html, tokens()
+        self.document().setDefaultStyleSheet(_STYLE.format(**self._colours._asdict()))
+        self.setHtml(html.replace("<img ", '<img style="max-width: 100%" '))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange and self._colours != tokens():
+            position = self.verticalScrollBar().value()
+            self.show_html(self._html)
+            self.verticalScrollBar().setValue(position)
+
+    def loadResource(self, _kind: int, name: QUrl | str) -> QImage:
+        image = self._picture(QUrl(name))
+        if image.isNull():
+            # Given nothing, Qt would look for the file by itself, anywhere.
+            image = QImage(1, 1, QImage.Format.Format_ARGB32)
+            image.fill(Qt.GlobalColor.transparent)
+        return image
+
+    def _picture(self, url: QUrl) -> QImage:
+        if not url.isRelative() or url.host() or "\0" in url.path():
+            return QImage()
+        path = (self._folder / url.path()).resolve()
+        if not path.is_relative_to(self._folder.resolve()):
+            return QImage()
+        reader, ratio = QImageReader(str(path)), self.devicePixelRatioF()
+        size = reader.size()
+        if size.width() <= 720:
+            return reader.read()
+        reader.setScaledSize(size.scaled(QSize(720, 100_000) * ratio, Qt.AspectRatioMode.KeepAspectRatio))
+        image = reader.read()
+        image.setDevicePixelRatio(ratio)
+        return image
