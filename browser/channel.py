@@ -19,6 +19,10 @@ class Unresponsive(PageError):
     """A call missed its deadline."""
 
 
+class Frozen(PageError):
+    """The page is past saving, and its tab needs a new one."""
+
+
 async def answer(call: Awaitable[T], seconds: float | None = None) -> T:
     """The result of a Playwright call."""
     from playwright.async_api import Error

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urldefrag
 
-from deepthink.browser.channel import Channel, Message
+from deepthink.browser.channel import Channel, Frozen, Message
 from deepthink.browser.guard.gate import Gate, Visit
 from deepthink.browser.outcome import Outcome, PageError
 from deepthink.browser.scripts import Scripts
@@ -33,11 +33,10 @@ class Navigator:
     ) -> None:
         self.url = "about:blank"
         self.title = ""
+        # The visit that brought the present document.
         self.shown: Visit | None = None
-        """The visit that brought the present document."""
         self.is_error_page = False
-        self.moves = 0
-        """How often the address has changed."""
+        self._moves = 0
         self.popups = 0
         self._channel = channel
         self._target = target
@@ -92,8 +91,8 @@ class Navigator:
     def watch(self) -> Callable[[], bool]:
         """Begin an action. The result tells whether a navigation has been asked for since."""
         self._earlier = self._visit
-        before = (self._requests, self._starts, self.moves)
-        return lambda: (self._requests, self._starts, self.moves) != before
+        before = (self._requests, self._starts, self._moves)
+        return lambda: (self._requests, self._starts, self._moves) != before
 
     async def arrive(self, quiet: float = 0.0) -> Outcome:
         """Wait for the navigation under way, and for any that its page starts, and say where it ended."""
@@ -208,6 +207,9 @@ class Navigator:
                 return
             await eventually(lambda: condition() or not is_held(), RESPONSE_SECONDS)
         await self.stop()
+        if self._visit is None or self._visit is self._earlier or self._visit.status:
+            # The site is not what is being waited for: the old page hangs as it is left.
+            raise Frozen("The page does not respond; open another one.")
         raise WebError(f"The site sent no page in {RESPONSE_SECONDS:g} seconds; try again later.")
 
     def _arrival(self, note: str) -> Outcome:
@@ -254,7 +256,7 @@ class Navigator:
     def _moved(self, event: Message) -> None:
         if event["frameId"] == self._target:
             self.url = event["url"] or "about:blank"
-            self.moves += 1
+            self._moves += 1
             self._changed()
 
 

@@ -71,12 +71,12 @@ class Surface:
             await self.hands.move_to(Box(*turn["over"]))
         await self.hands.wheel(turn["distance"], flick=flick)
         # The wheel is handled off the page's thread, which learns of it a frame or more later.
-        last = 0.0
+        seen: list[float] = []
         for _ in range(15):
             travelled: float = await self.scripts.call("travelled")
-            if abs(travelled - turn["distance"]) < 2 or (travelled and travelled == last):
+            if abs(travelled - turn["distance"]) < 2 or (travelled and seen.count(travelled) >= 4):
                 break
-            last = travelled
+            seen.append(travelled)
             await asyncio.sleep(0.02)
         return travelled
 

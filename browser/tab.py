@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Literal, Protocol, TypeVar
 
 from deepthink.browser import actions, cookies, view
-from deepthink.browser.channel import Unresponsive
+from deepthink.browser.channel import Frozen, Unresponsive
 from deepthink.browser.outcome import Outcome, PageError
 from deepthink.browser.reading import PageText
 from deepthink.browser.surface import Surface
@@ -141,7 +141,9 @@ class Tab:
             return await self._interruptibly(work)
         except PageError as error:
             await self._host.require_alive(ask=True)
-            if isinstance(error, Unresponsive):
+            if isinstance(error, Frozen):
+                self._repair = self._host.replace(self)
+            elif isinstance(error, Unresponsive):
                 await self._interruptibly(self._recover)
             if await self._was_repaired():
                 raise PageError(CRASHED) from None

@@ -53,10 +53,10 @@ class Gate:
         self.policy = policy
         self.sending = ReadOnly()
         self.user_in_control = False
+        # The latest visit of each tab, by target id.
         self.visits: dict[str, Visit] = {}
-        """The latest visit of each tab, by target id."""
+        # Addresses that claim to be HTML and are not.
         self.mislabelled: set[str] = set()
-        """Addresses that claim to be HTML and are not."""
         self._channel = channel
         self._read_pdf = read_pdf
         self._admit = admit

@@ -21,6 +21,7 @@ VENDOR_DOMAINS = (
 )
 
 _MOST_FAILURES_KEPT = 500
+_ASSET_TYPES = ("text/css", "text/javascript", "image/", "font/")
 
 
 class Proxy:
@@ -84,7 +85,8 @@ class Proxy:
         try:
             self._check(origin)
             if not tunnel and self._folders is not None and self._folders.serves(request.second):
-                _reply(writer, await self._folders.respond(request.second), body=request.first != "HEAD")
+                reply = _cacheable(await self._folders.respond(request.second))
+                _reply(writer, reply, body=request.first != "HEAD")
             else:
                 await _relay(
                     request, origin, reader, writer, await connect(origin, self._policy, tunnel=tunnel)
@@ -107,6 +109,13 @@ class Proxy:
         self._policy.check(str(origin))
         if is_within(origin.host, VENDOR_DOMAINS) and origin.host not in self._expected:
             raise AddressRefused(f"No page asked for {origin.host}; open it again to visit it.")
+
+
+def _cacheable(reply: Reply) -> Reply:
+    """The pages of a folder share their scripts and styles, and would each wait for them again."""
+    if reply.status == 200 and reply.headers.get("Content-Type", "").startswith(_ASSET_TYPES):
+        return reply._replace(headers={"Cache-Control": "max-age=600", **reply.headers})
+    return reply
 
 
 def _reply(writer: StreamWriter, reply: Reply, *, body: bool = True) -> None:

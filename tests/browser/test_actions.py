@@ -238,10 +238,9 @@ async def test_a_busy_script_is_ended(serve, tab, monkeypatch):
 
 async def test_a_page_that_hangs_as_it_is_left_does_not_cost_the_tab(visit, tab, monkeypatch):
     site = await visit("Start<script>onbeforeunload = onpagehide = () => { for (;;); }</script>", next=NEXT)
-    monkeypatch.setattr(channel, "ANSWER_SECONDS", 1.5)
     monkeypatch.setattr(navigation, "RESPONSE_SECONDS", 1)
-    await tab.open(f"{site.url}/next")
-    monkeypatch.setattr(navigation, "RESPONSE_SECONDS", 25)
+    assert "froze" in (await tab.open(f"{site.url}/next")).text
+    monkeypatch.undo()
     assert (await tab.open(f"{site.url}/next")).ok
 
 
@@ -252,7 +251,7 @@ async def test_a_silent_server_is_left_or_halted(visit, browser, tab, monkeypatc
     await until(lambda: "/slow" in site.paths)
     await browser.halt()
     assert (await opening).text == "The action was stopped."
-    monkeypatch.setattr(navigation, "RESPONSE_SECONDS", 0.3)
+    monkeypatch.setattr(navigation, "RESPONSE_SECONDS", 1.5)
     assert "sent no page" in (await tab.open(f"{site.url}/slow")).text
     release.set()
     assert await texts(tab) == ["Start"]

@@ -98,7 +98,7 @@ async def test_the_user_may_type_and_send_a_form(rig, visit, browser, tab):
 
 
 async def test_moves_and_wheel_turns_are_coalesced(visit, browser, tab):
-    await visit(f"{TALL}<script>moves = []; onmousemove = (event) => moves.push(event.clientX)</script>")
+    await visit(f"Page{TALL}<script>moves = []; onmousemove = (event) => moves.push(event.clientX)</script>")
     browser.takeover.begin()
     for x in range(200):
         browser.takeover.move(x, 50)
