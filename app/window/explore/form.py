@@ -22,6 +22,7 @@ from deepthink.app.window.widgets.states import Failure, ask_for_path, examples
 
 PACES = {"human": "Human pace", "brisk": "Brisk pace", "instant": "Instant"}
 _LIMITS = {"steps": "steps", "minutes": "minutes", "until_stopped": "Until stopped"}
+FIELDS = ("topic", "start", "pace", *_LIMITS)
 
 
 class Form(QWidget):
@@ -59,6 +60,12 @@ class Form(QWidget):
     def keep_draft(self, values: Mapping[str, Any]) -> None:
         self.topic.setText(str(values.get("topic") or ""))
         self.start.setText(str(values.get("start") or ""))
+        for name, amount in (("steps", self.steps), ("minutes", self.minutes), ("until_stopped", None)):
+            if value := values.get(name):
+                self.limit.select(name)
+                if amount and isinstance(value, int | float):
+                    amount.setValue(round(min(value, amount.maximum())))
+        self.pace.select(values.get("pace") or self.pace.value)
         self.go.setText("Explore")
         self.failure.hide()
 

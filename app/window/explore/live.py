@@ -12,7 +12,7 @@ from deepthink.agent.browsing.exploration import Exploration, ExploreResult
 from deepthink.agent.browsing.options import ExploreOptions
 from deepthink.app.window.explore.browser import BrowserView
 from deepthink.app.window.explore.notebook import Notebook
-from deepthink.app.window.explore.wording import duration, outcome, standing
+from deepthink.app.window.explore.wording import duration, headline, outcome, standing
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.basics import Line, button, column, frame, label, row, shortcut, tip
 from deepthink.app.window.widgets.icons import IconButton
@@ -63,7 +63,7 @@ class Live(QWidget):
         self.exploration = Exploration(engine, options, watcher=self.view, view=view, report=self._report)
         self.exploration.subscribe(self._take)
         self.notebook.steered.connect(self.exploration.steer)
-        self.title.setText(options.topic or "Free exploration")
+        self.title.setText(headline(options.topic))
         self.title.setToolTip(tip(options.topic or ""))
         self._clock.start()
         self._report(Progress("Starting"))
@@ -76,10 +76,13 @@ class Live(QWidget):
             self._refresh()
             self.view.working.hide()
             page.hide_pointer()
+            if not self.exploration.record.focuses:
+                self.notebook.focus.setText("I did not get that far.")
 
     def stop(self) -> None:
         if self.exploration and not self.is_over:
             self._stops += 1
+            self._doing = "Stopping"
             self.exploration.stop()
             self._refresh()
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from deepthink.agent.browsing.exploration import ExploreResult
 from deepthink.agent.browsing.options import ExploreOptions
+from deepthink.app.window.explore.form import FIELDS
 from deepthink.app.window.explore.live import Live
 from deepthink.app.window.shell import Shell
 from deepthink.app.window.tasks import Tasks
@@ -87,7 +88,7 @@ class ExplorePane(QObject):
         except DeepthinkError as error:
             self.exit_code = error.exit_code
             self._drop_live()
-            self._explain(self._form.failure, str(error), self._form.go.click)
+            self._explain(self._form.failure, str(error), partial(self._retry, values))
         else:
             self._conclude(result, values)
         finally:
@@ -95,6 +96,11 @@ class ExplorePane(QObject):
             if self.live and not self.live.result:
                 self.live.failure.tell(_UNEXPECTED, "Try again", partial(self.start, values))
             self.running_changed.emit(False)
+
+    def _retry(self, values: Mapping[str, Any]) -> None:
+        """With the form as it now stands, and those options from the command line that it has no room for."""
+        flags = {name: value for name, value in values.items() if name not in FIELDS}
+        self.start(flags | self._form.values())
 
     def _conclude(self, result: ExploreResult, values: Mapping[str, Any]) -> None:
         assert self.live is not None

@@ -5,6 +5,14 @@ from deepthink.app.window.widgets.basics import counted
 from deepthink.engine.runs.budget import Budget, Usage
 
 
+def headline(topic: str | None) -> str:
+    if not topic:
+        return "Free exploration"
+    # A first word such as iPhone or os.path stays as it is.
+    first_word = topic.split()[0]
+    return topic[0].upper() + topic[1:] if first_word.isalpha() and first_word.islower() else topic
+
+
 def duration(seconds: float) -> str:
     minutes = int(seconds // 60)
     if minutes >= 60:

@@ -3,13 +3,15 @@
 import re
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from deepthink.app.window.widgets.basics import READING_WIDTH, column, frame, label, row, styled
 from deepthink.app.window.widgets.prose import Prose, html_pieces, open_outside
 from deepthink.engine.web.folders import manual_folder
+
+_LIST_WIDTH = 260
 
 
 class HelpPane(QWidget):
@@ -20,11 +22,12 @@ class HelpPane(QWidget):
         self.contents = styled(QListWidget(), "plain")
         self.contents.setAccessibleName("Pages of the manual")
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.addItems([_title(path, text) for path, text in self._pages.items()])
+        for path, text in self._pages.items():
+            QListWidgetItem(_title(path, text), self.contents).setSizeHint(QSize(0, 36))
         self.page = Prose("Manual", self._folder)
         heading = row(label("Help", "heading"), margins=8)
         sidebar = frame(column(heading, self.contents, gap=0, margins=12), "sidebar")
-        sidebar.setFixedWidth(220)
+        sidebar.setFixedWidth(_LIST_WIDTH)
         self.setLayout(row(sidebar, self.page, gap=0))
         self.setFocusProxy(self.contents)
         self.page.anchorClicked.connect(self.follow)
@@ -41,7 +44,7 @@ class HelpPane(QWidget):
             open_outside(target)
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
-        side = max(32, (self.width() - 220 - READING_WIDTH) // 2)
+        side = max(32, (self.width() - _LIST_WIDTH - READING_WIDTH) // 2)
         self.page.setViewportMargins(side, 28, side, 0)
 
     def _show_page(self, number: int) -> None:

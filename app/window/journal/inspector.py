@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QRectF, Qt, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QImage, QImageReader, QPainter, QPainterPath, QPaintEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from deepthink.agent.journal.parts import Find
 from deepthink.app.window.journal.reader import Entry
@@ -71,10 +71,9 @@ class Inspector(QFrame):
         self._tasks = tasks
         self._link, self._path = QUrl(), Path()
         self._loading: asyncio.Task[None] | None = None
-        self._found = label(f"✓ {FOUND}", "success", wrap=True)
-        proof = row(self._found, self.open_line)
-        proof.setStretch(0, 1)
-        self._source = frame(column(self.heading, self.picture, proof, gap=12))
+        self._proof = row(label(f"✓ {FOUND}", "success"), self.open_line)
+        self._proof.setStretch(0, 1)
+        self._source = frame(column(self.heading, self.picture, self._proof, gap=12))
         self._route = frame(column(label("Trail", "heading"), self.trail, gap=12))
         files = column(label("Files", "heading"), 6, self.open_file, self.open_folder, self.open_log, gap=0)
         content = column(self._source, self._route, files, self.problem, None, gap=16, margins=16)
@@ -94,6 +93,11 @@ class Inspector(QFrame):
         self.open_line.setEnabled(may_open(self._link))
         self.open_line.setToolTip(tip(find.link.partition("#")[0]))
         self._loading = self._tasks.start(self._load(find.picture), replacing=self._loading)
+
+    def resizeEvent(self, _event: object) -> None:
+        is_narrow, way = self.width() < 310, QBoxLayout.Direction
+        self._proof.setDirection(way.TopToBottom if is_narrow else way.LeftToRight)
+        self.trail.setFixedHeight(96 if is_narrow else 140)
 
     @property
     def _log(self) -> Path:

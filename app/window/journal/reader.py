@@ -14,7 +14,16 @@ from deepthink.agent.journal import parts
 from deepthink.agent.journal.entry import Listing
 from deepthink.agent.journal.parts import Find, Question
 from deepthink.agent.journal.trail import Stop
-from deepthink.app.window.widgets.basics import button, centred, column, frame, label, row, scrolling
+from deepthink.app.window.widgets.basics import (
+    button,
+    centred,
+    column,
+    frame,
+    label,
+    row,
+    scrolling,
+    shortcut,
+)
 from deepthink.app.window.widgets.finds import FindCard
 from deepthink.app.window.widgets.prose import CITATION, Prose, html_pieces, open_outside
 
@@ -62,6 +71,8 @@ class Reader(QWidget):
         # A bar that came and went would have every part measured at two widths.
         self.area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setLayout(column(self.area))
+        self._place_left = 0
+        shortcut(self, "Alt+Left", lambda: self.area.verticalScrollBar().setValue(self._place_left))
 
     async def fill(self) -> None:
         due = time.monotonic() + _SLICE_SECONDS
@@ -82,6 +93,7 @@ class Reader(QWidget):
 
     def follow(self, url: QUrl) -> None:
         if url.scheme() == CITATION and url.path().isdecimal() and int(url.path()) in self.cards:
+            self._place_left = self.area.verticalScrollBar().value()
             self.choose(int(url.path()))
             self.area.ensureWidgetVisible(self.cards[int(url.path())][1], 0, 24)
         else:

@@ -123,9 +123,9 @@ class Elsewhere(Way):
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         lines = row(self.providers, self.key), row(self.model, self.base_url)
         for line in lines:
-            line.setStretch(0, 2)
-            line.setStretch(1, 3)
-        about = "Stronger, but the pages it reads are sent there. A key is kept in your system's keyring."
+            line.setStretch(0, 1)
+            line.setStretch(1, 1)
+        about = "The pages it reads are sent there. A key is kept in your system's keyring."
         super().__init__("A provider or your own server", about, column(*lines))
         self.providers.currentIndexChanged.connect(self._provider_changed)
         for each in (self.key, self.model, self.base_url):
@@ -148,4 +148,4 @@ class Elsewhere(Way):
             each.clear()
         self.key.setPlaceholderText("API key" if provider.hosted else "API key, if it needs one")
         self.model.setPlaceholderText(provider.model or "Model (optional)")
-        self.base_url.setPlaceholderText(provider.base_url or "Base URL, such as http://localhost:8080/v1")
+        self.base_url.setPlaceholderText(provider.base_url or "Base URL")

@@ -20,7 +20,7 @@ _CITED = re.compile(r"\[\^(\d{1,9})\]")
 _PAGE_TYPES = {".html", ".htm", ".xhtml", ".md", ".markdown", ".pdf", ".txt", ".rst", ".log"}
 _PIECE_CHARACTERS = 2500
 _STYLE = """
-    p, li {{ line-height: 118%; }}
+    p, li {{ line-height: 114%; }}
     p, ul, ol, pre, table {{ margin-top: 0; margin-bottom: 12px; }}
     li {{ margin-bottom: 4px; }}
     p.h1 {{ font-size: 22px; font-weight: bold; margin-bottom: 8px; }}

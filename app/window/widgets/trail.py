@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from deepthink.agent.journal.trail import Stop
-from deepthink.app.window.theme import tokens
+from deepthink.app.window.theme import CAPTION, font, tokens
 from deepthink.app.window.widgets.basics import counted, tip
 
 _MARGIN = 18
@@ -83,3 +83,7 @@ class Trail(QWidget):
                 painter.setPen(QPen(QColor(colours.accent), 2))
                 painter.setBrush(QColor(colours.selected if self.stops[-1].fruitful else colours.card))
                 painter.drawEllipse(places[-1], radius + 3, radius + 3)
+            else:
+                painter.setPen(QColor(colours.muted))
+                painter.setFont(font(CAPTION))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "The trail of pages grows here")

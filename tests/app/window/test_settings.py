@@ -1,0 +1,111 @@
+from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit
+
+from deepthink.app.window.theme import DARK, tokens
+from deepthink.engine.models.providers import Choice
+from deepthink.engine.settings import load_settings
+from tests.app.window.driver import click, enter
+from tests.support.loop import until
+from tests.support.model import refusal
+
+
+def fill_in(chooser, scripted, key):
+    chooser.elsewhere.radio.click()
+    chooser.elsewhere.providers.select("openai-compat")
+    chooser.elsewhere.key.setText(key)
+    enter(chooser.elsewhere.base_url, scripted.base_url)
+
+
+async def test_first_launch_can_be_skipped_for_good(open_window, home):
+    window = await open_window()
+    welcome = window.panes.welcome
+    assert welcome.isVisible() and "GB" in welcome.chooser.use.text()
+    click(welcome.onward)
+    assert window.shell.form.isVisible() and "GB" in window.shell.form.download.text()
+    await until(lambda: load_settings(home.settings).window.welcomed)
+    await window.close()
+    assert (await open_window()).shell.form.isVisible()
+
+
+async def test_first_launch_offers_a_running_server(open_window):
+    window = await open_window(servers=[(Choice.of("ollama"), ["small", "large"])])
+    chooser = window.panes.welcome.chooser
+    await until(lambda: len(chooser.ways) == 3)
+    chooser.way.models.select("large")
+    assert (chooser.way.wish().provider, chooser.way.wish().model) == ("ollama", "large")
+
+
+async def test_a_choice_is_saved_only_once_it_has_replied(open_window, scripted, home):
+    window = await open_window()
+    chooser = window.panes.welcome.chooser
+    scripted.script["chat"] = refusal(401, "Invalid API key")
+    fill_in(chooser, scripted, "sk-secret")
+    await until(chooser.failure.isVisible, 90)
+    assert "did not accept the key" in chooser.failure.cause.text()
+
+    scripted.script["chat"] = scripted.hang
+    calls = len(scripted.calls)
+    click(chooser.failure.remedy)
+    await until(lambda: len(scripted.calls) > calls)
+    click(chooser.cancel)
+    await until(chooser.use.isEnabled)
+    assert load_settings(home.settings).provider is None
+
+    scripted.script["chat"] = "Hello <b>there</b>."
+    click(chooser.use)
+    await until(chooser.reply.isVisible)
+    assert chooser.reply.text() == "Hello <b>there</b>."
+    assert "No keyring" in chooser.note.text()
+    assert load_settings(home.settings).base_url == scripted.base_url
+    assert "sk-secret" not in home.settings.read_text() + chooser.elsewhere.key.text()
+    assert "scripted" in window.shell.model_status.text()
+
+    click(chooser.forget)
+    await until(lambda: "forgotten" in chooser.note.text())
+    assert await window.panes.engine.keys.find(window.panes.engine.model.choice) is None
+
+
+async def test_a_built_in_model_that_cannot_be_had_is_explained(open_window):
+    chooser = (await open_window()).panes.welcome.chooser
+    click(chooser.use)
+    await until(chooser.failure.isVisible)
+    assert "mirror" in chooser.failure.cause.text() and chooser.use.isEnabled()
+
+
+def test_a_key_does_not_follow_to_another_provider(window):
+    elsewhere = window.panes.settings.chooser.elsewhere
+    elsewhere.key.setText("sk-secret")
+    elsewhere.providers.select("claude")
+    assert (elsewhere.wish().key, elsewhere.wish().base_url) == (None, None)
+
+
+async def test_changes_are_saved_and_take_effect(window, home):
+    click(window.shell.buttons["settings"])
+    controls = window.panes.settings.controls
+    controls["explore.steps"].setValue(12)
+    enter(controls["web.block"], "a.example, b.example")
+    enter(controls["language"], "de-AT")
+    controls["window.theme"].select("dark")
+    await until(lambda: tokens() == DARK)
+
+    saved = load_settings(home.settings)
+    assert (saved.web.block, saved.language, saved.window.theme) == (["a.example", "b.example"], "de", "dark")
+    assert window.shell.form.steps.value() == saved.explore.steps == 12
+    assert window.shell.grab().toImage().pixelColor(20, 400).name().upper() == DARK.sidebar
+
+
+async def test_a_wrong_setting_is_explained_and_not_saved(window, home):
+    click(window.shell.buttons["settings"])
+    pane = window.panes.settings
+    enter(pane.controls["language"], "not a language")
+    await until(pane.problems["language"].isVisible)
+    assert load_settings(home.settings).language is None
+
+
+def test_every_control_has_a_name(window):
+    for button in window.shell.buttons.values():
+        click(button)
+    for kind in (QLineEdit, QComboBox, QAbstractSpinBox):
+        for control in window.shell.findChildren(kind):
+            assert control.accessibleName() or control.parent().accessibleName()
+    for button in window.shell.findChildren(QAbstractButton):
+        assert button.text() or not button.isVisible()
