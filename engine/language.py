@@ -42,13 +42,16 @@ def language_of(text: str, fallback: str) -> str:
     words = re.findall(r"\w+", text[:2000].casefold())
     counts = {code: sum(word in word_set(code, "stop") for word in words) for code in shipped()}
     most, *others = sorted(counts, key=lambda code: -counts[code])
-    if counts[most] >= len(words) / 4 and counts[most] > 2 * max(counts[code] for code in others):
+    rival = max(counts[code] for code in others)
+    # One small word proves little: "die" and "con" are English too.
+    if counts[most] >= max(len(words) / 4, 2 * rival + 1, 1 if most == "en" else 2):
         return most
-    identifier = _identifier()
-    identifier.set_languages([code for code in identifier.every_language if code in (*_COMMON, fallback)])
-    guess, certainty = identifier.classify(text[:2000])
+    ranked = [
+        (code, chance) for code, chance in _identifier().rank(text[:2000]) if code in (*_COMMON, fallback)
+    ]
+    guess, chance = ranked[0]
     needed = _SURE_OF_A_FEW_WORDS if text.isascii() and len(words) < 5 else _SURE
-    return str(guess) if certainty >= needed else fallback
+    return str(guess) if chance > needed * sum(chance for _, chance in ranked) else fallback
 
 
 @cache
@@ -78,6 +81,4 @@ def _tables(language: str) -> dict[str, Any]:
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.every_language = list(identifier.nb_classes)
-    return identifier
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

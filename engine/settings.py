@@ -30,13 +30,15 @@ class ExploreSettings(Section):
 
 class BrowserSettings(Section):
     executable: str | None = Field(None, description="Path of Chrome, Edge or Chromium; found if not set.")
-    pace: Pace = Field("human", description="How fast the pointer, wheel and keys move.")
+    pace: Pace = Field("human", description="`human`, `brisk` or `instant` input.")
 
 
 class WebSettings(Section):
     allow: list[str] = Field([], description="If not empty, the only domains that a run may visit.")
     block: list[str] = Field([], description="Domains that a run never visits.")
-    search: Literal["auto", "ddgs", "wikipedia", "searxng"] = Field("auto", description="The search service.")
+    search: Literal["auto", "ddgs", "wikipedia", "searxng"] = Field(
+        "auto", description="`auto`, `ddgs`, `wikipedia` or `searxng`."
+    )
     search_url: str | None = Field(None, description="The address of your SearXNG, or of another Wikipedia.")
     delay: float = Field(1.0, ge=0, le=600, description="Least seconds between two pages of one host.")
 
@@ -50,7 +52,7 @@ class JournalSettings(Section):
 
 
 class WindowSettings(Section):
-    theme: Literal["system", "light", "dark"] = Field("system", description="The colour scheme.")
+    theme: Literal["system", "light", "dark"] = Field("system", description="`system`, `light` or `dark`.")
     welcomed: bool = Field(False, description="Whether the first-launch screen has been seen.")
 
 

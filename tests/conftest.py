@@ -16,6 +16,8 @@ from PySide6.QtWidgets import QApplication
 from deepthink.engine.home import Home
 from tests.support.loop import wait
 
+pytest_plugins = ["tests.support.engines"]
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 

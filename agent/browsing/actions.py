@@ -45,9 +45,7 @@ class Actions:
         """Go to an address. A new tab keeps this page at hand, and may close the least productive one."""
         on, url = self._on, self._admitted(url)
         key, lead = page_key(url), on.leads.find(url)
-        holders = [tab for tab in self._browser.tabs if (page := on.reading_in(tab)) and key in page.links]
-        holder = self._browser.current if self._browser.current in holders else next(iter(holders), None)
-        held = on.reading_in(holder) if holder else None
+        holder, held = on.holder_of(key) or (None, None)
         on.came_from = held.url if held else lead.best.source if lead else None
         on.doing(f"Moving to “{lead.best.label or site_name(url)}”" if lead else f"Opening {site_name(url)}")
         new_tab = new_tab and on.most_tabs > 1 and on.page is not None
@@ -89,7 +87,7 @@ class Actions:
         return ToolResult(ok=True, text=f"Found passages about “{text}”")
 
     async def click(self, ref: int) -> ToolResult:
-        """Click an element on screen, by the number in its brackets."""
+        """Click an element on screen, by its number: 12 for [12 link: Home]."""
         return await self._after(await self._from_here().click(ref), again=True)
 
     async def scroll(self, direction: Literal["up", "down"]) -> ToolResult:
@@ -188,7 +186,7 @@ class Actions:
                 quote=quoted,
                 span=span,
                 check=check,
-                relevance=round(finding.relevance + finding.candidate.form, 3),
+                relevance=round(finding.worth, 3),
                 url=page.url,
                 link=link_to_line(on.territory.folders.lasting_url(page.url), quoted),
                 title=page.title,

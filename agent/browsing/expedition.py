@@ -8,6 +8,7 @@ from deepthink.agent.browsing.events import PageRead
 from deepthink.agent.browsing.findings import Finding, Study, findings, study, unsaid
 from deepthink.agent.browsing.leads import Lead, Leads, page_key
 from deepthink.agent.browsing.record import Record
+from deepthink.agent.browsing.site_names import SiteNames
 from deepthink.agent.browsing.territory import Territory
 from deepthink.agent.browsing.thoughts import Thoughts
 from deepthink.browser.outcome import PageError
@@ -57,7 +58,8 @@ class Expedition:
         self.random = random.Random(record.began.seed)
         self.thoughts = Thoughts(engine.model, engine.encoders, run, record.language)
         self.ranker = Ranker(engine.encoders, engine.parser)
-        self.leads = Leads(self.ranker, engine.parser)
+        self._names = SiteNames()
+        self.leads = Leads(self.ranker, engine.parser, self._names)
         self.query = Query(record.topic or "")
         # The path under which this turn's model calls and actions are stored.
         self.path = "start"
@@ -82,6 +84,13 @@ class Expedition:
         reading = self._readings.get(tab.id)
         return reading if reading and page_key(reading.url) == page_key(tab.url) else None
 
+    def holder_of(self, key: str) -> tuple[Tab, Reading] | None:
+        """A tab whose page links to the page with this key; the current one if it does."""
+        for tab in [self.browser.current, *self.browser.tabs]:
+            if (reading := self.reading_in(tab)) and key in reading.links:
+                return tab, reading
+        return None
+
     def doing(self, label: str) -> None:
         self._report(Progress(label))
 
@@ -103,6 +112,7 @@ class Expedition:
                 await self.weigh(reading, query)
 
     async def weigh(self, reading: Reading, query: Query) -> None:
+        query = self._names.narrow(query, site_name(reading.url))
         found = await findings(self.ranker, query, reading.study, reading.title) if query.text else []
         reading.findings = [each for each in found if not self.leads.is_shunned(each.candidate.quote)]
         await self.drop_what_is_said(reading)
@@ -147,13 +157,17 @@ class Expedition:
         self.doing(f"Reading “{tab.title or site_name(tab.url)}”")
         await tab.decline_cookies()
         text = await tab.read()
-        page = await self.engine.parser.call(partial(study, text, self.record.language), deadline=60)
+        page = await self.engine.parser.call(
+            partial(study, text.blocks, text.language, self.record.language), deadline=60
+        )
         if page.candidates:
             await self.prepare_encoders(page.language)
         url, title = text.url.partition("#")[0], text.title or site_name(text.url)
-        links = [link for link in text.links if self.territory.admits(link.url)]
         self.leads.visit(url)
-        leads = await self.leads.gather(links, url, self.query, page.language)
+        self._names.learn(site_name(url), title)
+        query = self._names.narrow(self.query, site_name(url))
+        leads = await self.leads.gather(text.links, url, query, page.language)
+        leads = [lead for lead in leads if self.territory.admits(lead.best.url)]
         await self.leads.add(leads, self.query, page.language)
         digest = await self.engine.archive.keep_text(page.text)
         reading = Reading(url, title[:200], digest, page, {lead.key for lead in leads})

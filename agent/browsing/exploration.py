@@ -244,7 +244,7 @@ class Exploration:
         on, record = self._expedition, self.record
         if on is None:
             return
-        leads = [lead for lead in on.leads.ranked() if not lead.is_signpost][:_UNREAD_KEPT]
+        leads = [lead for lead in on.leads.ranked() if not lead.signpost][:_UNREAD_KEPT]
         await self.run.emit(LeftUnread(labels=[lead.best.wording for lead in leads if lead.best.wording]))
         if with_model and record.discoveries:
             topic = record.topic or ", ".join(dict.fromkeys(focus.interest for focus in record.focuses[-3:]))

@@ -1,22 +1,25 @@
 """The passages of a page, and which of them are worth noting."""
 
-import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from deepthink.browser.reading import PageText
+from deepthink.browser.reading import Block
 from deepthink.engine.evidence.ranking import Query, Ranker
-from deepthink.engine.evidence.sentences import passages
+from deepthink.engine.evidence.sentences import Passage, passages
 from deepthink.engine.evidence.words import terms, tokens
 from deepthink.engine.language import code_of, language_of, word_set
 
 # Below this relevance a passage is not about the focus, and is never noted.
-FLOOR = 0.42
+FLOOR = 0.4
+_PLAINLY_RELEVANT = 0.55
 
+_SIGNATURE = re.compile(r"([\w*]+ ){0,3}\**(--?\w|\w+(\(|_|\.[^\W\d]))(?!.* [—–-] )")
 _MOST_EMBEDDED = 160
-_MOST_RERANKED = 14
+_MOST_RERANKED = 12
 _SAME_MEANING = 0.82
 _SAME_WORDS = 0.6
 
@@ -37,6 +40,14 @@ class Finding:
     candidate: Candidate
     relevance: float
 
+    @property
+    def worth(self) -> float:
+        """Past a point, more relevance only means that a sentence echoes the query, and form decides."""
+        return (
+            min(self.relevance, _PLAINLY_RELEVANT + 0.4 * (self.relevance - _PLAINLY_RELEVANT))
+            + self.candidate.form
+        )
+
 
 @dataclass(frozen=True)
 class Study:
@@ -45,20 +56,21 @@ class Study:
     candidates: list[Candidate]
 
 
-def study(page: PageText, fallback_language: str) -> Study:
+def study(blocks: list[Block], declared: str | None, fallback_language: str) -> Study:
     """A worker's job: the page's text as it is stored, and every passage that could be quoted from it."""
-    prose = " ".join(block.text for block in page.blocks if block.kind == "text" and len(block.text) > 80)
-    language = language_of(prose, code_of(page.language) or fallback_language) if prose else fallback_language
+    prose = " ".join(block.text for block in blocks if block.kind == "text" and len(block.text) > 80)
+    language = language_of(prose, code_of(declared) or fallback_language) if prose else fallback_language
     candidates: dict[str, Candidate] = {}
-    offset = 0
-    for block in page.blocks:
+    offset = depth = 0
+    for block in blocks:
+        depth = 0 if block.kind == "heading" else depth + (block.kind == "text" and len(block.text) > 80)
         for passage in passages(block.text, language) if block.kind == "text" else ():
             quote = block.text[passage.start : passage.end]
-            form = _form(quote, language) - 0.15 * passage.leans + 0.03 * (passage.start == 0)
+            form = _form(quote, passage, block, depth, language)
             found = Candidate(quote, offset + passage.start, offset + passage.end, block.heading or "", form)
             candidates.setdefault(quote, found)
         offset += len(block.text) + 2
-    return Study("\n\n".join(block.text for block in page.blocks), language, list(candidates.values()))
+    return Study("\n\n".join(block.text for block in blocks), language, list(candidates.values()))
 
 
 async def findings(ranker: Ranker, query: Query, page: Study, title: str) -> list[Finding]:
@@ -70,15 +82,19 @@ async def findings(ranker: Ranker, query: Query, page: Study, title: str) -> lis
     form = np.array([candidate.form for candidate in page.candidates])
     chosen = (-(own + 0.5 * placed + form)).argsort(kind="stable")[:_MOST_EMBEDDED]
     candidates = [page.candidates[index] for index in chosen]
-    words = (0.8 * own + 0.2 * placed)[chosen]
-    meaning = await ranker.by_meaning(query, [candidate.quote for candidate in candidates])
-    relevance = np.minimum(1, 1.3 * words) if meaning is None else 0.75 * meaning + 0.25 * words
-    best = (-(relevance + form[chosen])).argsort(kind="stable")[:_MOST_RERANKED]
-    found = [Finding(candidates[index], float(relevance[index])) for index in best]
-    if not ranker.multilingual:
-        found = await _reranked(ranker, query, [f for f in found if f.relevance >= FLOOR - 0.1])
-    kept = [finding for finding in found if _worth(finding) >= FLOOR and finding.relevance >= FLOOR]
-    return sorted(kept, key=lambda finding: -_worth(finding))
+    relevance = np.minimum(1, 1.3 * (0.8 * own + 0.2 * placed))[chosen]
+    texts = [c.quote for c in candidates] + [c.heading or title for c in candidates]
+    if (meaning := await ranker.by_meaning(query, texts)) is not None:
+        of_quote, of_heading = meaning[: len(candidates)], meaning[len(candidates) :]
+        relevance = 0.55 * of_quote + 0.3 * np.maximum(of_heading, 0.8 * of_quote) + 0.15 * own[chosen]
+    found = sorted(map(Finding, candidates, map(float, relevance)), key=lambda finding: -finding.worth)
+    found = [finding for finding in found if finding.relevance >= FLOOR - 0.05][:_MOST_RERANKED]
+    answers = await ranker.by_answer(query, [f"{f.candidate.heading}: {f.candidate.quote}" for f in found])
+    found = [
+        Finding(f.candidate, f.relevance + 0.1 * answer) for f, answer in zip(found, answers, strict=True)
+    ]
+    kept = [finding for finding in found if min(finding.worth, finding.relevance) >= FLOOR]
+    return sorted(kept, key=lambda finding: -finding.worth)
 
 
 async def unsaid(ranker: Ranker, found: list[Finding], said: Sequence[str], language: str) -> list[Finding]:
@@ -97,25 +113,29 @@ async def unsaid(ranker: Ranker, found: list[Finding], said: Sequence[str], lang
     return [finding for index, finding in enumerate(found) if is_new(index)]
 
 
-async def _reranked(ranker: Ranker, query: Query, found: list[Finding]) -> list[Finding]:
-    """Move each score by whether the passage answers the query, which similarity does not tell."""
-    quotes = [finding.candidate.quote for finding in found]
-    logits = await ranker.encoders.rerank(query.text, quotes) if found else None
-    if logits is None:
-        return found
-    return [
-        Finding(finding.candidate, finding.relevance + 0.12 * math.tanh((logit + 4) / 6))
-        for finding, logit in zip(found, logits, strict=True)
-    ]
+def _form(quote: str, passage: Passage, block: Block, depth: int, language: str) -> float:
+    """Above 0 for a sentence that explains something by itself; below for one that would make a poor find.
 
-
-def _worth(finding: Finding) -> float:
-    return finding.relevance + finding.candidate.form
-
-
-def _form(quote: str, language: str) -> float:
-    """A penalty for what makes a poor find: pointing elsewhere, saying little, or being mostly code."""
-    words = tokens(quote.casefold())
-    points = not word_set(language, "pointing").isdisjoint({" ".join(words[:count]) for count in (1, 2, 3)})
-    code = sum(any(mark in word for mark in "_(){}=<>/") for word in quote.split()) / len(quote.split())
-    return -0.25 * points - 0.1 * quote[0].islower() - 0.01 * max(0, 14 - len(words)) - 0.3 * code
+    `depth` counts the paragraphs since the last heading: the gist comes first, and the small print later.
+    """
+    words, spaced = tokens(quote.casefold()), quote.split()
+    openings = {" ".join(words[:count]) for count in (1, 2, 3)}
+    first_sentence = tokens(quote.partition(". ")[0].casefold())
+    pairs = {*words, *map(" ".join, pairwise(words))}
+    # Under a function's signature, the first sentence leaves out its subject.
+    is_reference = bool(_SIGNATURE.match(block.heading))
+    return (
+        0.008 * (min(len(set(terms(quote, language))), 14) - 10)
+        + 0.05 * (not word_set(language, "explaining").isdisjoint(pairs))
+        + 0.02 * (len(block.text) > 250)
+        + 0.02 * (passage.start == 0)
+        + 0.02 * max(-1, 4 - depth) * (not is_reference)
+        - 0.05 * (not word_set(language, "referring").isdisjoint(first_sentence))
+        - 0.25 * (not word_set(language, "pointing").isdisjoint(openings))
+        - 0.1 * (not word_set(language, "asides").isdisjoint(pairs))
+        - 0.15 * passage.leans
+        - 0.15 * (quote[0].islower() or quote[0] in "([")
+        - 0.06 * (len(block.text) < 100)
+        - is_reference * (0.05 + 0.15 * (passage.start == 0 and depth <= 1))
+        - 0.04 * min(4, sum(any(mark in word for mark in "_{}=<>") or "()" in word for word in spaced))
+    )

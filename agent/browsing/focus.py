@@ -7,6 +7,7 @@ from deepthink.agent.journal.wording import Wording
 from deepthink.engine.evidence.ranking import Query
 from deepthink.engine.evidence.words import terms, tokens
 from deepthink.engine.language import phrases, word_set
+from deepthink.engine.web.folders import site_name
 
 STEPS_A_FOCUS = 20
 _PATIENCE = 7
@@ -53,7 +54,8 @@ class Focus:
         interest = self._asked or await self._new_interest()
         is_same = bool(record.focuses) and record.focuses[-1].interest == interest
         notes = [discovery.note for discovery in record.discoveries[-_NOTES_RECALLED:]] if is_same else []
-        keywords, question = await on.thoughts.wonder(on.path, interest, notes)
+        site = f"{site_name(on.page.url)}, {record.pages[0].title[:60]}" if on.page else ""
+        keywords, question = await on.thoughts.wonder(on.path, interest, site, notes)
         earlier = record.focuses[-1].keywords[:4] if is_same else []
         keywords = list(dict.fromkeys(earlier + keywords))[:_MOST_KEYWORDS]
         await on.refocus(Query(interest, tuple(keywords)))
@@ -69,7 +71,7 @@ class Focus:
         """The model's pick among a few subjects that the pages so far link to, drawn by chance."""
         on, language = self._on, self._on.page_language
         used = {term for focus in self._record.focuses for term in terms(focus.interest, language)}
-        leads = [lead for lead in on.leads.ranked() if not lead.is_signpost]
+        leads = [lead for lead in on.leads.ranked() if not lead.signpost]
         labels = sorted({subject for lead in leads if (subject := _subject(lead.best.wording, language))})
         if not labels and on.page:
             labels = [on.page.title]

@@ -4,13 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, lru_cache, partial
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
+from deepthink.agent.browsing.site_names import SiteNames
 from deepthink.browser.reading import Link
 from deepthink.engine.evidence.ranking import Query, Ranker, bm25
 from deepthink.engine.evidence.words import terms, tokens
 from deepthink.engine.language import shipped, word_set
+from deepthink.engine.web.folders import site_name
 from deepthink.engine.workers.worker import Worker
 
 MOST_FAILURES = 2
@@ -22,15 +24,23 @@ _NOT_A_PAGE = re.compile(
 )
 _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|highlight")
 _MOST_LEADS = 3000
-_MOST_EMBEDDED = 700
+_MOST_LABELS = 600
 _MOST_CONTEXTS = 40
+_MOST_RERANKED = 30
 _MOST_MENTIONS = 6
+_FITTING = 0.35
+_ENTRANCE_PAGES = 1
 # A list of contents promises nothing itself, but is the way on when no link does.
-_SIGNPOST = 0.36
+_SIGNPOSTS = {"contents": 0.56, "signposts": 0.36}
 
 
 def page_key(url: str) -> str:
     """What two addresses of one page have in common."""
+    return _key_of(url.partition("#")[0])
+
+
+@lru_cache(maxsize=10_000)
+def _key_of(url: str) -> str:
     parts = urlsplit(url)
     query = urlencode([pair for pair in parse_qsl(parts.query, True) if not _TRACKING.fullmatch(pair[0])])
     path = re.sub(r"/(index(\.\w\w)?\.(html?|php|md))?$", "", unquote(parts.path))
@@ -52,6 +62,7 @@ class Mention:
     wording: str
     context: str
     source: str | None
+    site: str
     score: float = 0.0
 
 
@@ -59,7 +70,8 @@ class Mention:
 class Lead:
     key: str
     section: str
-    is_signpost: bool
+    # What it promises as a list of other pages; 0 if it is none.
+    signpost: float
     mentions: list[Mention] = field(default_factory=list)
     promise: float = 0.0
 
@@ -67,17 +79,30 @@ class Lead:
     def best(self) -> Mention:
         return max(self.mentions, key=lambda mention: mention.score)
 
+    @property
+    def score(self) -> float:
+        """A link into a page vouches for one part of it, and a link to the page for all of it.
+
+        Each further page that points here in a fitting context adds a little.
+        """
+        best = self.best.score
+        whole = max((each.score for each in self.mentions if "#" not in each.url), default=0.5 * best)
+        vouching = {each.source for each in self.mentions if each.score >= _FITTING}
+        return 0.7 * best + 0.3 * whole + 0.04 * min(2, max(0, len(vouching) - 1))
+
 
 def gather(links: Sequence[Link], source: str | None, query: Query, language: str) -> list[Lead]:
     """A worker's job: group links by page, keeping each one's first mention and those nearest the query."""
     usable = [link for link in links if _may_be_worth_reading(link)]
-    mentions = [Mention(k.url, k.text[:120], _wording(k), k.context[:300], source) for k in usable]
+    mentions = [
+        Mention(k.url, k.text[:120], _wording(k), _context(k), source, site_name(k.url)) for k in usable
+    ]
     table = bm25(query.wordings, [f"{m.wording} {m.context}" for m in mentions], language)
     leads: dict[str, Lead] = {}
     for mention, *scores in zip(mentions, *table, strict=True):
         mention.score, key = max(scores), page_key(mention.url)
         if key not in leads:
-            leads[key] = Lead(key, section_of(mention.url), _is_signpost(mention))
+            leads[key] = Lead(key, section_of(mention.url), _signpost(mention))
         leads[key].mentions.append(mention)
     for lead in leads.values():
         first, *others = lead.mentions
@@ -86,10 +111,11 @@ def gather(links: Sequence[Link], source: str | None, query: Query, language: st
 
 
 class Leads:
-    def __init__(self, ranker: Ranker, worker: Worker) -> None:
+    def __init__(self, ranker: Ranker, worker: Worker, names: SiteNames) -> None:
         self.failures: Counter[str] = Counter()
         self._ranker = ranker
         self._worker = worker
+        self._names = names
         self._leads: dict[str, Lead] = {}
         self._visited: set[str] = set()
         self._signposts_taken = 0
@@ -106,9 +132,11 @@ class Leads:
         fresh = [lead for lead in found if self.is_open(lead.key)]
         await self._score([mention for lead in fresh for mention in lead.mentions], query, language)
         for lead in fresh:
+            # Deep in a site, a link that ends in "index" is more likely about one than to be one.
+            lead.signpost *= self._names.pages_seen(lead.best.site) <= _ENTRANCE_PAGES
             known = self._leads.setdefault(lead.key, lead)
             if known is not lead:
-                known.is_signpost |= lead.is_signpost
+                known.signpost = max(known.signpost, lead.signpost)
                 # The newest comes first, since its page is the likeliest to be still open.
                 mentions = sorted(lead.mentions + known.mentions, key=lambda mention: -mention.score)
                 known.mentions = mentions[:_MOST_MENTIONS]
@@ -128,7 +156,7 @@ class Leads:
     def visit(self, url: str) -> None:
         key = page_key(url)
         self._visited.add(key)
-        if (lead := self._leads.pop(key, None)) and lead.is_signpost:
+        if (lead := self._leads.pop(key, None)) and lead.signpost:
             self._signposts_taken += 1
 
     def learn(self, url: str, *, fruitful: bool) -> None:
@@ -148,51 +176,73 @@ class Leads:
         return sorted(leads, key=lambda lead: -lead.promise)
 
     def _promise(self, lead: Lead) -> float:
-        promise = lead.best.score
-        if lead.is_signpost:
-            promise = max(promise, _SIGNPOST * 0.85**self._signposts_taken + 0.1 * promise)
+        promise = lead.score
+        if lead.signpost:
+            promise = max(promise, lead.signpost * 0.85**self._signposts_taken + 0.05 * promise)
         promise += 0.03 * max(-4, min(1, self._yield[lead.section]))
         return promise - 0.2 * self.failures[lead.key] - self.is_shunned(lead.best.wording)
 
     async def _score(self, mentions: list[Mention], query: Query, language: str) -> None:
-        """Every link is ranked by its words; by meaning too, as many as there is time for."""
-        if not mentions:
-            return
-        own = await self._ranker.by_words(query, [m.wording for m in mentions], language)
-        around = await self._ranker.by_words(query, [m.context for m in mentions], language)
-        embedded = (-(own + around)).argsort(kind="stable")[:_MOST_EMBEDDED]
-        meaning = await self._ranker.by_meaning(query, [mentions[i].wording for i in embedded])
+        by_site: dict[str, list[Mention]] = {}
+        for mention in mentions:
+            by_site.setdefault(mention.site, []).append(mention)
+        by_query: dict[Query, list[Mention]] = {}
+        for site, group in by_site.items():
+            by_query.setdefault(self._names.narrow(query, site), []).extend(group)
+        for narrowed, group in by_query.items():
+            labels = await self._relevance([m.wording for m in group], narrowed, language, _MOST_LABELS)
+            contexts = await self._relevance([m.context for m in group], narrowed, language, _MOST_CONTEXTS)
+            for mention, label, context in zip(group, labels, contexts, strict=True):
+                # A label of a word or two says little, so the text around it must speak for it.
+                trust = 0.65 if len(mention.label.split()) <= 2 else 0.4
+                mention.score = max(label, (1 - trust) * label + trust * context)
+            best = sorted(group, key=lambda mention: -mention.score)[:_MOST_RERANKED]
+            answers = await self._ranker.by_answer(narrowed, [f"{m.wording}. {m.context}" for m in best])
+            for mention, answer in zip(best, answers or [], strict=False):
+                mention.score += 0.12 * answer
+
+    async def _relevance(self, texts: list[str], query: Query, language: str, most: int) -> list[float]:
+        """Every text is ranked by its words; by meaning too, as many as there is time for."""
+        scores = await self._ranker.by_words(query, texts, language)
+        embedded = [index for index in (-scores).argsort(kind="stable") if texts[index]][:most]
+        meaning = await self._ranker.by_meaning(query, [texts[index] for index in embedded])
         if meaning is not None:
-            own *= 0.35
-            own[embedded] += 0.65 * meaning
-            telling = [i for i in (-around).argsort(kind="stable")[:_MOST_CONTEXTS] if around[i] > 0]
-            meaning = await self._ranker.by_meaning(query, [mentions[i].context for i in telling])
-            around *= 0.35
-            around[telling] += 0 if meaning is None else 0.65 * meaning
-        for mention, by_label, by_context in zip(mentions, own.tolist(), around.tolist(), strict=True):
-            mention.score = max(by_label, 0.6 * by_label + 0.4 * by_context)
+            scores *= 0.3
+            scores[embedded] += 0.7 * meaning
+        return [float(score) for score in scores]
 
 
 def _wording(link: Link) -> str:
     """The label, with the words of the address where the label says little."""
     label = re.sub(r"^[\dA-Z]{1,2}(\.\d+)*\.\s+", "", link.text[:120])
-    if len(tokens(label)) > 2:
+    if len(tokens(label)) > 1 or urlsplit(link.url).fragment:
         return label
     name = unquote(urlsplit(link.url).path).rstrip("/").rpartition("/")[2].partition(".")[0]
     extra = [word for word in tokens(name) if word.isalpha() and word.casefold() not in label.casefold()]
     return " ".join([label, *extra]).strip()
 
 
+def _context(link: Link) -> str:
+    return link.context[:300] if len(link.context) > len(link.text) + 8 else ""
+
+
 def _is_listed(text: str, name: str) -> bool:
     """Whether a short label holds a word or phrase from this list, in any shipped language."""
     words = tokens(text.casefold())
-    runs = {" ".join(words[start : start + size]) for start in range(len(words)) for size in (1, 2, 3)}
-    return len(words) <= 4 and any(not runs.isdisjoint(word_set(code, name)) for code in shipped())
+    runs = (" ".join(words[start : start + size]) for start in range(len(words)) for size in (1, 2, 3))
+    return len(words) <= 4 and not _in_any_language(name).isdisjoint(runs)
 
 
-def _is_signpost(mention: Mention) -> bool:
-    last_words = " ".join(tokens(mention.label)[-1:]) if len(tokens(mention.label)) <= 4 else ""
-    return not urlsplit(mention.url).fragment and _is_listed(last_words, "signposts")
+@cache
+def _in_any_language(name: str) -> frozenset[str]:
+    return frozenset().union(*(word_set(code, name) for code in shipped()))
+
+
+def _signpost(mention: Mention) -> float:
+    words = tokens(mention.label)
+    if urlsplit(mention.url).fragment or not 0 < len(words) <= 4:
+        return 0.0
+    return max(promise * _is_listed(words[-1], name) for name, promise in _SIGNPOSTS.items())
 
 
 def _may_be_worth_reading(link: Link) -> bool:

@@ -78,8 +78,11 @@ class Loop:
                 seconds=round(time.monotonic() - began, 3),
             )
         )
-        if self._actions.unreachable and await self._network_came_back():
-            self._on.leads.failures.pop(page_key(call.arguments.get("url", "")), None)
+        # A lost network can also look like slow or broken pages, one after another.
+        failed = [step for step in self._record.steps[-2:] if not step.ok]
+        if (self._actions.unreachable or len(failed) == 2) and await self._network_came_back():
+            for step in failed:
+                self._on.leads.failures.pop(page_key(step.arguments.get("url", "")), None)
         return True
 
     async def _first_step(self) -> tuple[Call, ToolResult]:

@@ -10,19 +10,24 @@ from pydantic import BaseModel, Field, create_model, model_validator
 
 from deepthink.agent.browsing.expedition import Expedition
 from deepthink.agent.browsing.leads import Lead, section_of
+from deepthink.agent.browsing.temper import steps_without_a_find
 from deepthink.browser.outcome import PageError
+from deepthink.engine.evidence.words import terms
 from deepthink.engine.registry import Call, Registry
 from deepthink.engine.web.folders import site_name
 
 _NOTES_A_PAGE = 3
 # Noting may not crowd out reading: at most this many discoveries for each page read.
 _NOTES_PER_PAGE_READ = 1.5
+_ENOUGH = 5
+_CHOOSINESS = 0.85
 _MOST_OPTIONS = 3
 # The model chooses only among options that code finds nearly as good as its best.
 _NEAR = 0.04
 _NEW_GROUND = 0.12
 _WEB_SEARCH = 0.34
 _SITE_SEARCH = 0.27
+_LOST_AFTER = 5
 _SHOWN_FINDINGS = 5
 _SHOWN_LEADS = 8
 _SHOWN_STEPS = 6
@@ -58,7 +63,17 @@ class Guided:
         page, record = self._on.page, self._on.record
         if page is None or not page.findings or page.noted >= _NOTES_A_PAGE:
             return False
-        return not page.noted or len(record.discoveries) + 1 <= _NOTES_PER_PAGE_READ * len(record.pages)
+        if page.noted and len(record.discoveries) + 1 > _NOTES_PER_PAGE_READ * len(record.pages):
+            return False
+        return page.findings[0].worth >= self._bar()
+
+    def _bar(self) -> float:
+        """Once it has a few finds on this interest, it only notes what comes near the best of them."""
+        record = self._on.record
+        since = max((f.step + 1 for f in record.focuses if f.interest != self._on.query.text), default=0)
+        since = min((f.step for f in record.focuses if f.step >= since), default=0)
+        worths = sorted((each.relevance for each in record.discoveries if each.step > since), reverse=True)
+        return _CHOOSINESS * worths[2] if len(worths) >= _ENOUGH else 0.0
 
     async def _options(self, *, nudged: bool) -> list[Option]:
         on, here = self._on, self._on.browser.current.url
@@ -80,23 +95,26 @@ class Guided:
             options.append(
                 Option(Call("search_web", {"text": words}), f"Search the web for {words}", promise)
             )
-        is_lost = not options or options[0].promise < _SITE_SEARCH
-        if is_lost and (words := self._unsearched(site_name(here))) and await self._sees_a_search_box():
-            options.append(Option(Call("search_site", {"text": words}), f"Search for {words}", _SITE_SEARCH))
+        promise = _SITE_SEARCH + _NEW_GROUND * 2 * (steps_without_a_find(on.record) >= _LOST_AFTER)
+        is_best = not options or options[0].promise < promise
+        if is_best and (words := self._unsearched(site_name(here))) and await self._sees_a_search_box():
+            options.append(Option(Call("search_site", {"text": words}), f"Search for {words}", promise))
         return options
 
     def _opening(self, lead: Lead, ranked: list[Lead]) -> Call:
-        """In a new tab if this page has other links that are among the most promising."""
-        page = self._on.page
+        """In a new tab if the page that would be replaced has other links among the most promising."""
+        _, page = self._on.holder_of(lead.key) or (None, self._on.page)
         worth_keeping = any(page and other.key in page.links and other is not lead for other in ranked[:6])
-        here = next((m for m in lead.mentions if page and m.source == page.url), lead.best)
-        return Call("open", {"url": here.url, "new_tab": worth_keeping})
+        held = next((each for each in lead.mentions if page and each.source == page.url), lead.best)
+        return Call("open", {"url": held.url, "new_tab": worth_keeping})
 
     def _unsearched(self, site: str) -> str | None:
         query = self._on.query
-        wordings = [*query.keywords, query.text] if site else [query.text]
-        if not site:
-            wordings += [f"{query.text} {keyword}" for keyword in query.keywords]
+        # A site's own search often needs every word to match, so it gets few.
+        language = self._on.record.language
+        plain = " ".join(word for word in query.text.split() if terms(word, language))
+        narrower = query.keywords[:2] if site else [f"{query.text} {word}" for word in query.keywords]
+        wordings = [plain if site else query.text, *narrower]
         return next((words for words in wordings if words and (site, words) not in self._on.searched), None)
 
     async def _sees_a_search_box(self) -> bool:

@@ -13,7 +13,7 @@ KIND = "explore"
 # A run of more steps than this is a long one: it writes chapters, and waits out a lost network.
 SHORT_RUN = 40
 
-_PAYLOADS: tuple[Kind, ...] = (
+PAYLOADS: tuple[Kind, ...] = (
     *(StepTaken, ModelCalled, PageRead, Discovered, Focused, StatusChanged, Notice),
     *(
         events.Began,
@@ -81,7 +81,7 @@ class Record:
             self.log.append((event.time, line))
 
     def _take(self, event: Event) -> str | None:
-        match payload := event.payload(*_PAYLOADS):
+        match payload := event.payload(*PAYLOADS):
             case StepTaken():
                 self.steps.append(payload)
                 return f"Step {payload.number}{'' if payload.ok else ' failed'}: {payload.text}"

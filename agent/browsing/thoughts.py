@@ -16,6 +16,7 @@ from deepthink.engine.models.structured import Shape
 from deepthink.engine.prompts import prompt
 from deepthink.engine.runs.run import Run
 
+_SHORT_ENOUGH = 14
 _MOST_KEYWORDS = 4
 _MOST_QUESTIONS = 3
 _LONGEST_UNUSABLE_STREAK = 3
@@ -78,13 +79,17 @@ class Thoughts:
         picked = await self.ask(path, "pick", shape, 16, wish=wish, options=options)
         return picked.choice - 1 if picked else 0
 
-    async def wonder(self, path: str, interest: str, notes: Sequence[str]) -> tuple[list[str], str | None]:
+    async def wonder(
+        self, path: str, interest: str, site: str, notes: Sequence[str]
+    ) -> tuple[list[str], str | None]:
         """Words that pages about an interest would use, and a question about it."""
-        answer = self.can_write and await self.ask(path, "focus", Curiosity, 90, topic=interest, notes=notes)
+        answer = self.can_write and await self.ask(
+            path, "focus", Curiosity, 90, topic=interest, site=site, notes=notes
+        )
         if not answer:
             return [], None
         keywords = [_one_line(keyword) for keyword in answer.keywords if 0 < len(tokens(keyword)) <= 4]
-        questions = self._questions([answer.question], " ".join([interest, *notes]))
+        questions = self._questions([answer.question], " ".join([interest, site, *notes]))
         return list(dict.fromkeys(keywords))[:_MOST_KEYWORDS], next(iter(questions), None)
 
     async def note(self, path: str, quote: str, language: str, draft: str = "") -> tuple[str, Check]:
@@ -95,7 +100,7 @@ class Thoughts:
                 "because a translation could not be checked."
             )
             return quote, "verbatim"
-        if not draft and self.can_write:
+        if not draft and self.can_write and len(tokens(quote)) > _SHORT_ENOUGH:
             answer = await self.ask(path, "note", Note, 70, quote=quote)
             draft = answer.note if answer else ""
         draft = _one_line(draft)
@@ -127,12 +132,14 @@ class Thoughts:
         return Concluded(title=title if fits else None, questions=self._questions(answer.questions, known))
 
     def _questions(self, drafts: Sequence[str], known: str) -> list[str]:
-        """Those that are one question each, and slip in no name or number of their own."""
+        """Those that are one question, bear on what is known, and slip in no name or number."""
         kept: dict[frozenset[str], str] = {}
         for question in map(_one_line, drafts):
             is_question = re.fullmatch(r"(?:[^.!?]|\.(?! )){12,200}[?？]", question)
-            if is_question and not unknown_to(known, question, self._language):
-                kept.setdefault(frozenset(terms(question, self._language)), question)
+            words = frozenset(terms(question, self._language))
+            is_related = not words.isdisjoint(terms(known, self._language))
+            if is_question and is_related and not unknown_to(known, question, self._language):
+                kept.setdefault(words, question)
         return list(kept.values())[:_MOST_QUESTIONS]
 
 

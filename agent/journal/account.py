@@ -4,23 +4,21 @@ Code tells what happened, from the record. The only statements about the world a
 notes, each with its footnote, so the account cannot hold a fact that they lack.
 """
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
 from deepthink.agent.browsing.events import Discovered
 from deepthink.agent.browsing.record import Record
+from deepthink.agent.browsing.site_names import short_titles
 from deepthink.agent.journal.markup import escape
 from deepthink.agent.journal.wording import Wording
-from deepthink.engine.web.folders import site_name
 
 BEST = 5
 _TOLD = 7
 _TOLD_IN_A_CHAPTER = 4
 _PAGES_A_PARAGRAPH = 2
 _NAMED = 2
-_SEPARATOR = re.compile(r"\s+[-–—|·:]{1,2}\s+")
 
 
 def best_of(discoveries: Sequence[Discovered], count: int = BEST) -> list[Discovered]:
@@ -137,16 +135,3 @@ class Account:
 
     def _quoted(self, text: str) -> str:
         return self._words.quoted(escape(text))
-
-
-def short_titles(titles: dict[str, str]) -> dict[str, str]:
-    """Pages' titles by address, without section numbers or the site's name that several of them end in."""
-    parts = {url: _SEPARATOR.split(title) for url, title in titles.items()}
-    endings = Counter((site_name(url), split[-1]) for url, split in parts.items() if len(split) > 1)
-    short = {}
-    for url, title in titles.items():
-        if endings[site_name(url), parts[url][-1]] > 1 and len(parts[url]) > 1:
-            title = title[: list(_SEPARATOR.finditer(title))[-1].start()]
-        title = re.sub(r"^(\w+\s)?\d+(\.\d+)*\.\s+", "", title) or title
-        short[url] = title if len(title) <= 80 else title[:79].rstrip() + "…"
-    return short

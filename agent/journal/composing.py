@@ -6,7 +6,8 @@ import yaml
 
 from deepthink.agent.browsing.events import Discovered
 from deepthink.agent.browsing.record import KIND, SHORT_RUN, Record
-from deepthink.agent.journal.account import Account, best_of, cited, short_titles
+from deepthink.agent.browsing.site_names import short_titles
+from deepthink.agent.journal.account import Account, best_of, cited
 from deepthink.agent.journal.entry import FORMAT
 from deepthink.agent.journal.markup import escape, link, one_line
 from deepthink.agent.journal.trail import to_mermaid, trail_of

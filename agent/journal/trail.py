@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from deepthink.agent.browsing.record import Record
-from deepthink.agent.journal.account import short_titles
+from deepthink.agent.browsing.site_names import short_titles
 from deepthink.agent.journal.markup import one_line
 
 # Mermaid refuses to draw much more than this, and no one could read it.

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -17,7 +17,8 @@ Vectors = NDArray[np.float32]
 
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.5
-_REMEMBERED = 40_000
+# The reranker learned from exact answers to questions, so what is merely on a topic scores well below 0.
+_UNDECIDED = -6
 
 
 @dataclass(frozen=True)
@@ -31,16 +32,25 @@ class Query:
     def wordings(self) -> list[str]:
         return [self.text, *self.keywords]
 
+    def without(self, is_common: Callable[[str], bool]) -> "Query":
+        """Less the words that would match everything. A wording of nothing else stays as it is."""
+
+        def shorten(wording: str) -> str:
+            kept = " ".join(word for word in wording.split() if not is_common(word))
+            return kept if terms(kept, "en") else wording
+
+        return Query(shorten(self.text), tuple(map(shorten, self.keywords)))
+
 
 def bm25(queries: Sequence[str], texts: Sequence[str], language: str) -> list[list[float]]:
     """For each query, each text's score, scaled so that 1 is a text of usual length with all its words."""
-    documents = [Counter(terms(text, language)) for text in texts]
+    documents = [Counter(_features(text, language)) for text in texts]
     usual = max(1.0, sum(document.total() for document in documents) / max(1, len(documents)))
     damping = [_SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * d.total() / usual) for d in documents]
     table = []
     for query in queries:
         scores, whole = [0.0] * len(documents), 0.0
-        for term in dict.fromkeys(terms(query, language)):
+        for term in dict.fromkeys(_features(query, language)):
             holders = [index for index, document in enumerate(documents) if term in document]
             # The added 1s keep a word from counting for nothing among a few texts, or for all among many.
             weight = 1 + math.log((len(documents) + 1) / (max(1, len(holders)) + 0.5))
@@ -52,6 +62,12 @@ def bm25(queries: Sequence[str], texts: Sequence[str], language: str) -> list[li
     return table
 
 
+def _features(text: str, language: str) -> list[str]:
+    """Outside English, stems miss many inflections and all compounds, so a word's start counts too."""
+    stems = terms(text, language)
+    return stems if language == "en" else stems + [f"{stem[:5]}-" for stem in stems]
+
+
 class Ranker:
     """Scores run from 0 to 1 and mean the same from page to page, so that a floor can be set on them."""
 
@@ -59,7 +75,6 @@ class Ranker:
         self.encoders = encoders
         self.multilingual = False
         self._worker = worker
-        self._vectors: dict[tuple[bool, str], Vectors] = {}
 
     async def by_words(self, query: Query, texts: Sequence[str], language: str) -> Vectors:
         table = await self._worker.call(partial(bm25, query.wordings, texts, language), deadline=60)
@@ -73,16 +88,17 @@ class Ranker:
         # Not a matrix product, whose threads would spin on the cores that the model needs.
         return _blend(np.einsum("qd,td->qt", vectors[:count], vectors[count:]).clip(0, 1))
 
+    async def by_answer(self, query: Query, texts: Sequence[str]) -> list[float] | None:
+        """From -1 to 1, whether each text answers the query, which likeness does not tell.
+
+        Slow, and None without the reranker, which reads English only.
+        """
+        asked = f"{query.text} ({', '.join(query.keywords[:2])})" if query.keywords else query.text
+        logits = None if self.multilingual or not texts else await self.encoders.rerank(asked, texts)
+        return [math.tanh((logit - _UNDECIDED) / 5) for logit in logits] if logits else None
+
     async def embed(self, texts: Sequence[str]) -> Vectors | None:
-        known, kind = self._vectors, self.multilingual
-        if len(known) > _REMEMBERED:
-            known.clear()
-        if missing := [text for text in dict.fromkeys(texts) if (kind, text) not in known]:
-            vectors = await self.encoders.embed(missing, multilingual=kind)
-            if vectors is None:
-                return None
-            known.update(((kind, text), vector) for text, vector in zip(missing, vectors, strict=True))
-        return np.stack([known[kind, text] for text in texts])
+        return await self.encoders.embed(texts, multilingual=self.multilingual)
 
 
 def _blend(table: Vectors) -> Vectors:
@@ -90,5 +106,5 @@ def _blend(table: Vectors) -> Vectors:
     if len(table) == 1:
         own: Vectors = table[0]
         return own
-    blended: Vectors = np.maximum(table[0], 0.5 * table[0] + 0.5 * table[1:].max(axis=0))
+    blended: Vectors = np.maximum(table[0], 0.4 * table[0] + 0.6 * table[1:].max(axis=0))
     return blended

@@ -35,7 +35,8 @@ def sentences(text: str, language: str) -> list[tuple[int, int]]:
         end = start + len(text[start:end].rstrip())
         if end <= start:
             continue
-        if spans and _is_unfinished(text[spans[-1][0] : spans[-1][1]], language):
+        is_in_a_name = text[start - 1 : start] == "." and text[start].isalnum()
+        if spans and (is_in_a_name or _is_unfinished(text[spans[-1][0] : spans[-1][1]], language)):
             start = spans.pop()[0]
         spans.append((start, end))
     return spans

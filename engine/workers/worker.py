@@ -23,6 +23,8 @@ from deepthink.engine.workers.protocol import HEADER, Message, decode, encode
 T = TypeVar("T")
 
 _GRACE_SECONDS = 1.0
+# Unpickling this many bytes of small objects takes the loop a few milliseconds.
+_LARGE = 100_000
 
 
 class _Process:
@@ -33,10 +35,10 @@ class _Process:
         self.pending: dict[int, asyncio.Queue[Message]] = {}
         self.reader = asyncio.create_task(self._read(name))
 
-    def send(self, message: Message) -> None:
+    def send(self, frame: bytes) -> None:
         assert self.process.stdin is not None
         if not self.process.stdin.is_closing():
-            self.process.stdin.write(encode(message))
+            self.process.stdin.write(frame)
 
     def kill(self) -> None:
         with suppress(ProcessLookupError):
@@ -51,7 +53,8 @@ class _Process:
         with suppress(asyncio.IncompleteReadError):
             while True:
                 (length,) = HEADER.unpack(await self.process.stdout.readexactly(HEADER.size))
-                message = decode(await self.process.stdout.readexactly(length))
+                body = await self.process.stdout.readexactly(length)
+                message = await asyncio.to_thread(decode, body) if length > _LARGE else decode(body)
                 self.pending[message.request].put_nowait(message)
                 if message.kind != "item":
                     del self.pending[message.request]
@@ -102,8 +105,10 @@ class Worker:
         await child.reader
 
     async def _exchange(self, job: Callable[[], Any], deadline: float) -> AsyncGenerator[Message, None]:
-        child, request, loop = await self._running(), next(self._requests), asyncio.get_running_loop()
-        child.send(Message("start", request, job))
+        request, loop = next(self._requests), asyncio.get_running_loop()
+        frame = await asyncio.to_thread(encode, Message("start", request, job))
+        child = await self._running()
+        child.send(frame)
         replies = child.pending[request] = asyncio.Queue()
         due = loop.time() + deadline
         try:
@@ -122,7 +127,7 @@ class Worker:
             ) from None
         finally:
             if request in child.pending:
-                child.send(Message("cancel", request))
+                child.send(encode(Message("cancel", request)))
                 loop.call_later(max(0, due - loop.time()) + _GRACE_SECONDS, child.kill_if_hung, request)
 
     async def _running(self) -> _Process:

@@ -15,6 +15,7 @@ const referred = new Map();
 function roleOf(element) {
   if (ROLES.test(element.role ?? "")) return element.role;
   if (element.localName === "a") return element.hasAttribute("href") ? "link" : null;
+  if (element.localName === "input" && isSearchBox(element)) return "searchbox";
   if (element.localName === "input") return INPUT_ROLES[element.type] ?? "textbox";
   if (element.isContentEditable) return "textbox";
   return TAG_ROLES.get(element.localName) ?? (element.hasAttribute("onclick") && !element.childElementCount ? "button" : null);

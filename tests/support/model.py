@@ -53,9 +53,9 @@ class ScriptedModel(Site):
         self.script = {
             "chat": "Hello there.",
             "pick": {"choice": 1},
-            "focus": {"keywords": [], "question": "What is there still to find out?"},
+            "focus": {"keywords": [], "question": "Do all animals navigate?"},
             "note": lambda request: {"note": last_words(request)},
-            "closing": {"title": "", "questions": ["What would happen on a cloudy night?"]},
+            "closing": {"title": "", "questions": ["Can animals navigate on a cloudy night?"]},
             "act": "I cannot decide.",
             **script,
         }

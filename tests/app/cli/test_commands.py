@@ -1,0 +1,95 @@
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from deepthink.app.cli.terminal import Terminal
+from tests.support.site import Site
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["wander"], "wander"),
+        (["explore", "--steps", "many"], "--steps"),
+        (["explore", "--pace", "lazy"], "pace"),
+        (["explore", "--provider", "nobody"], "nobody"),
+        (["read", "no-such-file.pdf"], "no-such-file.pdf"),
+        (["runs", "show", "ffff"], "ffff"),
+    ],
+)
+def test_bad_input_exits_2_with_its_cause(deepthink, arguments, cause):
+    code, result = deepthink(*arguments)
+    assert code == 2 and cause in result["error"]
+
+
+def test_read_takes_an_address_that_the_user_names(deepthink):
+    with Site({"/": "<title>Owls</title><p>Owls hunt at dusk.</p>"}) as site:
+        code, result = deepthink("read", site.url)
+    assert (code, result["title"]) == (0, "Owls") and "Owls hunt at dusk." in result["text"]
+
+
+def test_a_pages_control_codes_do_not_reach_the_terminal(capsys):
+    terminal = Terminal(as_json=False)
+    terminal.result({}, "one\x1b[2J\ntwo")
+    terminal.say("three\x9b\x07")
+    assert tuple(capsys.readouterr()) == ("one[2J\ntwo\n", "three\n")
+
+
+def test_models_use_saves_a_proven_model_and_doctor_tries_everything(deepthink, scripted):
+    assert (
+        deepthink("models", "use", "openai-compat", "--base-url", scripted.base_url)[1]["model"] == "scripted"
+    )
+    code, result = deepthink("doctor")
+    checks = {check["name"]: check for check in result["checks"]}
+    assert (code, result["ok"]) == (0, True) and "Hello there." in checks["model"]["detail"]
+    assert {name for name, check in checks.items() if check["status"] == "ok"} == {
+        "journal",
+        "browser",
+        "model",
+    }
+
+
+def test_with_no_keyring_a_key_is_not_claimed_to_be_kept(deepthink):
+    code, result = deepthink("keys", "set", "openai", stdin="sk-secret\n")
+    assert code == 1 and "OPENAI_API_KEY" in result["error"]
+
+
+@pytest.fixture
+def secret_service(tmp_path, monkeypatch):
+    """A session bus and an unlocked GNOME keyring of the test's own."""
+    if not shutil.which("gnome-keyring-daemon"):
+        pytest.skip("needs gnome-keyring")
+    for name in ("HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"):
+        monkeypatch.setenv(name, str(tmp_path))
+    script = (
+        "printf pass | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null & "
+        "until dbus-send --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.GetNameOwner "
+        "string:org.freedesktop.secrets >/dev/null; do sleep 0.1; done; "
+        'echo "$DBUS_SESSION_BUS_ADDRESS"; wait'
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(
+        ["dbus-run-session", "sh", "-c", script], text=True, start_new_session=True, **pipes
+    ) as bus:
+        monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", bus.stdout.readline().strip())
+        monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.SecretService.Keyring")
+        yield
+        os.killpg(bus.pid, signal.SIGTERM)
+
+
+def test_a_stored_key_goes_to_its_own_endpoint_and_nowhere_else(deepthink, secret_service, scripted, home):
+    own, other = scripted.base_url, scripted.base_url.replace("127.0.0.1", "localhost")
+    assert deepthink("keys", "set", "openai-compat", "--base-url", own, stdin="sk-secret\n")[0] == 0
+    sent = []
+    for url in (own, other):
+        assert deepthink("models", "test", "--provider", "openai-compat", "--base-url", url)[0] == 0
+        sent.append(scripted.requests[-1].headers.get("authorization"))
+    assert sent[0] == "Bearer sk-secret" != sent[1]
+    assert not [path for path in home.data.rglob("*") if path.is_file() and b"sk-secret" in path.read_bytes()]
+    removals = [
+        deepthink("keys", "remove", "openai-compat", "--base-url", own)[1]["removed"] for _ in range(2)
+    ]
+    assert removals == [True, False]

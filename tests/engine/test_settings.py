@@ -1,0 +1,40 @@
+import pytest
+
+from deepthink.engine.errors import InputError
+from deepthink.engine.settings import change_settings, load_settings
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "settings.toml"
+
+
+def test_a_change_keeps_comments_and_unknown_keys(path):
+    path.write_text('# mine\nfuture = "kept"\nmodel = "old"\n\n[explore]\ntabs = 2 # two is plenty\n')
+    settings = change_settings(path, {"explore.steps": 7, "model": None, "provider": "ollama"})
+    assert (settings.explore.steps, settings.explore.tabs, settings.model) == (7, 2, None)
+    assert load_settings(path) == settings
+    assert all(kept in path.read_text() for kept in ("# mine", 'future = "kept"', "# two is plenty"))
+
+
+def test_a_wrong_change_leaves_the_file_alone(path):
+    path.write_text("[explore]\ntabs = 2\n")
+    with pytest.raises(InputError, match=r"explore\.tabs"):
+        change_settings(path, {"explore.tabs": 0})
+    assert path.read_text() == "[explore]\ntabs = 2\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_as_windows_editors_save_them(path, encoding):
+    path.write_bytes('model = "größer"\r\n[explore]\r\ntabs = 5\r\n'.encode(encoding))
+    assert (load_settings(path).model, load_settings(path).explore.tabs) == ("größer", 5)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("model = ", "TOML"), ("explore = 3", "explore"), ("format = 99", "newer")]
+)
+def test_a_file_that_cannot_be_used_names_itself_and_the_cause(path, text, cause):
+    path.write_text(text)
+    with pytest.raises(InputError, match=cause) as raised:
+        load_settings(path)
+    assert str(path) in str(raised.value)
