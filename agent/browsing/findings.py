@@ -91,7 +91,8 @@ async def findings(ranker: Ranker, query: Query, page: Study, title: str) -> lis
     found = [finding for finding in found if finding.relevance >= FLOOR - 0.05][:_MOST_RERANKED]
     answers = await ranker.by_answer(query, [f"{f.candidate.heading}: {f.candidate.quote}" for f in found])
     found = [
-        Finding(f.candidate, f.relevance + 0.1 * answer) for f, answer in zip(found, answers, strict=True)
+        Finding(f.candidate, f.relevance + 0.1 * answer)
+        for f, answer in zip(found, answers or [0.0] * len(found), strict=True)
     ]
     kept = [finding for finding in found if min(finding.worth, finding.relevance) >= FLOOR]
     return sorted(kept, key=lambda finding: -finding.worth)
