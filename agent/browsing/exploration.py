@@ -137,8 +137,15 @@ class Exploration:
             self.run, KIND, options.topic or options.start or "Free exploration"
         ):
             await self.run.emit(began)
-            status, error = await self._explore(territory, start, executable)
-            return await self._write_up(status, error)
+            try:
+                status, error = await self._explore(territory, start, executable)
+            except asyncio.CancelledError:
+                await self._write_up("stopped", None, with_model=False)
+                raise
+            except Exception:
+                await self._write_up("failed", "Something unexpected failed.", with_model=False)
+                raise
+            return await self._write_up(status, error, with_model=status != "failed")
 
     async def _beginning(self, start: str | None) -> Began:
         engine, options = self._engine, self._options
@@ -214,11 +221,11 @@ class Exploration:
         if len(self.record.steps) >= SHORT_RUN:
             await write_entry(self._engine, self.run, self.record)
 
-    async def _write_up(self, status: Status, error: str | None) -> ExploreResult:
+    async def _write_up(self, status: Status, error: str | None, *, with_model: bool) -> ExploreResult:
         record = self.record
         self._report(Progress("Writing the journal entry"))
         try:
-            await self._conclude(with_model=status != "failed")
+            await self._conclude(with_model=with_model)
             await self.run.set_status(status, error)
             await write_entry(self._engine, self.run, record)
             await self.run.settle()

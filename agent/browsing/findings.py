@@ -90,6 +90,10 @@ async def findings(ranker: Ranker, query: Query, page: Study, title: str) -> lis
     found = sorted(map(Finding, candidates, map(float, relevance)), key=lambda finding: -finding.worth)
     found = [finding for finding in found if finding.relevance >= FLOOR - 0.05][:_MOST_RERANKED]
     answers = await ranker.by_answer(query, [f"{f.candidate.heading}: {f.candidate.quote}" for f in found])
+    if answers is None:
+        # Holding the query's rarer words is the next best sign of answering it.
+        words = dict(zip(candidates, own[chosen].tolist(), strict=True))
+        answers = [(2.5 * words[f.candidate] - 1.5) * (meaning is not None) for f in found]
     found = [
         Finding(f.candidate, f.relevance + 0.1 * answer)
         for f, answer in zip(found, answers or [0.0] * len(found), strict=True)

@@ -10,7 +10,7 @@ from deepthink.engine.language import phrases, word_set
 from deepthink.engine.web.folders import site_name
 
 STEPS_A_FOCUS = 20
-_PATIENCE = 7
+_PATIENCE = 5
 _OFFERED_INTERESTS = 4
 _NOTES_RECALLED = 3
 _MOST_KEYWORDS = 6

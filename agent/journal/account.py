@@ -75,19 +75,15 @@ class Account:
         return paragraphs + [f"{words.say('stayed')} {cited(discovery)}" for discovery in kept]
 
     def chapters(self) -> list[tuple[str, list[str]]]:
-        """A long run's middle: a heading and paragraphs for each focus."""
+        """A long run's middle: a heading and paragraphs for each focus that found something."""
         record, words, chapters = self._record, self._words, list[tuple[str, list[str]]]()
         ends = [focus.step for focus in record.focuses[1:]] + [len(record.steps) + 1]
         for focus, end in zip(record.focuses, ends, strict=False):
             found = [each for each in record.discoveries if focus.step < each.step <= end]
-            pages = sum(focus.step < page.step <= end for page in record.pages)
-            if found or pages:
+            if found:
                 subject = focus.question if record.topic and focus.question else focus.interest
                 heading = words.say("chapter", n=len(chapters) + 1, title=escape(subject))
-                journey = self._journey(best_of(found, _TOLD_IN_A_CHAPTER), is_first=False)
-                chapters.append(
-                    (heading, journey or [words.say("chapter_dry", pages=words.count("page", pages))])
-                )
+                chapters.append((heading, self._journey(best_of(found, _TOLD_IN_A_CHAPTER), is_first=False)))
         return chapters
 
     def ending(self, questions: Sequence[str]) -> str:

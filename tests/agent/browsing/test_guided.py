@@ -154,7 +154,7 @@ async def test_a_long_run_writes_chapters_as_it_goes_and_opens_on_its_best(explo
     assert drafts == [str(result.entry)] * 2
     listing, text = read_entry(result.entry)
     best = text.partition("## Best findings")[2].partition("## Chapter 1")[0]
-    assert (listing.status, best.count("\n- "), text.count("## Chapter")) == ("done", 5, 3)
+    assert (listing.status, best.count("\n- "), text.count("## Chapter")) == ("done", 5, 2)
 
 
 async def test_it_waits_out_a_lost_network(exploring, site):
