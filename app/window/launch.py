@@ -1,6 +1,8 @@
 """Opening the window. The shell is painted first, and all that is slow to import comes after it."""
 
+import gc
 import os
+import signal
 import sys
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -26,6 +28,10 @@ def open_window(
     """
     if not _has_display():
         return _refuse(f"There is no display to open the window on; start it from a desktop, {_INSTEAD}")
+    # Until the loop runs there is nothing to save, so Ctrl+C may simply end the process.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Importing makes next to no garbage, so collections only add to the wait. `run_to_end` turns them on.
+    gc.disable()
     try:
         from deepthink.app.window import startup
     except ImportError as error:

@@ -62,6 +62,8 @@ class Panes:
 
     async def close(self) -> None:
         await self.explore.ended()
+        if "settings" in self._shell.panes:
+            await self.settings.saved()
         await self._tasks.close()
 
     def _chooser(self) -> Chooser:

@@ -62,6 +62,8 @@ class Session:
 
     def end(self) -> None:
         """Close, once a running exploration has its entry. A second call writes that without the model."""
+        # A setting that is still being typed is saved when it loses the focus.
+        self._shell.setFocus()
         self._ending = True
         self._woken.set()
         if self.panes:
@@ -137,9 +139,8 @@ def run_to_end(application: QApplication, session: Session) -> int:
 
 
 async def _load_and_run(session: Session) -> int:
-    # A full collection walks all that was imported, for longer than a frame lasts.
-    gc.disable()
     await asyncio.to_thread(lambda: [import_module(name) for name in _SLOW_IMPORTS])
+    # A full collection would otherwise walk all that was imported, for longer than a frame lasts.
     gc.freeze()
     gc.enable()
     return await session.run()

@@ -95,6 +95,13 @@ async def use_the_page(window, live, site):
     QApplication.sendEvent(page, QWheelEvent(place, place, QPoint(), notch, no_button, plain, phase, False))
     await page_says("scrolled")
 
+    desk, addresses = view.tab_bar.currentIndex(), set()
+    for index in [*range(view.tab_bar.count()), desk]:
+        QTest.mouseClick(view.tab_bar, Qt.MouseButton.LeftButton, pos=view.tab_bar.tabRect(index).center())
+        await until(lambda index=index: not view.tab_bar.tabIcon(index).isNull())
+        addresses.add(view.address.text())
+    assert len(addresses) == view.tab_bar.count() > 1
+
     click(view.back)
     await until(lambda: not view.address.text().endswith("/desk"))
     click(view.forward)

@@ -16,6 +16,20 @@ from deepthink.browser.live import TabInfo
 from deepthink.browser.takeover import Takeover
 from deepthink.engine.web.folders import site_name
 
+_WIDEST_TAB = 220
+
+
+class _TabBar(QTabBar):
+    """Tabs of one width, so that they hold still when a title changes."""
+
+    def tabSizeHint(self, index: int) -> QSize:
+        return QSize(
+            min(_WIDEST_TAB, self.width() // max(1, self.count())), super().tabSizeHint(index).height()
+        )
+
+    def minimumTabSizeHint(self, index: int) -> QSize:
+        return QSize(0, super().tabSizeHint(index).height())
+
 
 class BrowserView(QWidget):
     """The browser's `Watcher`. Until there is a page, `working` stands in its place."""
@@ -24,7 +38,7 @@ class BrowserView(QWidget):
         super().__init__()
         self.page = Controls(tasks)
         self.working = Working()
-        self.tab_bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tab_bar = _TabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.address = field("Address", look="address")
         self.back, self.forward = IconButton("back", "Back"), IconButton("forward", "Forward")
         self._tabs: list[TabInfo] = []

@@ -12,10 +12,10 @@ from deepthink.agent.browsing.exploration import Exploration, ExploreResult
 from deepthink.agent.browsing.options import ExploreOptions
 from deepthink.app.window.explore.browser import BrowserView
 from deepthink.app.window.explore.notebook import Notebook
+from deepthink.app.window.explore.notices import Notices
 from deepthink.app.window.explore.wording import duration, headline, outcome, standing
 from deepthink.app.window.tasks import Tasks
-from deepthink.app.window.widgets.basics import Line, button, column, frame, label, row, shortcut, tip
-from deepthink.app.window.widgets.icons import IconButton
+from deepthink.app.window.widgets.basics import Line, button, column, row, shortcut, tip
 from deepthink.app.window.widgets.states import Failure
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError
@@ -35,7 +35,7 @@ class Live(QWidget):
         self.is_over = False
         self.title, self.state = Line("section"), Line("caption")
         self.view, self.notebook, self.failure = BrowserView(tasks), Notebook(), Failure()
-        self.notice = label(look="warning", wrap=True)
+        self.notices = Notices()
         self.pause = button("Pause", self._toggle_pause)
         self.take_over = button("Take over", self._toggle_takeover)
         self.halt = button("Stop and write up", self.stop, "primary")
@@ -43,7 +43,7 @@ class Live(QWidget):
         self.read = button("Read the entry", self._read, "primary")
         self._tasks = tasks
         self._began = time.monotonic()
-        self._stops = self._notices_dismissed = 0
+        self._stops = 0
         self._is_switching = self._is_theirs = False
         self._doing = "Starting"
         self._page_size = (0, 0)
@@ -56,7 +56,6 @@ class Live(QWidget):
         shortcut(self, "Ctrl+T", self.take_over.click)
 
     async def explore(self, engine: Deepthink, options: ExploreOptions) -> ExploreResult:
-        """Call this once the view is laid out, since the browser starts at its size."""
         page = self.view.page
         self._page_size = page.page_size
         view = (*page.page_size, page.devicePixelRatioF())
@@ -147,8 +146,7 @@ class Live(QWidget):
         self.state.setText(self._state(on, is_paused, is_ending))
         doing = None if is_paused or self.is_over else f"{self._doing}…"
         self.notebook.steps.set_doing(doing, len(on.record.steps) + 1 if browser else None)
-        self.notice.setText("\n".join(on.record.notices[self._notices_dismissed :][-3:]))
-        self._notices.setVisible(bool(self.notice.text()))
+        self.notices.follow(on.record.notices)
         self.status_changed.emit(standing(on.record, on.run.budget, on.run.usage))
         # The pane may have changed its size while the browser was starting.
         if browser and self._page_size != self.view.page.page_size:
@@ -172,7 +170,7 @@ class Live(QWidget):
         if self.is_over:
             return outcome(on.record)
         if self._is_theirs:
-            return "You are in control · what you type is not recorded"
+            return "You are in control · typing is not recorded"
         if is_ending or is_paused:
             return "Writing the entry…" if is_ending else "Paused"
         return f"Exploring for {duration(time.monotonic() - self._began)} · read-only"
@@ -181,20 +179,12 @@ class Live(QWidget):
         if self.result and self.result.entry:
             self.entry_asked.emit(self.result.entry)
 
-    def _dismiss_notices(self) -> None:
-        if self.exploration:
-            self._notices_dismissed = len(self.exploration.record.notices)
-            self._refresh()
-
     def _lay_out(self) -> None:
-        dismiss = IconButton("close", "Dismiss")
-        dismiss.clicked.connect(self._dismiss_notices)
-        self._notices = frame(row(self.notice, dismiss, margins=(12, 6, 6, 6)), "card")
         buttons = (self.pause, self.take_over, self.halt, self.new, self.read)
         header = row(column(self.title, self.state, gap=0), *buttons)
         header.setStretch(0, 1)
-        main = column(header, self.failure, self._notices, self.view, gap=10, margins=(16, 10, 16, 16))
+        main = column(header, self.failure, self.notices, self.view, gap=10, margins=(16, 10, 16, 16))
         main.setStretchFactor(self.view, 1)
         self.setLayout(row(main, self.notebook, gap=0))
-        for later in (self._notices, self.new, self.read):
-            later.hide()
+        self.new.hide()
+        self.read.hide()

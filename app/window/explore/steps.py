@@ -65,7 +65,7 @@ class _Row(QStyledItemDelegate):
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         colours, number, middle = tokens(), index.data(_NUMBER), Qt.AlignmentFlag.AlignVCenter
-        place = option.rect.adjusted(max(22, 8 + 7 * len(number)), 0, 0, 0)
+        place = option.rect.adjusted(max(22, 8 + 7 * len(number)), 0, -4, 0)
         painter.setFont(font(CAPTION))
         painter.setPen(QColor(colours.muted))
         painter.drawText(option.rect, middle, number)

@@ -30,7 +30,10 @@ class JournalPane(QWidget):
         self.search = field("Search your journal", "Search your journal")
         self.entries, self.inspector, self.failure = Entries(), Inspector(tasks), Failure()
         self.reader: Reader | None = None
-        self.headline, self._lead = label(look="title", wrap=True), label(look="lead", wrap=True)
+        self.headline, self._lead = (
+            label(look="title", wrap=True),
+            label("Reading the journal…", "lead", wrap=True),
+        )
         self._examples = frame(examples(self.topic_asked.emit))
         self._engine = engine
         self._tasks = tasks
@@ -89,7 +92,8 @@ class JournalPane(QWidget):
             self._fail(error)
             return
         rows: list[Row] = ["Best matches", *listings] if words else by_day(listings, date.today())
-        wanted, self._wanted = self._wanted or (self._shown and self._shown[0].path), None
+        current = self.entries.current
+        wanted, self._wanted = self._wanted or (current.path if current else None), None
         self.entries.show_rows(rows if listings else [], wanted)
         count = counted(len(listings), *(("match", "matches") if words else ("entry", "entries")))
         self.status_changed.emit(f"{Path(*journal.folder.parts[-2:])} · {count}")

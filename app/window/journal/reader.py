@@ -62,7 +62,9 @@ class Reader(QWidget):
     def __init__(self, entry: Entry) -> None:
         super().__init__()
         self.entry = entry
-        self.cards: dict[int, tuple[Find, FindCard]] = {}
+        self.cards: dict[int, FindCard] = {}
+        self._finds = {part.number: part for part in entry.body if isinstance(part, Find)}
+        self._chosen = next(iter(self._finds), 0)
         self.title = label(entry.listing.title[:500], "title", wrap=True)
         self._column = column(self.title, label(entry.byline, "caption", wrap=True), 16, None, gap=0)
         self.area = scrolling(centred(self._column, margins=(32, 28, 32, 32)))
@@ -75,6 +77,7 @@ class Reader(QWidget):
         shortcut(self, "Alt+Left", lambda: self.area.verticalScrollBar().setValue(self._place_left))
 
     async def fill(self) -> None:
+        self.choose(self._chosen)
         due = time.monotonic() + _SLICE_SECONDS
         for part in self.entry.body:
             widget = self._widget_for(part)
@@ -85,17 +88,20 @@ class Reader(QWidget):
                 due = time.monotonic() + _SLICE_SECONDS
 
     def choose(self, number: int) -> None:
-        for each, (find, card) in self.cards.items():
+        """Its card may not have been built yet, and is then selected when it is."""
+        self._chosen = number
+        for each, card in self.cards.items():
             if card.selected != (each == number):
                 card.select(each == number)
-            if each == number:
-                self.find_chosen.emit(find)
+        if number in self.cards:
+            self.area.ensureWidgetVisible(self.cards[number], 0, 12)
+        if number in self._finds:
+            self.find_chosen.emit(self._finds[number])
 
     def follow(self, url: QUrl) -> None:
-        if url.scheme() == CITATION and url.path().isdecimal() and int(url.path()) in self.cards:
+        if url.scheme() == CITATION and url.path().isdecimal():
             self._place_left = self.area.verticalScrollBar().value()
             self.choose(int(url.path()))
-            self.area.ensureWidgetVisible(self.cards[int(url.path())][1], 0, 24)
         else:
             open_outside(QUrl.fromLocalFile(self.entry.listing.path).resolved(url))
 
@@ -113,15 +119,10 @@ class Reader(QWidget):
             return frame(line)
         card = FindCard(part.note, part.quote, part.source, part.number)
         card.setCursor(Qt.CursorShape.PointingHandCursor)
-        card.chosen.connect(partial(self._card_chosen, part.number))
-        self.cards[part.number] = part, card
-        if len(self.cards) == 1:
-            self.choose(part.number)
+        card.chosen.connect(partial(self.choose, part.number))
+        card.select(part.number == self._chosen)
+        self.cards[part.number] = card
         return frame(column(card, margins=(0, 0, 0, 12)))
-
-    def _card_chosen(self, number: int) -> None:
-        self.choose(number)
-        self.area.ensureWidgetVisible(self.cards[number][1], 0, 0)
 
 
 class _Passage(Prose):

@@ -62,6 +62,11 @@ class SettingsPane(QWidget):
         )
         self.setLayout(column(scrolling(centred(content, margins=(32, 28, 32, 32)))))
 
+    async def saved(self) -> None:
+        """Wait for the changes that are on their way to the file."""
+        async with self._saving:
+            pass
+
     def _exploring(self) -> list[Item]:
         return _section(
             "Exploring",

@@ -57,6 +57,11 @@ class FindCard(QWidget):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
+        # Coming back to the window is no reason to scroll to the card.
+        if event.reason() != Qt.FocusReason.ActiveWindowFocusReason:
+            self.chosen.emit()
+
+    def mousePressEvent(self, _event: object) -> None:
         self.chosen.emit()
 
     def sizeHint(self) -> QSize:

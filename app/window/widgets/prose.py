@@ -30,7 +30,7 @@ _STYLE = """
     code {{ font-family: Menlo, Consolas, 'DejaVu Sans Mono', monospace; font-size: 13px; }}
     pre {{ white-space: pre-wrap; background-color: {sidebar}; }}
     blockquote {{ color: {muted}; margin-left: 16px; }}
-    table {{ border-collapse: collapse; }}
+    table {{ border-collapse: collapse; margin-top: 8px; }}
     td, th {{ font-size: 13px; padding: 6px; border-bottom: 1px solid {divider}; }}
     th {{ color: {muted}; text-align: left; }}
 """

@@ -9,9 +9,11 @@ from deepthink.agent.browsing.record import Record
 from deepthink.agent.journal.trail import Stop
 from deepthink.app.window.explore.browser import BrowserView
 from deepthink.app.window.explore.keys import key_name
+from deepthink.app.window.explore.notices import Notices
 from deepthink.app.window.explore.steps import Steps
 from deepthink.app.window.explore.wording import standing
 from deepthink.app.window.tasks import Tasks
+from deepthink.app.window.widgets.states import Working
 from deepthink.app.window.widgets.trail import Trail
 from deepthink.browser.live import TabInfo
 from deepthink.engine.runs.budget import Budget, Usage
@@ -72,6 +74,24 @@ async def test_steps_follow_only_a_reader_at_the_bottom(qtbot, theme):
     steps.add("One more", 60)
     await until(lambda: bar.maximum() > before)
     assert bar.value() == 3
+
+
+def test_notices_are_shown_one_at_a_time(qtbot, theme):
+    qtbot.addWidget(notices := Notices())
+    notices.setFixedSize(400, 60)
+    notices.follow(["Old.", "New."])
+    assert (notices.text.text(), notices.more.text()) == ("New.", "1 more")
+    click(notices.dismiss)
+    notices.follow(["Old.", "New."])
+    assert notices.text.text() == "Old."
+    click(notices.dismiss)
+    assert notices.isHidden()
+
+
+def test_a_download_shows_its_size_and_share(qtbot, theme):
+    qtbot.addWidget(working := Working())
+    working.tell("Downloading", 1_700_000_000, 3_400_000_000)
+    assert (working.amount.text(), working.bar.value() / working.bar.maximum()) == ("1.7 GB of 3.4 GB", 0.5)
 
 
 @given(st.lists(st.integers(0, 200), min_size=1, max_size=150))

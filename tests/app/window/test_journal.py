@@ -67,7 +67,7 @@ async def test_search_and_arrow_keys(window, home):
 async def test_a_citation_in_a_long_entry_selects_its_card(window, home, opened_outside):
     write(home, "Bees", finds=150)
     journal = await shown(window, "Bees")
-    first, last = (journal.reader.cards[number][1] for number in (1, 150))
+    first, last = (journal.reader.cards[number] for number in (1, 150))
     await until(lambda: journal.reader.area.verticalScrollBar().maximum() > 150 * 90)
     assert first.selected
 

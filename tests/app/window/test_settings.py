@@ -1,3 +1,4 @@
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit
 
 from deepthink.app.window.theme import DARK, tokens
@@ -99,6 +100,15 @@ async def test_a_wrong_setting_is_explained_and_not_saved(window, home):
     enter(pane.controls["language"], "not a language")
     await until(pane.problems["language"].isVisible)
     assert load_settings(home.settings).language is None
+
+
+async def test_closing_saves_what_was_being_typed(window, home):
+    click(window.shell.buttons["settings"])
+    field = window.panes.settings.controls["web.allow"]
+    field.setFocus()
+    QTest.keyClicks(field, "example.org")
+    await window.close()
+    assert load_settings(home.settings).web.allow == ["example.org"]
 
 
 def test_every_control_has_a_name(window):
