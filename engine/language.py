@@ -37,20 +37,25 @@ def system_language() -> str:
     return code_of(locale.normalize((locale.getlocale()[0] or "").partition("_")[0])) or "en"
 
 
+def plain_language(text: str) -> str | None:
+    """The shipped language that a text's small words make plain, if they do."""
+    words = re.findall(r"\w+", text[:2000].casefold())
+    counts = {code: sum(map(word_set(code, "stop").__contains__, words)) for code in shipped()}
+    most, rival, *_ = sorted(counts, key=lambda code: -counts[code])
+    # One small word proves little: "die" and "con" are English too.
+    needed = max(len(words) / 4, 2 * counts[rival] + 1, 1 if most == "en" else 2)
+    return most if counts[most] >= needed else None
+
+
 def language_of(text: str, fallback: str) -> str:
     """A worker's job: the language of a text, or `fallback` where the text does not make it clear."""
-    words = re.findall(r"\w+", text[:2000].casefold())
-    counts = {code: sum(word in word_set(code, "stop") for word in words) for code in shipped()}
-    most, *others = sorted(counts, key=lambda code: -counts[code])
-    rival = max(counts[code] for code in others)
-    # One small word proves little: "die" and "con" are English too.
-    if counts[most] >= max(len(words) / 4, 2 * rival + 1, 1 if most == "en" else 2):
-        return most
+    if plain := plain_language(text):
+        return plain
     ranked = [
         (code, chance) for code, chance in _identifier().rank(text[:2000]) if code in (*_COMMON, fallback)
     ]
     guess, chance = ranked[0]
-    needed = _SURE_OF_A_FEW_WORDS if text.isascii() and len(words) < 5 else _SURE
+    needed = _SURE_OF_A_FEW_WORDS if text.isascii() and len(text.split()) < 5 else _SURE
     return str(guess) if chance > needed * sum(chance for _, chance in ranked) else fallback
 
 

@@ -129,6 +129,8 @@ class Actions:
         on, language = self._on, self._on.record.language
         if not text.strip():
             raise ToolError("A search needs some words.")
+        if on.territory.policy.confined:
+            raise ToolError("This run has read private pages, so it does not search the web.")
         on.searched.add(("", text))
         on.doing(f"Searching the web for “{text}”")
         results = await on.territory.search.search(text, language=language)

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from deepthink.engine.evidence.archive import Span
 from deepthink.engine.evidence.support import Check
 from deepthink.engine.runs.events import Payload
@@ -29,6 +31,12 @@ class Focused(Payload):
     interest: str
     keywords: list[str]
     question: str | None = None
+
+
+class Toured(Payload):
+    """No search service answered, so the manual is explored in place of the topic."""
+
+    type = "explore.toured"
 
 
 class Steered(Payload):
@@ -89,10 +97,13 @@ class Discovered(Payload):
 
 
 class Concluded(Payload):
+    """`best` is the number of the discovery that the model would keep."""
+
     type = "explore.concluded"
 
-    title: str | None
-    questions: list[str]
+    best: int | None = None
+    title: str | None = None
+    questions: list[str] = Field(default_factory=list)
 
 
 class LeftUnread(Payload):

@@ -21,6 +21,7 @@ from deepthink.engine.runs.run import Run
 from deepthink.engine.web.folders import site_name
 
 _LINKS_THAT_COUNT = 3
+_QUOTES_COMPARED = 80
 
 
 @dataclass
@@ -119,7 +120,8 @@ class Expedition:
 
     async def drop_what_is_said(self, reading: Reading) -> None:
         said = [discovery.quote for discovery in self.record.discoveries]
-        reading.findings = await unsaid(self.ranker, reading.findings, said, reading.study.language)
+        new = [finding for finding in reading.findings if finding.candidate.quote not in said]
+        reading.findings = await unsaid(self.ranker, new, said[-_QUOTES_COMPARED:], reading.study.language)
 
     async def observe(self, *, again: bool = False) -> str | None:
         """Read the current tab's page unless that is done. Returns what went wrong, if anything did."""
@@ -163,6 +165,7 @@ class Expedition:
         if page.candidates:
             await self.prepare_encoders(page.language)
         url, title = text.url.partition("#")[0], text.title or site_name(text.url)
+        await self.territory.note_reading(url)
         self.leads.visit(url)
         self._names.learn(site_name(url), title)
         query = self._names.narrow(self.query, site_name(url))

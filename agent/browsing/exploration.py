@@ -255,11 +255,10 @@ class Exploration:
         await self.run.emit(LeftUnread(labels=[lead.best.wording for lead in leads if lead.best.wording]))
         if with_model and record.discoveries:
             topic = record.topic or ", ".join(dict.fromkeys(focus.interest for focus in record.focuses[-3:]))
-            thinking = on.thoughts.conclude(topic, [each.note for each in best_of(record.discoveries)])
+            thinking = on.thoughts.conclude(topic, best_of(record.discoveries))
             with suppress(Stopped, BudgetSpent, ModelError, TimeoutError):
                 async with asyncio.timeout(_CLOSING_SECONDS):
-                    if conclusion := await self.run.unless_stopped(thinking, times=2):
-                        await self.run.emit(conclusion)
+                    await self.run.emit(await self.run.unless_stopped(thinking, times=2))
 
 
 async def _end(task: asyncio.Future[None]) -> None:

@@ -11,13 +11,14 @@ from deepthink.browser.reading import Block
 from deepthink.engine.evidence.ranking import Query, Ranker
 from deepthink.engine.evidence.sentences import Passage, passages
 from deepthink.engine.evidence.words import terms, tokens
-from deepthink.engine.language import code_of, language_of, word_set
+from deepthink.engine.language import code_of, language_of, plain_language, shipped, word_set
 
 # Below this relevance a passage is not about the focus, and is never noted.
 FLOOR = 0.4
 _PLAINLY_RELEVANT = 0.55
 
 _SIGNATURE = re.compile(r"([\w*]+ ){0,3}\**(--?\w|\w+(\(|_|\.[^\W\d]))(?!.* [—–-] )")
+_ENOUGH_OF_A_PAGE = 0.2
 _MOST_EMBEDDED = 160
 _MOST_RERANKED = 12
 _SAME_MEANING = 0.82
@@ -56,15 +57,22 @@ class Study:
     candidates: list[Candidate]
 
 
-def study(blocks: list[Block], declared: str | None, fallback_language: str) -> Study:
+def study(blocks: list[Block], declared: str | None, wanted: str) -> Study:
     """A worker's job: the page's text as it is stored, and every passage that could be quoted from it."""
+    votes = [plain_language(block.text) if block.kind == "text" else None for block in blocks]
     prose = " ".join(block.text for block in blocks if block.kind == "text" and len(block.text) > 80)
-    language = language_of(prose, code_of(declared) or fallback_language) if prose else fallback_language
+    # Of a half-translated page, the part in the run's language is read.
+    if not prose or votes.count(wanted) > _ENOUGH_OF_A_PAGE * (len(votes) - votes.count(None)):
+        language = wanted
+    else:
+        language = language_of(prose, code_of(declared) or wanted)
     candidates: dict[str, Candidate] = {}
     offset = depth = 0
-    for block in blocks:
+    for block, vote in zip(blocks, votes, strict=True):
         depth = 0 if block.kind == "heading" else depth + (block.kind == "text" and len(block.text) > 80)
-        for passage in passages(block.text, language) if block.kind == "text" else ():
+        for passage in (
+            passages(block.text, language) if block.kind == "text" and _agrees(vote, language) else ()
+        ):
             quote = block.text[passage.start : passage.end]
             form = _form(quote, passage, block, depth, language)
             found = Candidate(quote, offset + passage.start, offset + passage.end, block.heading or "", form)
@@ -89,11 +97,9 @@ async def findings(ranker: Ranker, query: Query, page: Study, title: str) -> lis
         relevance = 0.55 * of_quote + 0.3 * np.maximum(of_heading, 0.8 * of_quote) + 0.15 * own[chosen]
     found = sorted(map(Finding, candidates, map(float, relevance)), key=lambda finding: -finding.worth)
     found = [finding for finding in found if finding.relevance >= FLOOR - 0.05][:_MOST_RERANKED]
-    answers = await ranker.by_answer(query, [f"{f.candidate.heading}: {f.candidate.quote}" for f in found])
-    if answers is None:
-        # Holding the query's rarer words is the next best sign of answering it.
-        words = dict(zip(candidates, own[chosen].tolist(), strict=True))
-        answers = [(2.5 * words[f.candidate] - 1.5) * (meaning is not None) for f in found]
+    answers = await ranker.by_answer(
+        query, [f"{f.candidate.heading}: {f.candidate.quote}" for f in found], page.language
+    )
     found = [
         Finding(f.candidate, f.relevance + 0.1 * answer)
         for f, answer in zip(found, answers or [0.0] * len(found), strict=True)
@@ -116,6 +122,11 @@ async def unsaid(ranker: Ranker, found: list[Finding], said: Sequence[str], lang
         return vectors is None or (vectors[len(found) :] * vectors[index]).sum(axis=1).max() < _SAME_MEANING
 
     return [finding for index, finding in enumerate(found) if is_new(index)]
+
+
+def _agrees(vote: str | None, language: str) -> bool:
+    """Small words can only tell apart the languages whose lists are shipped."""
+    return vote in (None, language) or language not in shipped()
 
 
 def _form(quote: str, passage: Passage, block: Block, depth: int, language: str) -> float:

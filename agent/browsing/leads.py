@@ -197,8 +197,10 @@ class Leads:
                 trust = 0.65 if len(mention.label.split()) <= 2 else 0.4
                 mention.score = max(label, (1 - trust) * label + trust * context)
             best = sorted(group, key=lambda mention: -mention.score)[:_MOST_RERANKED]
-            answers = await self._ranker.by_answer(narrowed, [f"{m.wording}. {m.context}" for m in best])
-            for mention, answer in zip(best, answers or [], strict=False):
+            answers = await self._ranker.by_answer(
+                narrowed, [f"{m.wording}. {m.context}" for m in best], language
+            )
+            for mention, answer in zip(best, answers, strict=True):
                 mention.score += 0.12 * answer
 
     async def _relevance(self, texts: list[str], query: Query, language: str, most: int) -> list[float]:

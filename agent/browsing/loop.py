@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from deepthink.agent.browsing import temper
 from deepthink.agent.browsing.actions import Actions
-from deepthink.agent.browsing.events import Remarked, Steered, StepTaken
+from deepthink.agent.browsing.events import Remarked, Steered, StepTaken, Toured
 from deepthink.agent.browsing.expedition import Expedition
 from deepthink.agent.browsing.focus import Focus
 from deepthink.agent.browsing.leads import page_key
@@ -16,6 +16,7 @@ from deepthink.agent.browsing.policies import Guided, Open
 from deepthink.agent.browsing.record import SHORT_RUN
 from deepthink.agent.browsing.territory import is_address
 from deepthink.engine.errors import InputError, ModelUnreachable, SearchDown, WebError
+from deepthink.engine.evidence.ranking import Query
 from deepthink.engine.registry import Call, ToolResult
 from deepthink.engine.web.folders import site_name
 
@@ -42,16 +43,22 @@ class Loop:
         self._turns = itertools.count(1)
         self._seconds = 0.0
         self._host, self._steps_on_host = "", 0
-        self._equip()
+        self._registry = self._actions.registry()
+        self._guided = Guided(expedition)
+        is_open = self._record.began and self._record.began.policy == "open"
+        self._open = Open(expedition, self._registry) if is_open else None
 
     async def run(self) -> None:
         """Take steps until the budget is spent or there is nowhere to go. Cancelled, it can be run again."""
         limit, began = self._budget.seconds, time.monotonic()
+        clock = asyncio.timeout(limit and limit - self._seconds)
         try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(limit and limit - self._seconds):
-                    while len(self._record.steps) != self._budget.steps and await self._turn():
-                        pass
+            async with clock:
+                while len(self._record.steps) != self._budget.steps and await self._turn():
+                    pass
+        except TimeoutError:
+            if not clock.expired():
+                raise
         finally:
             self._seconds += time.monotonic() - began
 
@@ -86,17 +93,18 @@ class Loop:
         return True
 
     async def _first_step(self) -> tuple[Call, ToolResult]:
+        if self._start is None and (steered := await self._reflect()):
+            self._start = steered.arguments["url"]
         if self._start is None:
-            await self._reflect()
             try:
-                return Call("search_web", {"text": self._on.query.text}), await self._actions.search(
-                    self._on.query.text
-                )
+                words = self._on.query.text
+                return Call("search_web", {"text": words}), await self._actions.search(words)
             except SearchDown as error:
-                await self._on.run.notice(f"{error} Until then, I am touring Deepthink's own manual instead.")
+                await self._on.run.notice(f"{error} I am touring Deepthink's own manual instead.")
+                await self._on.run.emit(Toured())
                 self._start = self._on.territory.enter_manual()
                 self._focus = Focus(self._on, topic=None)
-                self._equip()
+                self._on.query = Query("")
         call = Call("open", {"url": self._start})
         result = await self._registry.call(self._on.run, f"{self._on.path}/act", call)
         if not result.ok:
@@ -106,6 +114,7 @@ class Loop:
         return call, result
 
     async def _step(self) -> tuple[Call, ToolResult]:
+        self._on.came_from = None
         await self._on.observe()
         call = await self._reflect() or await self._choose(await self._nudge())
         return call, await self._registry.call(self._on.run, f"{self._on.path}/act", call)
@@ -168,12 +177,6 @@ class Loop:
             waited, pause = waited + pause, min(30, pause * 1.5)
         await self._remark("The network is back.")
         return True
-
-    def _equip(self) -> None:
-        assert self._record.began is not None
-        self._registry = self._actions.registry()
-        self._guided = Guided(self._on, self._registry)
-        self._open = Open(self._on, self._registry) if self._record.began.policy == "open" else None
 
     async def _remark(self, text: str) -> None:
         await self._on.run.emit(Remarked(text=text))

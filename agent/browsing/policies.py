@@ -21,6 +21,7 @@ _NOTES_A_PAGE = 3
 _NOTES_PER_PAGE_READ = 1.5
 _ENOUGH = 5
 _CHOOSINESS = 0.85
+_CONSIDERED = 200
 _MOST_OPTIONS = 3
 # The model chooses only among options that code finds nearly as good as its best.
 _NEAR = 0.04
@@ -43,9 +44,8 @@ class Option:
 class Guided:
     """Code ranks complete actions, and the model picks among the best."""
 
-    def __init__(self, expedition: Expedition, registry: Registry) -> None:
+    def __init__(self, expedition: Expedition) -> None:
         self._on = expedition
-        self._can_search_the_web = "search_web" in registry.tools
 
     async def choose(self, nudge: str | None) -> Call | None:
         """None when there is nowhere left to go."""
@@ -85,12 +85,13 @@ class Guided:
                 return 0
             return _NEW_GROUND / (4 if site_name(lead.best.url) == site_name(here) else 1)
 
+        ranked = [lead for lead in ranked[:_CONSIDERED] if on.territory.admits(lead.best.url)]
         best = sorted(ranked, key=lambda lead: -lead.promise - bonus(lead))[:_MOST_OPTIONS]
         options = [
             Option(self._opening(lead, ranked), lead.best.wording, lead.promise + bonus(lead))
             for lead in best
         ]
-        if self._can_search_the_web and (words := self._unsearched("")):
+        if not on.territory.policy.confined and (words := self._unsearched("")):
             promise = _WEB_SEARCH + nudged * 2 * _NEW_GROUND
             options.append(
                 Option(Call("search_web", {"text": words}), f"Search the web for {words}", promise)

@@ -17,6 +17,7 @@ PAYLOADS: tuple[Kind, ...] = (
     *(StepTaken, ModelCalled, PageRead, Discovered, Focused, StatusChanged, Notice),
     *(
         events.Began,
+        events.Toured,
         events.Steered,
         events.Remarked,
         events.Concluded,
@@ -30,6 +31,7 @@ PAYLOADS: tuple[Kind, ...] = (
 class Record:
     run: str
     began: events.Began | None = None
+    toured: bool = False
     created: datetime = field(default_factory=lambda: datetime.now(UTC))
     status: Status = "running"
     error: str | None = None
@@ -55,7 +57,7 @@ class Record:
 
     @property
     def topic(self) -> str | None:
-        return self.began.topic if self.began else None
+        return self.began.topic if self.began and not self.toured else None
 
     @property
     def language(self) -> str:
@@ -109,6 +111,9 @@ class Record:
                 self.usage += payload.usage
             case events.Began():
                 self.began = payload
+            case events.Toured():
+                self.toured = True
+                self.focuses.clear()
             case events.LeftUnread():
                 self.unread = payload.labels
             case events.Concluded():

@@ -28,19 +28,22 @@ class Territory:
         self.manners = Manners(self._fetcher, self.policy, delay=engine.settings.web.delay)
 
     async def enter(self, start: str) -> str:
-        """Admit what the user named, an address or a folder, and give the address to open.
-
-        A folder or a private address is private reading, which keeps the run on origins that the user named.
-        """
+        """Admit what the user named, an address or a folder, and give the address to open."""
         path = await asyncio.to_thread(_as_path, start)
         try:
             url = await asyncio.to_thread(self.folders.mount, path) if path else _with_scheme(start)
             self.policy.name(url)
-            origin = self.policy.check(url)
+            self.policy.check(url)
         except AddressRefused as error:
             raise InputError(str(error)) from None
-        self.policy.confined |= bool(path) or await _is_private(origin)
+        await self.note_reading(url)
         return url
+
+    async def note_reading(self, url: str) -> None:
+        """A folder or a private address is private reading, after which the run keeps to named origins."""
+        origin = Origin.of(url)
+        if not self.policy.confined and self.policy.is_named(origin):
+            self.policy.confined = self.folders.serves(url) or await _is_private(origin)
 
     def enter_manual(self) -> str:
         url = self.folders.mount_manual()

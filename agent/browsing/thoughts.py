@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, create_model, field_validator
 
-from deepthink.agent.browsing.events import Concluded
+from deepthink.agent.browsing.events import Concluded, Discovered
 from deepthink.engine.errors import ReplyError
 from deepthink.engine.evidence.support import Check, support
 from deepthink.engine.evidence.words import terms, tokens, unknown_to
@@ -17,6 +17,7 @@ from deepthink.engine.prompts import prompt
 from deepthink.engine.runs.run import Run
 
 _SHORT_ENOUGH = 14
+_FINALISTS = 3
 _MOST_KEYWORDS = 4
 _MOST_QUESTIONS = 3
 _LONGEST_UNUSABLE_STREAK = 3
@@ -116,10 +117,12 @@ class Thoughts:
             )
         return draft, verdict.check
 
-    async def conclude(self, topic: str, notes: Sequence[str]) -> Concluded | None:
+    async def conclude(self, topic: str, best: Sequence[Discovered]) -> Concluded:
+        notes = [discovery.note for discovery in best]
+        kept = best[await self.pick("end", topic, notes[:_FINALISTS])].number
         answer = self.can_write and await self.ask("end", "closing", Closing, 130, topic=topic, notes=notes)
         if not answer:
-            return None
+            return Concluded(best=kept)
         known, title = " ".join([topic, *notes]), _one_line(answer.title).strip("\"“”'.")
         # A title may capitalise every word, so its words are held to the notes instead of its names.
         words = terms(title, self._language)
@@ -129,7 +132,9 @@ class Thoughts:
             and len(foreign) <= len(words) / 4
             and not unknown_to(known, title.lower(), "en")
         )
-        return Concluded(title=title if fits else None, questions=self._questions(answer.questions, known))
+        return Concluded(
+            best=kept, title=title if fits else None, questions=self._questions(answer.questions, known)
+        )
 
     def _questions(self, drafts: Sequence[str], known: str) -> list[str]:
         """Those that are one question, bear on what is known, and slip in no name or number."""

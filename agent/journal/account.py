@@ -50,8 +50,10 @@ class Account:
             return f"{aim} {words.say('nothing_read')}".strip()
         if record.topic:
             sentences = [words.say("set_out", topic=self._quoted(record.topic))]
+            if question := next((focus.question for focus in record.focuses[:1]), None):
+                sentences.append(words.say("first_question", question=escape(question)))
         else:
-            sentences = [words.say("set_out_freely", site=self._page(record.pages[0].url))]
+            sentences = [words.say("toured" if record.toured else "set_out_freely")]
             if interests := list(dict.fromkeys(self._quoted(focus.interest) for focus in record.focuses)):
                 sentences.append(words.say("drifted", interests=words.listed(interests[:BEST])))
         sentences.append(
@@ -70,6 +72,8 @@ class Account:
         """A short run's middle: the finds in the order they were made, and then the one that stands out."""
         discoveries, words = self._record.discoveries, self._words
         told = best_of(discoveries, _TOLD)
+        chosen = self._record.conclusion and self._record.conclusion.best
+        told.sort(key=lambda discovery: discovery.number != chosen)
         kept = [told.pop(0)] if len(told) > 2 else []
         paragraphs = self._journey(told, is_first=True)
         return paragraphs + [f"{words.say('stayed')} {cited(discovery)}" for discovery in kept]

@@ -20,6 +20,8 @@ _MOST_QUESTIONS = 4
 def title_of(record: Record) -> str:
     words = Wording(record.language)
     title = record.topic or (record.conclusion and record.conclusion.title)
+    if record.toured:
+        return words.say("tour")
     if not title:
         return (
             words.say("untitled", site=one_line(record.pages[0].title)[:60])

@@ -50,13 +50,13 @@ class Panes:
 
     @cached_property
     def settings(self) -> SettingsPane:
-        pane = SettingsPane(self.engine, self._tasks, self._chooser())
+        pane = SettingsPane(self.engine, self._tasks, self._chooser(forgets=True))
         pane.changed.connect(self._follow_settings)
         return pane
 
     @cached_property
     def welcome(self) -> Welcome:
-        pane = Welcome(self.engine, self._tasks, self._chooser())
+        pane = Welcome(self.engine, self._tasks, self._chooser(forgets=False))
         pane.finished.connect(partial(self._shell.show_pane, "explore"))
         return pane
 
@@ -66,8 +66,8 @@ class Panes:
             await self.settings.saved()
         await self._tasks.close()
 
-    def _chooser(self) -> Chooser:
-        chooser = Chooser(self.engine, self._tasks, self._find_servers)
+    def _chooser(self, *, forgets: bool) -> Chooser:
+        chooser = Chooser(self.engine, self._tasks, self._find_servers, forgets=forgets)
         chooser.lock(self.explore.is_running)
         chooser.proved.connect(self._show_model)
         self.explore.running_changed.connect(chooser.lock)

@@ -19,6 +19,7 @@ _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.5
 # The reranker learned from exact answers to questions, so what is merely on a topic scores well below 0.
 _UNDECIDED = -6
+_NEAR_A_WORD = 0.25
 
 
 @dataclass(frozen=True)
@@ -85,20 +86,37 @@ class Ranker:
         if vectors is None:
             return None
         count = len(query.wordings)
-        # Not a matrix product, whose threads would spin on the cores that the model needs.
-        return _blend(np.einsum("qd,td->qt", vectors[:count], vectors[count:]).clip(0, 1))
+        return _blend(_cosines(vectors[:count], vectors[count:]))
 
-    async def by_answer(self, query: Query, texts: Sequence[str]) -> list[float] | None:
-        """From -1 to 1, whether each text answers the query, which likeness does not tell.
+    async def by_answer(self, query: Query, texts: Sequence[str], language: str) -> list[float]:
+        """From -1 to 1, whether each text answers the query, which likeness does not tell. Slow.
 
-        Slow, and None without the reranker, which reads English only.
+        All 0 with no encoders.
         """
+        if self.multilingual and texts:
+            return await self._by_coverage(query, texts, language)
         asked = f"{query.text} ({', '.join(query.keywords[:2])})" if query.keywords else query.text
-        logits = None if self.multilingual or not texts else await self.encoders.rerank(asked, texts)
-        return [math.tanh((logit - _UNDECIDED) / 5) for logit in logits] if logits else None
+        logits = await self.encoders.rerank(asked, texts) if texts else None
+        return [math.tanh((logit - _UNDECIDED) / 5) for logit in logits] if logits else [0.0] * len(texts)
+
+    async def _by_coverage(self, query: Query, texts: Sequence[str], language: str) -> list[float]:
+        """The reranker reads English only. Here a text must come near all the query's words."""
+        words = [word for word in query.text.split() if terms(word, language)] or [query.text]
+        vectors = await self.embed([*words, *texts])
+        if vectors is None:
+            return [0.0] * len(texts)
+        nearness = np.sort(_cosines(vectors[: len(words)], vectors[len(words) :]), axis=0)
+        weakest = nearness[: max(1, len(words) // 2)].mean(axis=0)
+        return [math.tanh((float(each) - _NEAR_A_WORD) / 0.1) for each in weakest]
 
     async def embed(self, texts: Sequence[str]) -> Vectors | None:
         return await self.encoders.embed(texts, multilingual=self.multilingual)
+
+
+def _cosines(queries: Vectors, texts: Vectors) -> Vectors:
+    # Not a matrix product, whose threads would spin on the cores that the model needs.
+    table: Vectors = np.einsum("qd,td->qt", queries, texts)
+    return table.clip(0, 1)
 
 
 def _blend(table: Vectors) -> Vectors:

@@ -21,7 +21,7 @@ FindServers = Callable[[], Awaitable[list[tuple[Choice, list[str]]]]]
 class Chooser(QWidget):
     proved = Signal()
 
-    def __init__(self, engine: Deepthink, tasks: Tasks, find_servers: FindServers) -> None:
+    def __init__(self, engine: Deepthink, tasks: Tasks, find_servers: FindServers, *, forgets: bool) -> None:
         super().__init__()
         self.built_in, self.elsewhere = BuiltIn(engine.hub), Elsewhere()
         self.ways: list[Way] = []
@@ -34,6 +34,7 @@ class Chooser(QWidget):
         self.note = label(look="warning", wrap=True)
         self._engine = engine
         self._tasks = tasks
+        self._forgets = forgets
         self._is_locked = self._was_touched = False
         self._proving: asyncio.Task[None] | None = None
         self._group = QButtonGroup(self)
@@ -159,5 +160,4 @@ class Chooser(QWidget):
 
     def _show_action(self) -> None:
         self.use.setText(self.way.action())
-        in_use = self._engine.settings.provider or self._engine.settings.window.welcomed
-        self.forget.setVisible(self.way is self.elsewhere and bool(in_use))
+        self.forget.setVisible(self._forgets and self.way is self.elsewhere)

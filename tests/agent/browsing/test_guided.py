@@ -117,6 +117,7 @@ async def test_with_no_start_it_searches_the_web(exploring, engine, site):
 async def test_with_no_network_it_says_so_and_tours_the_manual(exploring):
     result = await exploring(start=None, steps=6).go()
     assert result.status == "done" and "own manual" in result.notices[0]
+    assert "could not reach the web" in result.entry.read_text() and "animals" not in result.entry.name
     assert len(result.pages) > 1 and all("//manual-" in each.url for each in result.pages)
 
 
@@ -190,7 +191,8 @@ async def test_stop_ends_the_browser_during_a_model_call_and_a_second_skips_the_
     scripted.script["closing"] = scripted.hang
     going = asyncio.ensure_future(exploration.go())
     await until(lambda: exploration.record.discoveries)
-    scripted.script["note"] = scripted.script["pick"] = scripted.hang
+    scripted.script["note"], calls = scripted.hang, len(scripted.calls)
+    await until(lambda: "note" in map(asked_for, scripted.calls[calls:]))
     exploration.stop()
     await until(lambda: asked_for(scripted.calls[-1]) == "closing")
     assert exploration.browser is None and not going.done()

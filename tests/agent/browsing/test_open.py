@@ -41,7 +41,7 @@ async def test_it_is_the_default_for_other_models_and_every_action_works(explori
         "Honey bees navigate by polarised light.",
         ARTICLES["soup"][1],
     ]
-    assert [each.parent for each in exploration.record.pages] == [None, f"{site.url}/", None]
+    assert [each.parent for each in exploration.record.pages] == [None, f"{site.url}/", f"{site.url}/"]
 
 
 async def test_code_breaks_repeats_and_failure_streaks(exploring, scripted, site):

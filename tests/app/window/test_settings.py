@@ -60,6 +60,8 @@ async def test_a_choice_is_saved_only_once_it_has_replied(open_window, scripted,
     assert "sk-secret" not in home.settings.read_text() + chooser.elsewhere.key.text()
     assert "scripted" in window.shell.model_status.text()
 
+    click(window.shell.buttons["settings"])
+    chooser = window.panes.settings.chooser
     click(chooser.forget)
     await until(lambda: "forgotten" in chooser.note.text())
     assert await window.panes.engine.keys.find(window.panes.engine.model.choice) is None
