@@ -11,7 +11,7 @@ from pathlib import Path
 from deepthink.agent.journal.entry import Listing, read_entry
 from deepthink.agent.journal.markup import unescape
 from deepthink.engine.core import Deepthink
-from deepthink.engine.errors import InputError
+from deepthink.engine.errors import InputError, StorageError
 
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _NOT_PROSE = re.compile(r"\]\(\S+\)|^```mermaid.*?^```", re.MULTILINE | re.DOTALL)
@@ -25,8 +25,12 @@ class Journal:
 
     async def entries(self) -> list[Listing]:
         """Newest first."""
-        await self._refresh()
-        listings = await self._listings("SELECT listing FROM entries")
+        try:
+            await self._refresh()
+            listings = await self._listings("SELECT listing FROM entries")
+        except StorageError:
+            # With the disk full the index cannot follow, but the files can still be read.
+            listings = await asyncio.to_thread(_read_all, self.folder)
         return sorted(listings, key=lambda listing: listing.created, reverse=True)
 
     async def search(self, text: str) -> list[Listing]:
@@ -94,6 +98,10 @@ def _read(path: str) -> tuple[Listing, str] | None:
     except OSError:
         return None
     return listing, _spaced(unescape(_NOT_PROSE.sub("]", body)))
+
+
+def _read_all(folder: Path) -> list[Listing]:
+    return [entry[0] for path, _ in _files(folder) if (entry := _read(path))]
 
 
 def _index(

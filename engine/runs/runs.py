@@ -101,9 +101,11 @@ class Runs:
     async def mark_interrupted(self) -> None:
         query = "SELECT id FROM runs WHERE NOT settled AND status IN (?, ?, ?)"
         for row in await self._database.read(query, *LIVE):
-            async with self.adopted(row["id"]) as run:
-                if run and run.status in LIVE:
-                    await run.set_status("interrupted")
+            # A full disk must not keep anyone from reading.
+            with suppress(StorageError):
+                async with self.adopted(row["id"]) as run:
+                    if run and run.status in LIVE:
+                        await run.set_status("interrupted")
 
     async def unsettled(self, kind: str) -> list[str]:
         rows = await self._database.read("SELECT id FROM runs WHERE NOT settled AND kind = ?", kind)

@@ -46,3 +46,10 @@ async def test_search_follows_the_files_and_takes_any_text(journal):
     (journal.folder / "a.md").unlink()
     (journal.folder / "b.md").write_text("# Voles\n\nThey fear owls, too.")
     assert await titles(journal.search("owl")) == await titles(journal.entries()) == ["Voles"]
+
+
+async def test_the_journal_is_listed_even_when_the_index_cannot_grow(journal, engine):
+    (journal.folder / "a.md").write_text("# Owls\n\n" + " ".join(map(str, range(20_000))))
+    await engine.database.read("PRAGMA max_page_count = 1")
+    assert await titles(journal.entries()) == ["Owls"]
+    assert await engine.database.read("SELECT * FROM entries") == []
