@@ -35,13 +35,13 @@ def site():
         yield served
 
 
-def hang_after(scripted, record, discoveries):
+def hang_after(scripted, exploration, discoveries):
     """Keep the run in a model call once it has found enough, so that it cannot finish by itself."""
     for name in ("pick", "note"):
         usual = scripted.script[name]
 
         def answer(request, usual=usual):
-            if len(record.discoveries) >= discoveries:
+            if exploration.browser and len(exploration.record.discoveries) >= discoveries:
                 return scripted.hang(request)
             return usual(request) if callable(usual) else usual
 
@@ -113,7 +113,7 @@ async def use_the_page(window, live, site):
 async def test_launch_explore_take_over_stop_and_read(window, scripted, site, opened_outside):
     live = await window.explore(fieldnotes.TOPIC, site.url)
     record = live.exploration.record
-    hang_after(scripted, record, 2)
+    hang_after(scripted, live.exploration, 2)
     await until(lambda: len(live.notebook.cards) == 2 and not live.view.page.image.isNull(), 90)
     assert live.notebook.found.text() == "Discoveries (2)"
     assert (live.notebook.cards[0].note, live.notebook.cards[0].quote) == (
@@ -160,7 +160,7 @@ async def test_closing_writes_the_entry_and_a_second_close_hurries(open_window, 
     scripted.script["closing"] = scripted.hang
     window = await open_window(explore={"topic": fieldnotes.TOPIC, "start": site.url}, **scripted.choice)
     live = await until(lambda: window.panes.explore.live)
-    hang_after(scripted, live.exploration.record, 1)
+    hang_after(scripted, live.exploration, 1)
     await until(lambda: live.notebook.cards, 90)
 
     window.shell.close()
