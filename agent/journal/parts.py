@@ -52,6 +52,7 @@ class Parts:
 
 def parts_of(text: str, folder: Path) -> Parts:
     """`folder` is the entry's own; a picture outside it is left out."""
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
     top = _TOP.match(text)
     text = text[top.end() :] if top else text
     numbers = {match["number"] for match in _PART.finditer(text)}

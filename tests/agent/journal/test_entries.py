@@ -62,6 +62,7 @@ async def test_hostile_text_stays_text_and_reads_back(engine):
     rendered = MarkdownIt("commonmark").render(text)
     assert "<b>" not in rendered and rendered.count("<img") == 1
     parts = parts_of(text, listing.path.parent)
+    assert parts_of(text.replace("\n", "  \n"), listing.path.parent) == parts
     (find,) = [part for part in parts.body if isinstance(part, Find)]
     assert (find.note, find.quote, find.picture.read_bytes()) == (f"So: {NASTY}", NASTY, b"jpeg")
     assert Question(f"{NASTY}?") in parts.body and parts.trail == [Stop(NASTY[:48], None, True)]
