@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from deepthink.agent.api import explore
+    from deepthink.agent.browsing.result import ExploreResult
 
-__all__ = ["explore"]
+__all__ = ["ExploreResult", "explore"]
 
 
 def __getattr__(name: str) -> Any:

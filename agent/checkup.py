@@ -4,7 +4,6 @@ import asyncio
 import shutil
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from deepthink.browser.launch import find_browser
@@ -12,7 +11,7 @@ from deepthink.browser.options import BrowserOptions
 from deepthink.browser.session import Browser
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import BrowserError, DeepthinkError, StorageError
-from deepthink.engine.files import write_atomically
+from deepthink.engine.files import check_writable
 from deepthink.engine.progress import size_in_words
 from deepthink.engine.web.addresses import AddressPolicy
 from deepthink.engine.web.folders import Folders
@@ -35,6 +34,7 @@ class _Lacking(DeepthinkError):
 
 async def check_up(engine: Deepthink, *, network: bool = True) -> list[Check]:
     trials: dict[str, tuple[Callable[[Deepthink], Awaitable[str]], Standing]] = {
+        "settings": (_settings, "warning"),
         "journal": (_journal, "failed"),
         "browser": (_browser, "failed"),
         "model": (_model, "failed"),
@@ -53,13 +53,15 @@ async def check_up(engine: Deepthink, *, network: bool = True) -> list[Check]:
     return list(await asyncio.gather(*map(run, trials)))
 
 
-async def _journal(engine: Deepthink) -> str:
-    def try_writing(folder: Path) -> int:
-        write_atomically(folder / ".check", "written")
-        (folder / ".check").unlink(missing_ok=True)
-        return shutil.disk_usage(folder).free
+async def _settings(engine: Deepthink) -> str:
+    if warning := engine.settings.warning:
+        raise _Lacking(warning)
+    return str(engine.home.settings)
 
-    free = await asyncio.to_thread(try_writing, engine.journal_folder)
+
+async def _journal(engine: Deepthink) -> str:
+    await asyncio.to_thread(check_writable, engine.journal_folder)
+    free = shutil.disk_usage(engine.journal_folder).free
     return f"{engine.journal_folder}, with {size_in_words(free)} free"
 
 

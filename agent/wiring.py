@@ -1,7 +1,8 @@
 """Opening a home for the jobs: the engine, and whatever earlier runs left unwritten."""
 
+import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 from deepthink.agent.browsing.record import KIND, Record
 from deepthink.agent.journal.writing import write_entry
@@ -22,12 +23,18 @@ async def opened(
 async def write_missing_entries(engine: Deepthink) -> None:
     """Write up, from their records, the explorations that a crash or a full disk left without an entry."""
     for id in await engine.runs.unsettled(KIND):
-        # While the disk is still full, the record stays for a later start.
-        with suppress(StorageError):
-            async with engine.runs.adopted(id) as run:
-                if run is None:
-                    continue
-                if run.status in LIVE:
-                    await run.set_status("interrupted")
-                await write_entry(engine, run, Record.of(id, await engine.runs.events(id)))
-                await run.settle()
+        try:
+            await _write_up(engine, id)
+        except StorageError:
+            pass  # While the disk is still full, the record stays for a later start.
+        except Exception:  # noqa: BLE001 - one bad record must not lock anyone out of the home
+            logging.getLogger(__name__).warning("Run %s could not be written up; see `runs show`.", id)
+
+
+async def _write_up(engine: Deepthink, id: str) -> None:
+    async with engine.runs.adopted(id) as run:
+        if run is not None:
+            if run.status in LIVE:
+                await run.set_status("interrupted")
+            await write_entry(engine, run, Record.of(id, await engine.runs.events(id)))
+            await run.settle()

@@ -2,6 +2,8 @@
 
 import sys
 
+from deepthink.engine.errors import DeepthinkError
+
 
 def main() -> None:
     if sys.argv[1:]:
@@ -11,7 +13,10 @@ def main() -> None:
 
     from deepthink.app.window.launch import open_window
 
-    sys.exit(open_window())
+    try:
+        sys.exit(open_window())
+    except DeepthinkError as error:
+        sys.exit(str(error))
 
 
 if __name__ == "__main__":

@@ -149,7 +149,7 @@ def _import_playwright() -> None:
     importlib.import_module("playwright.async_api")
     # Playwright hands its driver all of os.environ and has no option against it. The module that does so
     # has a different name in different versions.
-    for name, module in list(sys.modules.items()):
+    for name, module in sys.modules.copy().items():
         if name.startswith("playwright._impl.") and "get_driver_env" in vars(module):
             vars(module)["get_driver_env"] = _driver_environment
 

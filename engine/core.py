@@ -95,6 +95,14 @@ class Deepthink:
 
     async def change_settings(self, changes: Mapping[str, Any]) -> None:
         self.settings = await asyncio.to_thread(change_settings, self.home.settings, changes)
+        self.hub.use_mirror(self.settings.models.mirror)
+
+    async def forget_key(self, choice: Choice) -> bool:
+        """Whether a key was stored. The model in use stops sending it too."""
+        was_stored = await self.keys.forget(choice)
+        if model := self.__dict__.get("model"):
+            model.disconnect()
+        return was_stored
 
     async def prove(self, model: Model, report: Report = unreported) -> str:
         """A real reply from the model, as proof that it works."""
@@ -122,14 +130,14 @@ class Deepthink:
             await candidate.close()
             raise
         await self._drop_model()
-        self.model = candidate
+        self.model, candidate.keys = candidate, self.keys
         if key and await self.keys.store(choice, key) == "memory":
             return reply, "No keyring could be opened, so the key lasts only until Deepthink closes."
         return reply, None
 
     async def _chat(self, model: Model, messages: list[Message], *, max_tokens: int) -> str:
         run = self.runs.new(Budget())
-        async with self.runs.owned(run, "chat", " ".join(messages[-1]["content"].split())[:80]):
+        async with self.runs.owned(run, "chat", messages[-1]["content"][:80]):
             asking = model.say(run, "reply", messages, max_tokens=max_tokens, urgent=True)
             reply = await run.unless_stopped(asking)
             if not (text := reply.text.strip() or reply.thinking.strip()):

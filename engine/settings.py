@@ -19,7 +19,7 @@ Pace = Literal["human", "brisk", "instant"]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, extra="allow")
 
 
 class ExploreSettings(Section):
@@ -68,6 +68,13 @@ class Settings(Section):
     models: ModelsSettings = ModelsSettings()
     journal: JournalSettings = JournalSettings()
     window: WindowSettings = WindowSettings()
+
+    @property
+    def warning(self) -> str | None:
+        """A misspelt key must not pass for one that works, and a newer version's must not stop this one."""
+        sections = [("", self), *((f"{name}.", value) for name, value in self if isinstance(value, Section))]
+        unknown = ", ".join(prefix + key for prefix, section in sections for key in section.model_extra or ())
+        return f"These settings are not known, and have no effect: {unknown}." if unknown else None
 
 
 def load_settings(path: Path) -> Settings:

@@ -2,13 +2,12 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
-
 from deepthink.engine.evidence.archive import Span
 from deepthink.engine.evidence.support import Check
 from deepthink.engine.runs.events import Payload
 
 Mood = Literal["curious", "absorbed", "delighted", "restless", "frustrated"]
+Reason = Literal["steps", "time", "model_budget", "nothing_left", "stopped", "error"]
 
 
 class Began(Payload):
@@ -22,11 +21,11 @@ class Began(Payload):
 
 
 class Focused(Payload):
-    """`step` counts the steps taken before it. `text` is first-person; `interest` is what is looked for."""
+    """`text` is first-person; `interest` is what is looked for."""
 
     type = "explore.focused"
 
-    step: int
+    after_step: int
     text: str
     interest: str
     keywords: list[str]
@@ -66,7 +65,7 @@ class StepTaken(Payload):
 
 
 class PageRead(Payload):
-    """`link` still opens after the run, `text` is a hash in the archive, and `parent` linked here."""
+    """`link` still opens after the run, `text_hash` is in the archive, and `parent` linked here."""
 
     type = "explore.page"
 
@@ -74,7 +73,7 @@ class PageRead(Payload):
     url: str
     link: str
     title: str
-    text: str
+    text_hash: str
     parent: str | None
 
 
@@ -96,22 +95,19 @@ class Discovered(Payload):
     picture: str | None
 
 
-class Concluded(Payload):
-    """`best` is the number of the discovery that the model would keep."""
+class Ended(Payload):
+    """Why the browsing ended, and the labels of the most promising links that were left."""
 
-    type = "explore.concluded"
+    type = "explore.ended"
 
-    best: int | None = None
-    title: str | None = None
-    questions: list[str] = Field(default_factory=list)
+    reason: Reason
+    unread: list[str]
 
 
-class LeftUnread(Payload):
-    """The most promising links that there was no time for."""
+class Wondered(Payload):
+    type = "explore.wondered"
 
-    type = "explore.unread"
-
-    labels: list[str]
+    questions: list[str]
 
 
 class EntryWritten(Payload):
@@ -119,5 +115,6 @@ class EntryWritten(Payload):
 
     type = "journal.written"
 
+    id: str
     path: str
     hash: str

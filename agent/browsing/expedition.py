@@ -195,7 +195,7 @@ class Expedition:
                 url=reading.url,
                 link=self.territory.folders.lasting_url(reading.url),
                 title=reading.title,
-                text=reading.hash,
+                text_hash=reading.hash,
                 parent=self.came_from,
             )
         )

@@ -5,15 +5,15 @@ import secrets
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from functools import partial
-from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel
-
-from deepthink.agent.browsing.events import Began, LeftUnread, Remarked
+from deepthink.agent.browsing.events import Began, Ended, Reason, Remarked, Wondered
 from deepthink.agent.browsing.expedition import Expedition
+from deepthink.agent.browsing.leads import subject_of
 from deepthink.agent.browsing.loop import Loop
 from deepthink.agent.browsing.options import ExploreOptions
 from deepthink.agent.browsing.record import KIND, SHORT_RUN, Record
+from deepthink.agent.browsing.result import ExploreResult
 from deepthink.agent.browsing.territory import Territory
 from deepthink.agent.journal.account import best_of
 from deepthink.agent.journal.writing import write_entry
@@ -24,41 +24,15 @@ from deepthink.browser.session import Browser
 from deepthink.engine.awake import awake
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import BudgetSpent, DeepthinkError, ModelError, Stopped, StorageError
+from deepthink.engine.files import check_writable
 from deepthink.engine.language import checked_code, language_of, system_language
 from deepthink.engine.progress import Progress, Report, unreported
-from deepthink.engine.runs.budget import Usage
-from deepthink.engine.runs.events import Event, Status
+from deepthink.engine.runs.events import Event
+from deepthink.engine.text import one_line
 
 _CLOSING_SECONDS = 45
+_UNREAD_CONSIDERED = 8
 _UNREAD_KEPT = 3
-
-
-class Page(BaseModel):
-    url: str
-    title: str
-
-
-class Discovery(BaseModel):
-    note: str
-    quote: str
-    url: str
-    title: str
-    link: str
-    check: str
-
-
-class ExploreResult(BaseModel):
-    """`entry` is None only if it could not be written, and then `error` says why."""
-
-    run: str
-    status: Status
-    usage: Usage
-    steps: int
-    entry: Path | None
-    pages: list[Page]
-    discoveries: list[Discovery]
-    notices: list[str]
-    error: str | None = None
 
 
 class Exploration:
@@ -86,7 +60,7 @@ class Exploration:
         self._steers: list[str] = []
         self._going = asyncio.Event()
         self._going.set()
-        self._stepping: asyncio.Task[None] | None = None
+        self._stepping: asyncio.Task[Reason] | None = None
 
     def subscribe(self, listener: Callable[[Event], None]) -> None:
         """Hear each event, once `record` has taken it in."""
@@ -97,7 +71,7 @@ class Exploration:
         self.run.stop()
 
     def steer(self, text: str) -> None:
-        if text := " ".join(text.split())[:500]:
+        if text := one_line(text)[:500]:
             self._steers.append(text)
 
     async def pause(self) -> None:
@@ -127,25 +101,35 @@ class Exploration:
         self._going.set()
 
     async def go(self) -> ExploreResult:
-        """Bad options, and no browser, raise before there is a run. Any later failure is in the result."""
-        settings, options = self._engine.settings, self._options
-        territory = Territory(self._engine, options.allow)
+        """What can be known to fail raises before there is a run. Any later failure is in the result."""
+        engine, options = self._engine, self._options
+        territory = Territory(engine, options.allow)
         start = await territory.enter(options.start) if options.start else None
         began = await self._beginning(start)
-        executable = await asyncio.to_thread(find_browser, settings.browser.executable)
-        async with self._engine.runs.owned(
-            self.run, KIND, options.topic or options.start or "Free exploration"
-        ):
+        executable = await asyncio.to_thread(find_browser, engine.settings.browser.executable)
+        await asyncio.to_thread(check_writable, engine.journal_folder)
+        async with engine.runs.owned(self.run, KIND, options.topic or options.start or "Free exploration"):
             await self.run.emit(began)
+            if warning := engine.settings.warning:
+                await self.run.notice(warning)
             try:
-                status, error = await self._explore(territory, start, executable)
+                reason = await self.run.unless_stopped(self._browse(territory, start, executable))
+            except Stopped:
+                reason = "stopped"
+            except BudgetSpent as spent:
+                reason = "model_budget"
+                await self.run.notice(str(spent))
+            except DeepthinkError as error:
+                return await self._write_up("error", str(error))
             except asyncio.CancelledError:
-                await self._write_up("stopped", None, with_model=False)
+                self.stop()
+                self.stop()
+                await self._write_up("stopped")
                 raise
             except Exception:
-                await self._write_up("failed", "Something unexpected failed.", with_model=False)
+                await self._write_up("error", "Something unexpected failed.")
                 raise
-            return await self._write_up(status, error, with_model=status != "failed")
+            return await self._write_up(reason)
 
     async def _beginning(self, start: str | None) -> Began:
         engine, options = self._engine, self._options
@@ -163,20 +147,7 @@ class Exploration:
             seed=secrets.randbits(31) if options.seed is None else options.seed,
         )
 
-    async def _explore(
-        self, territory: Territory, start: str | None, executable: str
-    ) -> tuple[Status, str | None]:
-        try:
-            await self.run.unless_stopped(self._browse(territory, start, executable))
-        except Stopped:
-            return "stopped", None
-        except BudgetSpent as spent:
-            await self.run.notice(str(spent))
-        except DeepthinkError as error:
-            return "failed", str(error)
-        return "done", None
-
-    async def _browse(self, territory: Territory, start: str | None, executable: str) -> None:
+    async def _browse(self, territory: Territory, start: str | None, executable: str) -> Reason:
         engine, began = self._engine, self.record.began
         assert began is not None
         async with AsyncExitStack() as stack:
@@ -200,10 +171,11 @@ class Exploration:
             )
             await preparing
             await expedition.prepare_encoders(began.language)
-            await self._keep_stepping(Loop(expedition, start, self._steers, self._write_chapters))
+            return await self._keep_stepping(Loop(expedition, start, self._steers, self._write_chapters))
 
-    async def _keep_stepping(self, loop: Loop) -> None:
-        while await self._going.wait():
+    async def _keep_stepping(self, loop: Loop) -> Reason:
+        while True:
+            await self._going.wait()
             self._stepping = asyncio.create_task(loop.run())
             try:
                 await asyncio.wait([self._stepping])
@@ -211,7 +183,6 @@ class Exploration:
                 await _end(self._stepping)
             if not self._stepping.cancelled():
                 return self._stepping.result()
-        return None
 
     async def _close_browser(self, browser: Browser) -> None:
         self.browser = None
@@ -221,47 +192,47 @@ class Exploration:
         if len(self.record.steps) >= SHORT_RUN:
             await write_entry(self._engine, self.run, self.record)
 
-    async def _write_up(self, status: Status, error: str | None, *, with_model: bool) -> ExploreResult:
+    async def _write_up(self, reason: Reason, error: str | None = None) -> ExploreResult:
         record = self.record
         self._report(Progress("Writing the journal entry"))
         try:
-            await self._conclude(with_model=with_model)
-            await self.run.set_status(status, error)
+            await self.run.emit(Ended(reason=reason, unread=self._unread()))
+            if not error:
+                await self._wonder(_CLOSING_SECONDS / 2 if reason == "stopped" else _CLOSING_SECONDS)
+            await self.run.set_status(
+                "failed" if error else "stopped" if reason == "stopped" else "done", error
+            )
             await write_entry(self._engine, self.run, record)
             await self.run.settle()
         except StorageError as failure:
-            status, error = "failed", str(failure)
-            record.status, record.error = status, error
-            # The database and the journal may be on different disks, so one may still take the entry.
+            record.status, record.error = "failed", str(failure)
+            # The database and the journal may be on different disks, so either may still take its part.
+            with suppress(StorageError):
+                await self.run.set_status("failed", str(failure))
             with suppress(StorageError):
                 await write_entry(self._engine, self.run, record)
-        return ExploreResult(
-            run=self.run.id,
-            status=status,
-            usage=self.run.usage,
-            steps=len(record.steps),
-            entry=Path(record.entry.path) if record.entry else None,
-            pages=[Page(url=page.url, title=page.title) for page in record.pages],
-            discoveries=[Discovery.model_validate(each.model_dump()) for each in record.discoveries],
-            notices=record.notices,
-            error=error,
-        )
+        return ExploreResult.of(record, self.run.usage)
 
-    async def _conclude(self, *, with_model: bool) -> None:
+    def _unread(self) -> list[str]:
+        if (on := self._expedition) is None:
+            return []
+        leads = [lead for lead in on.leads.ranked()[:_UNREAD_CONSIDERED] if not lead.signpost]
+        subjects = (subject_of(lead.best.wording, on.page_language) for lead in leads)
+        return list(dict.fromkeys(filter(None, subjects)))[:_UNREAD_KEPT]
+
+    async def _wonder(self, seconds: float) -> None:
+        """Ask the model for open questions. The entry does without them if it cannot be had in time."""
         on, record = self._expedition, self.record
-        if on is None:
+        if on is None or not record.discoveries:
             return
-        leads = [lead for lead in on.leads.ranked() if not lead.signpost][:_UNREAD_KEPT]
-        await self.run.emit(LeftUnread(labels=[lead.best.wording for lead in leads if lead.best.wording]))
-        if with_model and record.discoveries:
-            topic = record.topic or ", ".join(dict.fromkeys(focus.interest for focus in record.focuses[-3:]))
-            thinking = on.thoughts.conclude(topic, best_of(record.discoveries))
-            with suppress(Stopped, BudgetSpent, ModelError, TimeoutError):
-                async with asyncio.timeout(_CLOSING_SECONDS):
-                    await self.run.emit(await self.run.unless_stopped(thinking, times=2))
+        topic = record.topic or ", ".join(record.fruitful_interests[:3])
+        asking = on.thoughts.open_questions(topic, best_of(record.discoveries, record.language))
+        with suppress(Stopped, BudgetSpent, ModelError, TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self.run.emit(Wondered(questions=await self.run.unless_stopped(asking, times=2)))
 
 
-async def _end(task: asyncio.Future[None]) -> None:
+async def _end(task: asyncio.Future[Any]) -> None:
     """Cancel a task if it still runs, and wait until it has cleaned up."""
     task.cancel()
     await asyncio.gather(task, return_exceptions=True)

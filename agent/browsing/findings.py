@@ -10,7 +10,7 @@ import numpy as np
 from deepthink.browser.reading import Block
 from deepthink.engine.evidence.ranking import Query, Ranker
 from deepthink.engine.evidence.sentences import Passage, passages
-from deepthink.engine.evidence.words import terms, tokens
+from deepthink.engine.evidence.words import openings, phrases_in, terms, tokens
 from deepthink.engine.language import code_of, language_of, plain_language, shipped, word_set
 
 # Below this relevance a passage is not about the focus, and is never noted.
@@ -134,10 +134,11 @@ def _form(quote: str, passage: Passage, block: Block, depth: int, language: str)
 
     `depth` counts the paragraphs since the last heading: the gist comes first, and the small print later.
     """
-    words, spaced = tokens(quote.casefold()), quote.split()
-    openings = {" ".join(words[:count]) for count in (1, 2, 3)}
+    spaced, pairs = quote.split(), phrases_in(quote)
     first_sentence = tokens(quote.partition(". ")[0].casefold())
-    pairs = {*words, *map(" ".join, pairwise(words))}
+    # "These are ..." stands for something that the quote does not name; "these owls" at least says what.
+    pronouns = word_set(language, "referring")
+    is_unclear = any(a in pronouns and b in word_set(language, "stop") for a, b in pairwise(first_sentence))
     # Under a function's signature, the first sentence leaves out its subject.
     is_reference = bool(_SIGNATURE.match(block.heading))
     return (
@@ -146,12 +147,13 @@ def _form(quote: str, passage: Passage, block: Block, depth: int, language: str)
         + 0.02 * (len(block.text) > 250)
         + 0.02 * (passage.start == 0)
         + 0.02 * max(-1, 4 - depth) * (not is_reference)
-        - 0.05 * (not word_set(language, "referring").isdisjoint(first_sentence))
-        - 0.25 * (not word_set(language, "pointing").isdisjoint(openings))
+        - 0.05 * (not pronouns.isdisjoint(first_sentence))
+        - 0.07 * is_unclear
+        - 0.25 * (not word_set(language, "pointing").isdisjoint(openings(quote)))
         - 0.1 * (not word_set(language, "asides").isdisjoint(pairs))
         - 0.15 * passage.leans
         - 0.15 * (quote[0].islower() or quote[0] in "([")
-        - 0.06 * (len(block.text) < 100)
+        - 0.05 * ((len(block.text) < 100) + (len(block.text) < 70))
         - is_reference * (0.05 + 0.15 * (passage.start == 0 and depth <= 1))
         - 0.04 * min(4, sum(any(mark in word for mark in "_{}=<>") or "()" in word for word in spaced))
     )

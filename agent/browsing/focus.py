@@ -2,10 +2,11 @@
 
 from deepthink.agent.browsing.events import Focused, Steered
 from deepthink.agent.browsing.expedition import Expedition
+from deepthink.agent.browsing.leads import subject_of
 from deepthink.agent.browsing.temper import steps_without_a_find
 from deepthink.agent.journal.wording import Wording
 from deepthink.engine.evidence.ranking import Query
-from deepthink.engine.evidence.words import terms, tokens
+from deepthink.engine.evidence.words import terms
 from deepthink.engine.language import phrases, word_set
 from deepthink.engine.web.folders import site_name
 
@@ -28,7 +29,7 @@ class Focus:
         record = self._record
         if self._is_fresh:
             return True
-        since = len(record.steps) - record.focuses[-1].step
+        since = len(record.steps) - record.focuses[-1].after_step
         is_bored = not self._asked and min(since, steps_without_a_find(record)) >= _PATIENCE
         return since >= STEPS_A_FOCUS or is_bored
 
@@ -62,7 +63,11 @@ class Focus:
         text = Wording(record.language).focus(interest, question, len(record.pages), len(record.discoveries))
         await on.run.emit(
             Focused(
-                step=len(record.steps), text=text, interest=interest, keywords=keywords, question=question
+                after_step=len(record.steps),
+                text=text,
+                interest=interest,
+                keywords=keywords,
+                question=question,
             )
         )
         self._is_fresh = False
@@ -72,17 +77,10 @@ class Focus:
         on, language = self._on, self._on.page_language
         used = {term for focus in self._record.focuses for term in terms(focus.interest, language)}
         leads = [lead for lead in on.leads.ranked() if not lead.signpost]
-        labels = sorted({subject for lead in leads if (subject := _subject(lead.best.wording, language))})
+        labels = sorted({subject for lead in leads if (subject := subject_of(lead.best.wording, language))})
         if not labels and on.page:
             labels = [on.page.title]
         pool = labels or phrases(self._record.language)["interests"]
         pool = [label for label in pool if used.isdisjoint(terms(label, language))] or pool
         offered: list[str] = on.random.sample(pool, min(len(pool), _OFFERED_INTERESTS))
         return offered[await on.thoughts.pick(on.path, "something surprising to learn", offered)]
-
-
-def _subject(label: str, language: str) -> str | None:
-    """The part of a link's label that names a subject in plain words, if any does."""
-    subject = label.replace(" - ", " — ").rpartition(" — ")[2].strip()
-    is_plain = all(character.isalpha() or character in " -'’" for character in subject)
-    return subject if is_plain and len(terms(subject, language)) >= 2 and len(tokens(subject)) <= 6 else None

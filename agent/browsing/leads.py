@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 from deepthink.agent.browsing.site_names import SiteNames
 from deepthink.browser.reading import Link
 from deepthink.engine.evidence.ranking import Query, Ranker, bm25
-from deepthink.engine.evidence.words import terms, tokens
+from deepthink.engine.evidence.words import phrases_in, terms, tokens
 from deepthink.engine.language import shipped, word_set
 from deepthink.engine.web.folders import site_name
 from deepthink.engine.workers.worker import Worker
@@ -51,6 +51,13 @@ def section_of(url: str) -> str:
     """The host and first folder of an address: pages that share them tend to be alike."""
     parts = urlsplit(url)
     return f"{parts.netloc}/{parts.path.lstrip('/').partition('/')[0] if parts.path.count('/') > 1 else ''}"
+
+
+def subject_of(label: str, language: str) -> str | None:
+    """The part of a link's label that names a subject in plain words, if any does."""
+    subject = label.replace(" - ", " — ").rpartition(" — ")[2].strip()
+    is_plain = all(character.isalpha() or character in " -'’" for character in subject)
+    return subject if is_plain and len(terms(subject, language)) >= 2 and len(tokens(subject)) <= 6 else None
 
 
 @dataclass
@@ -230,9 +237,7 @@ def _context(link: Link) -> str:
 
 def _is_listed(text: str, name: str) -> bool:
     """Whether a short label holds a word or phrase from this list, in any shipped language."""
-    words = tokens(text.casefold())
-    runs = (" ".join(words[start : start + size]) for start in range(len(words)) for size in (1, 2, 3))
-    return len(words) <= 4 and not _in_any_language(name).isdisjoint(runs)
+    return len(tokens(text)) <= 4 and not _in_any_language(name).isdisjoint(phrases_in(text))
 
 
 @cache

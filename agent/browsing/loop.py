@@ -2,13 +2,14 @@
 
 import asyncio
 import itertools
+import re
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from deepthink.agent.browsing import temper
 from deepthink.agent.browsing.actions import Actions
-from deepthink.agent.browsing.events import Remarked, Steered, StepTaken, Toured
+from deepthink.agent.browsing.events import Reason, Remarked, Steered, StepTaken, Toured
 from deepthink.agent.browsing.expedition import Expedition
 from deepthink.agent.browsing.focus import Focus
 from deepthink.agent.browsing.leads import page_key
@@ -48,21 +49,27 @@ class Loop:
         is_open = self._record.began and self._record.began.policy == "open"
         self._open = Open(expedition, self._registry) if is_open else None
 
-    async def run(self) -> None:
+    async def run(self) -> Reason:
         """Take steps until the budget is spent or there is nowhere to go. Cancelled, it can be run again."""
         limit, began = self._budget.seconds, time.monotonic()
         clock = asyncio.timeout(limit and limit - self._seconds)
         try:
             async with clock:
-                while len(self._record.steps) != self._budget.steps and await self._turn():
-                    pass
+                while len(self._record.steps) != self._budget.steps:
+                    await self._turn()
+        except _NowhereLeft:
+            await self._remark("There was nothing left to read, so I finished early.")
+            return "nothing_left"
         except TimeoutError:
-            if not clock.expired():
-                raise
+            if clock.expired():
+                return "time"
+            raise
+        else:
+            return "steps"
         finally:
             self._seconds += time.monotonic() - began
 
-    async def _turn(self) -> bool:
+    async def _turn(self) -> None:
         began, self._on.path = time.monotonic(), f"turn{next(self._turns)}"
         self._actions.unreachable = False
         try:
@@ -70,10 +77,7 @@ class Loop:
         except ModelUnreachable:
             if self._on.engine.model.is_local or not await self._network_came_back():
                 raise
-            return True
-        except _NowhereLeft:
-            await self._remark("There was nothing left to read, so I finished early.")
-            return False
+            return
         await self._on.run.emit(
             StepTaken(
                 number=len(self._record.steps) + 1,
@@ -90,7 +94,6 @@ class Loop:
         if (self._actions.unreachable or len(failed) == 2) and await self._network_came_back():
             for step in failed:
                 self._on.leads.failures.pop(page_key(step.arguments.get("url", "")), None)
-        return True
 
     async def _first_step(self) -> tuple[Call, ToolResult]:
         if self._start is None and (steered := await self._reflect()):
@@ -124,7 +127,9 @@ class Loop:
         while self._steers:
             text = self._steers[0]
             if is_address(text):
-                await self._on.run.emit(Steered(text=self._steers.pop(0)))
+                self._steers.pop(0)
+                text = re.sub(r"//[^/?#]*@", "//", text, count=1)
+                await self._on.run.emit(Steered(text=text))
                 with suppress(InputError):
                     text = await self._on.territory.enter(text)
                 return Call("open", {"url": text, "new_tab": True})

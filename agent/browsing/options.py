@@ -9,6 +9,7 @@ from deepthink.engine.errors import InputError
 from deepthink.engine.language import checked_code
 from deepthink.engine.runs.budget import Budget
 from deepthink.engine.settings import MOST_TABS, Pace, PolicyName, Settings, first_problem
+from deepthink.engine.text import one_line
 
 Count = Annotated[int, Field(ge=1)]
 
@@ -41,9 +42,7 @@ class ExploreOptions(BaseModel):
     @field_validator("topic", mode="before")
     @classmethod
     def _one_line(cls, topic: object) -> object:
-        if not isinstance(topic, str):
-            return topic
-        return " ".join(topic.encode(errors="replace").decode().split()) or None
+        return one_line(topic) or None if isinstance(topic, str) else topic
 
     @field_validator("start", mode="before")
     @classmethod

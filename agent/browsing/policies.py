@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
+from itertools import takewhile
 from operator import or_
 from typing import Annotated, Any
 
@@ -70,8 +71,8 @@ class Guided:
     def _bar(self) -> float:
         """Once it has a few finds on this interest, it only notes what comes near the best of them."""
         record = self._on.record
-        since = max((f.step + 1 for f in record.focuses if f.interest != self._on.query.text), default=0)
-        since = min((f.step for f in record.focuses if f.step >= since), default=0)
+        recent = takewhile(lambda focus: focus.interest == self._on.query.text, reversed(record.focuses))
+        since = min((focus.after_step for focus in recent), default=0)
         worths = sorted((each.relevance for each in record.discoveries if each.step > since), reverse=True)
         return _CHOOSINESS * worths[2] if len(worths) >= _ENOUGH else 0.0
 

@@ -1,5 +1,7 @@
 """An exploration as its events tell it. The explorer, the window and the entry all read this."""
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -20,8 +22,8 @@ PAYLOADS: tuple[Kind, ...] = (
         events.Toured,
         events.Steered,
         events.Remarked,
-        events.Concluded,
-        events.LeftUnread,
+        events.Ended,
+        events.Wondered,
         events.EntryWritten,
     ),
 )
@@ -42,8 +44,8 @@ class Record:
     focuses: list[Focused] = field(default_factory=list)
     steers: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    unread: list[str] = field(default_factory=list)
-    conclusion: events.Concluded | None = None
+    questions: list[str] = field(default_factory=list)
+    ended: events.Ended | None = None
     entry: events.EntryWritten | None = None
     # What happened and when, in words, in order.
     log: list[tuple[datetime, str]] = field(default_factory=list)
@@ -75,6 +77,20 @@ class Record:
     @property
     def fruitful(self) -> set[str]:
         return {discovery.url for discovery in self.discoveries}
+
+    @property
+    def finds_by_focus(self) -> list[tuple[Focused, list[Discovered]]]:
+        """Each focus that led to discoveries, with them."""
+        starts, found = [focus.after_step for focus in self.focuses], dict[int, list[Discovered]]()
+        for discovery in self.discoveries if starts else ():
+            found.setdefault(max(0, bisect_left(starts, discovery.step) - 1), []).append(discovery)
+        return [(self.focuses[index], discoveries) for index, discoveries in found.items()]
+
+    @property
+    def fruitful_interests(self) -> list[str]:
+        """Most fruitful first."""
+        counts = Counter(focus.interest for focus, found in self.finds_by_focus for _ in found)
+        return [interest for interest, _ in counts.most_common()]
 
     def add(self, event: Event) -> None:
         if event.seq == 1:
@@ -114,10 +130,10 @@ class Record:
             case events.Toured():
                 self.toured = True
                 self.focuses.clear()
-            case events.LeftUnread():
-                self.unread = payload.labels
-            case events.Concluded():
-                self.conclusion = payload
+            case events.Ended():
+                self.ended = payload
+            case events.Wondered():
+                self.questions = payload.questions
             case events.EntryWritten():
                 self.entry = payload
         return None

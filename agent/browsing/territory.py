@@ -30,6 +30,8 @@ class Territory:
     async def enter(self, start: str) -> str:
         """Admit what the user named, an address or a folder, and give the address to open."""
         path = await asyncio.to_thread(_as_path, start)
+        if not path and re.match(r"\w+://[^/?#]*@", start):
+            raise InputError("The address holds a name or password, and exploring is signed out; remove it.")
         try:
             url = await asyncio.to_thread(self.folders.mount, path) if path else _with_scheme(start)
             self.policy.name(url)

@@ -6,18 +6,22 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, create_model, field_validator
 
-from deepthink.agent.browsing.events import Concluded, Discovered
+from deepthink.agent.browsing.events import Discovered
 from deepthink.engine.errors import ReplyError
 from deepthink.engine.evidence.support import Check, support
-from deepthink.engine.evidence.words import terms, tokens, unknown_to
+from deepthink.engine.evidence.words import phrases_in, terms, tokens, unknown_to
+from deepthink.engine.language import shipped, word_set
 from deepthink.engine.models.encoders import Encoders
 from deepthink.engine.models.model import Model
 from deepthink.engine.models.structured import Shape
 from deepthink.engine.prompts import prompt
 from deepthink.engine.runs.run import Run
+from deepthink.engine.text import one_line
 
 _SHORT_ENOUGH = 14
-_FINALISTS = 3
+_QUESTION = re.compile(r"(?:[^.!?;:]|\.(?! )){12,160}[?？]")
+# The reranker's score for a passage that plainly answers a question.
+_ANSWERS = 6.0
 _MOST_KEYWORDS = 4
 _MOST_QUESTIONS = 3
 _LONGEST_UNUSABLE_STREAK = 3
@@ -33,7 +37,6 @@ class Note(BaseModel):
 
 
 class Closing(BaseModel):
-    title: str
     questions: list[str]
 
 
@@ -89,7 +92,7 @@ class Thoughts:
         )
         if not answer:
             return [], None
-        keywords = [_one_line(keyword) for keyword in answer.keywords if 0 < len(tokens(keyword)) <= 4]
+        keywords = [one_line(keyword) for keyword in answer.keywords if 0 < len(tokens(keyword)) <= 4]
         questions = self._questions([answer.question], " ".join([interest, site, *notes]))
         return list(dict.fromkeys(keywords))[:_MOST_KEYWORDS], next(iter(questions), None)
 
@@ -101,10 +104,13 @@ class Thoughts:
                 "because a translation could not be checked."
             )
             return quote, "verbatim"
+        if language not in shipped():
+            await self._run.notice("Notes in this language cannot be checked, so the quotes stand alone.")
+            return quote, "verbatim"
         if not draft and self.can_write and len(tokens(quote)) > _SHORT_ENOUGH:
             answer = await self.ask(path, "note", Note, 70, quote=quote)
             draft = answer.note if answer else ""
-        draft = _one_line(draft)
+        draft = one_line(draft)
         if draft[-1:] not in ".!。" or len(draft) > len(quote) + 40:
             draft = f"{draft}." if draft[-1:].isalnum() and len(draft) < len(quote) else ""
         verdict = await support(self._encoders, draft, quote, language)
@@ -117,36 +123,29 @@ class Thoughts:
             )
         return draft, verdict.check
 
-    async def conclude(self, topic: str, best: Sequence[Discovered]) -> Concluded:
+    async def open_questions(self, topic: str, best: Sequence[Discovered]) -> list[str]:
+        """What the best finds raise, less any question that one of them already answers."""
         notes = [discovery.note for discovery in best]
-        kept = best[await self.pick("end", topic, notes[:_FINALISTS])].number
-        answer = self.can_write and await self.ask("end", "closing", Closing, 130, topic=topic, notes=notes)
-        if not answer:
-            return Concluded(best=kept)
-        known, title = " ".join([topic, *notes]), _one_line(answer.title).strip("\"“”'.")
-        # A title may capitalise every word, so its words are held to the notes instead of its names.
-        words = terms(title, self._language)
-        foreign = set(words) - set(terms(known, self._language))
-        fits = (
-            0 < len(words) <= 8
-            and len(foreign) <= len(words) / 4
-            and not unknown_to(known, title.lower(), "en")
-        )
-        return Concluded(
-            best=kept, title=title if fits else None, questions=self._questions(answer.questions, known)
-        )
+        answer = self.can_write and await self.ask("end", "closing", Closing, 110, topic=topic, notes=notes)
+        questions = self._questions(answer.questions, " ".join([topic, *notes])) if answer else []
+        return [question for question in questions if not await self._is_answered(question, best)]
+
+    async def _is_answered(self, question: str, found: Sequence[Discovered]) -> bool:
+        quotes = [discovery.quote for discovery in found]
+        logits = await self._encoders.rerank(question, quotes) if self._language == "en" else None
+        return max(logits or [0]) > _ANSWERS
 
     def _questions(self, drafts: Sequence[str], known: str) -> list[str]:
-        """Those that are one question, bear on what is known, and slip in no name or number."""
-        kept: dict[frozenset[str], str] = {}
-        for question in map(_one_line, drafts):
-            is_question = re.fullmatch(r"(?:[^.!?]|\.(?! )){12,200}[?？]", question)
-            words = frozenset(terms(question, self._language))
-            is_related = not words.isdisjoint(terms(known, self._language))
-            if is_question and is_related and not unknown_to(known, question, self._language):
+        """Those that bear on what is known, and slip in no name, number or premise of their own."""
+        language, kept = self._language, dict[frozenset[str], str]()
+        premises = word_set(language, "premises") | word_set(language, "negations")
+        for question in map(one_line, drafts):
+            words = frozenset(terms(question, language))
+            if (
+                _QUESTION.fullmatch(question)
+                and not words.isdisjoint(terms(known, language))
+                and premises.isdisjoint(phrases_in(question))
+                and not unknown_to(known, question, language)
+            ):
                 kept.setdefault(words, question)
         return list(kept.values())[:_MOST_QUESTIONS]
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.encode(errors="replace").decode().split())

@@ -9,37 +9,38 @@ from deepthink.agent.browsing.record import KIND, SHORT_RUN, Record
 from deepthink.agent.browsing.site_names import short_titles
 from deepthink.agent.journal.account import Account, best_of, cited
 from deepthink.agent.journal.entry import FORMAT
-from deepthink.agent.journal.markup import escape, link, one_line
+from deepthink.agent.journal.markup import escape, link
 from deepthink.agent.journal.trail import to_mermaid, trail_of
 from deepthink.agent.journal.wording import Wording
+from deepthink.engine.text import one_line
 from deepthink.engine.web.folders import site_name
 
-_MOST_QUESTIONS = 4
+_FEWEST_QUESTIONS = 2
 
 
 def title_of(record: Record) -> str:
+    """Made of the topic or the interests alone, since a title that a model wrote could claim anything."""
     words = Wording(record.language)
-    title = record.topic or (record.conclusion and record.conclusion.title)
     if record.toured:
         return words.say("tour")
-    if not title:
-        return (
-            words.say("untitled", site=one_line(record.pages[0].title)[:60])
-            if record.pages
-            else words.say("unstarted")
-        )
-    title, first_word = one_line(title), title.split()[0]
-    return title[0].upper() + title[1:] if first_word.isalpha() and first_word.islower() else title
+    subjects = [record.topic] if record.topic else record.fruitful_interests[:2]
+    if subjects:
+        title = one_line(" · ".join(subjects))
+        first_word = title.split()[0]
+        return title[0].upper() + title[1:] if first_word.isalpha() and first_word.islower() else title
+    if record.pages:
+        return words.say("untitled", site=one_line(record.pages[0].title)[:60])
+    return words.say("unstarted")
 
 
 def picture_path(record: Record, discovery: Discovered) -> str:
     return f"pictures/{record.run}/{discovery.number}.jpg"
 
 
-def entry_text(record: Record, log_name: str) -> str:
+def entry_text(record: Record, id: str, log_name: str) -> str:
     front = {
         "format": FORMAT,
-        "id": record.run,
+        "id": id,
         "run": record.run,
         "kind": KIND,
         "title": title_of(record),
@@ -67,12 +68,14 @@ def _blocks(record: Record, log_name: str) -> Iterator[str]:
     if len(record.steps) > SHORT_RUN or record.status == "running":
         if record.discoveries:
             yield f"## {words.say('best')}"
-            yield "\n".join(f"- {cited(discovery)}" for discovery in best_of(record.discoveries))
+            yield "\n".join(
+                f"- {cited(discovery)}" for discovery in best_of(record.discoveries, record.language)
+            )
         for heading, paragraphs in account.chapters():
             yield from [f"## {heading}", *paragraphs]
     else:
         yield from account.story()
-    yield account.ending(questions)
+    yield account.ending()
     if record.discoveries:
         yield f"## {words.say('discoveries')}"
     for discovery in record.discoveries:
@@ -105,9 +108,9 @@ def _byline(record: Record, words: Wording) -> str:
 
 
 def _questions(record: Record) -> list[str]:
-    """The model's closing questions; without them, its last one; and what there was no time to read."""
+    """The model's closing questions and its last focus; then, if those are few, what was left unread."""
     words = Wording(record.language)
-    asked = record.conclusion.questions if record.conclusion else []
-    asked = asked or [focus.question for focus in record.focuses[-1:] if focus.question]
-    unread = [words.say("unread", link=words.quoted(label)) for label in record.unread]
-    return (asked + unread[: 1 if len(asked) > 1 else None])[:_MOST_QUESTIONS]
+    asked = record.questions or [focus.question for focus in record.focuses[-1:] if focus.question]
+    unread = record.ended.unread if record.ended and record.discoveries else []
+    fillers = [words.say("unread", link=words.quoted(label)) for label in unread]
+    return asked + fillers[: max(0, _FEWEST_QUESTIONS - len(asked))]

@@ -12,6 +12,7 @@ from deepthink.agent.journal.entry import Listing, read_entry
 from deepthink.agent.journal.markup import unescape
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, StorageError
+from deepthink.engine.text import storable
 
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _NOT_PROSE = re.compile(r"\]\(\S+\)|^```mermaid.*?^```", re.MULTILINE | re.DOTALL)
@@ -31,6 +32,10 @@ class Journal:
         except StorageError:
             # With the disk full the index cannot follow, but the files can still be read.
             listings = await asyncio.to_thread(_read_all, self.folder)
+        finished = {listing.run for listing in listings if listing.status != "running"} - {None}
+        for listing in listings:
+            if listing.status == "running" and listing.run in finished:
+                listing.status = "superseded"
         return sorted(listings, key=lambda listing: listing.created, reverse=True)
 
     async def search(self, text: str) -> list[Listing]:
@@ -86,7 +91,11 @@ def _files(folder: Path) -> Iterator[tuple[str, str]]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         for path in (Path(parent, name) for name in names):
-            if path.suffix.lower() == ".md" and not path.name.startswith(".") and str(path).isprintable():
+            if (
+                path.suffix.lower() == ".md"
+                and not path.name.startswith(".")
+                and storable(str(path)) == str(path)
+            ):
                 with suppress(OSError):
                     if path.is_file():
                         yield str(path), f"{(status := path.stat()).st_mtime_ns} {status.st_size}"

@@ -3,18 +3,14 @@
 import re
 from urllib.parse import quote
 
+from deepthink.engine.text import one_line
+
 # Only what would take effect in CommonMark or Obsidian, so that the file still reads well as plain text.
 _ACTIVE = re.compile(
     r"[\\`*\[\]]|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|~(?=~)|=(?==)|%(?=%)|\$(?=.*\$)"
     r"|(?<!\S)#(?=\S)|^[#>+|-]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )"
 )
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def one_line(text: str) -> str:
-    """Without line breaks, terminal escapes or marks that reverse the direction of text."""
-    return _CONTROL.sub("", " ".join(text.split()))
 
 
 def escape(text: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from deepthink.agent.browsing.record import Record
 from deepthink.agent.browsing.site_names import short_titles
-from deepthink.agent.journal.markup import one_line
+from deepthink.engine.text import one_line
 
 # Mermaid refuses to draw much more than this, and no one could read it.
 _MOST_DRAWN = 120

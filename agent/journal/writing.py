@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import itertools
 import re
+import secrets
 from pathlib import Path
 
 from deepthink.agent.browsing.events import EntryWritten
@@ -32,10 +33,14 @@ async def write_entry(engine: Deepthink, run: Run, record: Record) -> None:
 
 def _write(path: Path, record: Record) -> EntryWritten:
     log = path.with_suffix(".log")
-    content = entry_text(record, log.name).encode()
+    id = record.run
+    if earlier := record.entry:
+        # Where the user has made the draft their own, the run goes on in another entry.
+        id = earlier.id if earlier.path == str(path) else secrets.token_hex(6)
+    content = entry_text(record, id, log.name).encode()
     write_atomically(log, _log_heading(record) + log_text(record))
     write_atomically(path, content)
-    return EntryWritten(path=str(path), hash=hashlib.sha256(content).hexdigest())
+    return EntryWritten(id=id, path=str(path), hash=hashlib.sha256(content).hexdigest())
 
 
 def _place(folder: Path, record: Record) -> Path:

@@ -37,9 +37,9 @@ def run(arguments: list[str]) -> int:
     if "--debug" in flags:
         os.environ["DEEPTHINK_DEBUG"] = "1"
     try:
-        return application()(arguments, prog_name="deepthink", standalone_mode=False, obj=terminal) or 0
+        code = application()(arguments, prog_name="deepthink", standalone_mode=False, obj=terminal) or 0
     except typer.Abort:
-        return _INTERRUPTED
+        code = _INTERRUPTED
     except BrokenPipeError:
         return 1
     except Exception as error:  # noqa: BLE001 - the last place where a traceback can be kept from the user
@@ -47,7 +47,9 @@ def run(arguments: list[str]) -> int:
             traceback.print_exc()
         message, code = _explained(error)
         terminal.fail(message)
-        return code
+    if code == _INTERRUPTED:
+        terminal.fail("Interrupted before there was a result.")
+    return code
 
 
 def _root(

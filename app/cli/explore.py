@@ -12,7 +12,7 @@ from deepthink.app.cli.shared import AllowFlag, BaseUrlFlag, ModelFlag, Provider
 from deepthink.app.cli.terminal import Terminal
 
 if TYPE_CHECKING:
-    from deepthink.agent.browsing.exploration import ExploreResult
+    from deepthink.agent.browsing.result import ExploreResult
     from deepthink.engine.core import Deepthink
 
 
@@ -49,7 +49,7 @@ def explore(
         ExploreOptions.checked(**asked)
         results: list[ExploreResult] = []
         code = open_window(asked, provider=provider, model=model, base_url=base_url, on_result=results.append)
-        raise typer.Exit(_show(results[0], terminal) if results else code)
+        raise typer.Exit(_show(results[-1], terminal) if results else code)
     result = with_engine(lambda engine: _explore(engine, asked, terminal), provider, model, base_url)
     raise typer.Exit(_show(result, terminal))
 
@@ -82,6 +82,9 @@ def _on_signal(action: Callable[[], None]) -> Iterator[None]:
     """Not `loop.add_signal_handler`, which Windows lacks."""
     loop = asyncio.get_running_loop()
     numbers = [signal.SIGINT, signal.SIGTERM]
+    # Under nohup, a closed terminal is no reason to stop.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        numbers.append(signal.SIGHUP)
     for number in numbers:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(action))
     try:

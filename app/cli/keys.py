@@ -35,7 +35,7 @@ def set_key(context: typer.Context, provider: ProviderName, base_url: BaseUrlFla
         return choice
 
     choice = with_engine(store)
-    said = f"Stored the key for {choice.base_url}. `deepthink models use {provider}` tries it."
+    said = f"Stored the key for {choice.base_url}. `deepthink models use` tries it."
     context.obj.result({"provider": provider, "base_url": choice.base_url, "source": "keyring"}, said)
 
 
@@ -50,7 +50,7 @@ def list_keys(context: typer.Context) -> None:
 @commands.command()
 def remove(context: typer.Context, provider: ProviderName, base_url: BaseUrlFlag = None) -> None:
     """Remove a stored key."""
-    removed = with_engine(lambda engine: engine.keys.forget(_choice(engine, provider, base_url)))
+    removed = with_engine(lambda engine: engine.forget_key(_choice(engine, provider, base_url)))
     said = f"Removed the key for {provider}." if removed else f"No key was stored for {provider}."
     context.obj.result({"provider": provider, "removed": removed}, said)
 

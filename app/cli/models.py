@@ -1,6 +1,8 @@
 """`deepthink models`."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -40,13 +42,11 @@ def use(
     """Prove a model with a real reply, and then make it the default."""
     terminal: Terminal = context.obj
 
-    async def switch(engine: "Deepthink") -> tuple[str, str]:
-        reply, _ = await engine.use_model(provider, model, base_url, report=terminal.progress)
-        return engine.model.name, reply
+    async def switch(engine: "Deepthink") -> str:
+        return (await engine.use_model(provider, model, base_url, report=terminal.progress))[0]
 
-    name, reply = with_engine(switch)
-    said = f"{name} replied: {reply}\nIt is now the default."
-    terminal.result({"provider": provider, "model": name, "reply": reply}, said)
+    found = with_engine(partial(_trial, switch))
+    terminal.result(found, f"{found['model']} replied: {found['reply']}\nIt is now the default.")
 
 
 @commands.command()
@@ -59,11 +59,8 @@ def test(
     """Get a real reply from a model, changing nothing."""
     terminal: Terminal = context.obj
 
-    async def prove(engine: "Deepthink") -> dict[str, str]:
-        reply = await engine.prove(engine.model, terminal.progress)
-        return {"provider": engine.model.choice.provider.name, "model": engine.model.name, "reply": reply}
-
-    found = with_engine(prove, provider, model, base_url)
+    trial = partial(_trial, lambda engine: engine.prove(engine.model, terminal.progress))
+    found = with_engine(trial, provider, model, base_url)
     terminal.result(found, f"{found['model']} replied: {found['reply']}")
 
 
@@ -91,6 +88,14 @@ def remove(context: typer.Context, name: str) -> None:
     """Delete a downloaded built-in model."""
     with_engine(lambda engine: _builtin(engine, name).remove())
     context.obj.result({"model": name, "downloaded": False}, f"{name} is no longer on this computer.")
+
+
+async def _trial(ask: Callable[["Deepthink"], Awaitable[str]], engine: "Deepthink") -> dict[str, Any]:
+    runs: list[str] = []
+    engine.subscribe(lambda event: runs.append(event.run))
+    reply = await ask(engine)
+    run = (await engine.runs.find(runs[-1])).model_dump(mode="json", include={"run", "status", "usage"})
+    return {**run, "provider": engine.model.choice.provider.name, "model": engine.model.name, "reply": reply}
 
 
 def _builtin(engine: "Deepthink", name: str | None) -> "BuiltinModel":

@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,8 +9,8 @@ from contextlib import suppress
 from typing import Any
 
 from deepthink.engine.progress import Progress, size_in_words
+from deepthink.engine.text import one_line, printable
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BAR = 24
 
 
@@ -26,7 +25,7 @@ class Terminal:
     def result(self, data: Mapping[str, Any], text: str) -> None:
         self._clear()
         if self.as_json or text:
-            print(json.dumps(data, default=str) if self.as_json else _CONTROL.sub("", text), flush=True)
+            print(json.dumps(data, default=str) if self.as_json else printable(text), flush=True)
 
     def fail(self, message: str) -> None:
         if self.as_json:
@@ -36,7 +35,7 @@ class Terminal:
 
     def say(self, line: str) -> None:
         self._clear()
-        _to_stderr(_CONTROL.sub("", line) + "\n")
+        _to_stderr(printable(line) + "\n")
 
     def progress(self, progress: Progress) -> None:
         """One line that rewrites itself; in a log, a line for each tenth of a download."""
@@ -46,7 +45,7 @@ class Terminal:
             if progress.total:
                 bar = ("#" * round(share * _BAR)).ljust(_BAR, ".")
                 line = f"[{bar}] {share:.0%} of {size_in_words(progress.total)}  {line}"
-            self._shown = _CONTROL.sub("", " ".join(line.split()))[: shutil.get_terminal_size().columns - 1]
+            self._shown = one_line(line)[: shutil.get_terminal_size().columns - 1]
             _to_stderr(f"\r\x1b[K{self._shown}")
         elif progress.total:
             line = f"{progress.label}: {int(share * 10) * 10}% of {size_in_words(progress.total)}"
@@ -61,7 +60,7 @@ class Terminal:
 
 
 def table(rows: Iterable[Sequence[object]]) -> str:
-    cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
+    cells = [[one_line(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 

@@ -7,8 +7,10 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from deepthink.engine.errors import DeepthinkError
+
 if TYPE_CHECKING:
-    from deepthink.agent.browsing.exploration import ExploreResult
+    from deepthink.agent.browsing.result import ExploreResult
 
 _INSTEAD = "or use `deepthink explore` in a terminal."
 
@@ -27,7 +29,9 @@ def open_window(
     exploration. `on_result` hears of each one that ends.
     """
     if not _has_display():
-        return _refuse(f"There is no display to open the window on; start it from a desktop, {_INSTEAD}")
+        raise DeepthinkError(
+            f"There is no display to open the window on; start it from a desktop, {_INSTEAD}"
+        )
     # Until the loop runs there is nothing to save, so Ctrl+C may simply end the process.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Importing makes next to no garbage, so collections only add to the wait. `run_to_end` turns them on.
@@ -35,7 +39,7 @@ def open_window(
     try:
         from deepthink.app.window import startup
     except ImportError as error:
-        return _refuse(f"Qt cannot be loaded ({error}); install that library, {_INSTEAD}")
+        raise DeepthinkError(f"Qt cannot be loaded ({error}); install that library, {_INSTEAD}") from None
 
     choice = {"provider": provider, "model": model, "base_url": base_url}
     application = startup.application(

@@ -18,7 +18,7 @@ from deepthink.app.window.theme import Theme
 from deepthink.engine.errors import DeepthinkError
 
 if TYPE_CHECKING:
-    from deepthink.agent.browsing.exploration import ExploreResult
+    from deepthink.agent.browsing.result import ExploreResult
     from deepthink.app.window.panes import Panes
     from deepthink.app.window.settings.chooser import FindServers
     from deepthink.engine.core import Deepthink

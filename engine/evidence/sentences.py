@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from deepthink.engine.evidence.words import tokens
+from deepthink.engine.evidence.words import openings, tokens
 from deepthink.engine.language import word_set
 
 _FINISHED = re.compile(r"[.!。！।][\"'”’»)\]]*(\[\w{1,3}\])*$")
 _FOOTNOTES = re.compile(r"(?:\[\w{1,3}\]\s*)+")
+_BREAK = re.compile(r"[^\W_]{2}[)\]]?[.!?][\"'”’»)\]]*\s+[\"“„«(¿¡]?[A-ZÀ-Þ]|[。！？].")
 _SHORTEST_WORDS = 7
+_TERSE_WORDS = 12
 _LONGEST = 360
 
 
@@ -36,33 +38,32 @@ def sentences(text: str, language: str) -> list[tuple[int, int]]:
         if end <= start:
             continue
         is_in_a_name = text[start - 1 : start] == "." and text[start].isalnum()
-        if spans and (is_in_a_name or _is_unfinished(text[spans[-1][0] : spans[-1][1]], language)):
+        if spans and (is_in_a_name or _is_abbreviated(text[spans[-1][0] : spans[-1][1]], language)):
             start = spans.pop()[0]
         spans.append((start, end))
     return spans
 
 
 def passages(paragraph: str, language: str) -> Iterator[Passage]:
-    """Each sentence that reads as a statement, with the one before it where it leans on that."""
+    """Each sentence that reads as a statement: with the one before it if it leans on that, and else, if it is
+    too short to say much, with the one after."""
     spans = sentences(paragraph, language)
     for index, (start, end) in enumerate(spans):
-        leans = _leans(paragraph[start:end], language)
-        if leans and index and end - spans[index - 1][0] <= _LONGEST:
-            start = spans[index - 1][0]
-            leans = _leans(paragraph[start:end], language)
-        if _is_statement(paragraph[start:end]):
-            yield Passage(start, end, leans)
+        if _leans(paragraph[start:end], language):
+            if index and end - spans[index - 1][0] <= _LONGEST:
+                start = spans[index - 1][0]
+        elif len(tokens(paragraph[start:end])) < _TERSE_WORDS and index + 1 < len(spans):
+            end = spans[index + 1][1] if _is_statement(paragraph[start : spans[index + 1][1]]) else end
+        if _is_statement(quote := paragraph[start:end]):
+            yield Passage(start, end, _leans(quote, language))
 
 
-def _is_unfinished(sentence: str, language: str) -> bool:
-    last = sentence.rpartition(" ")[2].lstrip("(").casefold()
-    open_bracket = sentence.count("(") > sentence.count(")") and len(sentence) < _LONGEST
-    return last in word_set(language, "abbreviations") or open_bracket
+def _is_abbreviated(sentence: str, language: str) -> bool:
+    return sentence.rpartition(" ")[2].lstrip("(").casefold() in word_set(language, "abbreviations")
 
 
 def _leans(sentence: str, language: str) -> bool:
-    words = [word.casefold() for word in tokens(sentence[:40])]
-    return not word_set(language, "leaning").isdisjoint({" ".join(words[:count]) for count in (1, 2, 3)})
+    return not word_set(language, "leaning").isdisjoint(openings(sentence))
 
 
 def _is_statement(text: str) -> bool:
@@ -72,4 +73,6 @@ def _is_statement(text: str) -> bool:
         and bool(_FINISHED.search(text))
         and len(tokens(text)) >= _SHORTEST_WORDS
         and letters >= 0.8 * len(text)
+        # The splitter leaves sentences together inside brackets and quotation marks.
+        and len(_BREAK.findall(text)) <= 1
     )

@@ -1,10 +1,11 @@
 """Whether a quote supports a statement. Being about the same thing is not enough."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
-from deepthink.engine.evidence.words import stem, terms, tokens, unknown_to
-from deepthink.engine.language import word_set
+from deepthink.engine.evidence.words import numbers, phrases_in, quantities, terms, tokens, unknown_to
+from deepthink.engine.language import shipped, word_set
 from deepthink.engine.models.encoders import Encoders
 
 Check = Literal["verbatim", "entailment", "similarity", "rules"]
@@ -47,14 +48,20 @@ async def support(encoders: Encoders, statement: str, quote: str, language: str)
 
 
 def broken_rule(statement: str, quote: str, language: str) -> str | None:
+    if language not in shipped():
+        return "negations and hedges cannot be told in this language"
     if len(terms(statement, language)) < 2:
         return "it states nothing"
     if unknown := unknown_to(quote, statement, language):
         return f"the quote does not have {', '.join(sorted(unknown))}"
+    given = quantities(quote, language)
+    for number, unit in quantities(statement, language):
+        if (number, unit) not in given and any(unit == other != "" for _, other in given):
+            return f"the quote has another number than {number} there"
     for kind in ("negations", "absolutes"):
         if _has(statement, kind, language) and not _has(quote, kind, language):
             return f"it adds one of the {kind}"
-    for kind in ("negations", "hedges", "conditions"):
+    for kind in ("negations", "hedges", "bounds", "conditions", "attributions"):
         dropped = not _has(statement, kind, language)
         if dropped and not _governed(quote, kind, language).isdisjoint(terms(statement, language)):
             return f"it drops one of the quote's {kind}"
@@ -67,36 +74,41 @@ async def _by_model(encoders: Encoders, statement: str, quote: str, language: st
             return Verdict("entailment", None if chances[0] >= _ENTAILED else "the quote does not entail it")
     elif (vectors := await encoders.embed([quote, statement], multilingual=True)) is not None:
         is_close = float(vectors[0] @ vectors[1]) >= _SIMILAR
-        return Verdict("similarity", None if is_close else "it is too far from the quote")
+        # Likeness is blind to who does what to whom, so the order of the words must say that.
+        shared = set(terms(quote, language))
+        in_order = _is_in_order([t for t in terms(statement, language) if t in shared], quote, language)
+        return Verdict("similarity", None if is_close and in_order else "it is too far from the quote")
     return None
 
 
 def _by_order(statement: str, quote: str, language: str) -> Verdict:
-    remaining = iter(terms(quote, language))
-    in_order = all(term in remaining for term in terms(statement, language))
+    in_order = _is_in_order(terms(statement, language), quote, language)
     return Verdict("rules", None if in_order else "it does not keep to the quote's words")
 
 
-def _is(word: str, kind: str, language: str) -> bool:
-    return word in word_set(language, kind) or (kind == "negations" and word.endswith("n't"))
+def _is_in_order(wanted: list[str], quote: str, language: str) -> bool:
+    remaining = iter(terms(quote, language))
+    return all(term in remaining for term in wanted)
 
 
 def _has(text: str, kind: str, language: str) -> bool:
-    return any(_is(word, kind, language) for word in tokens(text.casefold()))
+    return not word_set(language, kind).isdisjoint(phrases_in(_spelled_out(text)))
 
 
 def _governed(text: str, kind: str, language: str) -> set[str]:
     """The first word of substance after each word of this kind: "freed" in "may be freed".
 
-    A condition governs the whole sentence, on either side of it.
+    A bound governs only a number; a condition or an attribution governs all of the sentence.
     """
-    if kind == "conditions":
+    if kind in ("conditions", "attributions"):
         return set(terms(text, language)) if _has(text, kind, language) else set()
-    governed, is_open = set(), False
-    for word in tokens(text.casefold()):
-        if _is(word, kind, language):
-            is_open = True
-        elif is_open and word not in word_set(language, "stop"):
-            governed.add(stem(word, language))
-            is_open = False
-    return governed
+    words, listed = tokens(_spelled_out(text)), word_set(language, kind)
+    governed = set[str]()
+    for end in range(1, len(words)):
+        if not listed.isdisjoint((words[end - 1], " ".join(words[max(0, end - 2) : end]))):
+            governed.update(terms(" ".join(words[end : end + 6]), language)[:1])
+    return {term for term in governed if kind != "bounds" or numbers(term, language)}
+
+
+def _spelled_out(text: str) -> str:
+    return re.sub(r"n['’]t\b", " not", text.casefold())

@@ -40,13 +40,31 @@ def terms(text: str, language: str) -> list[str]:
     return [stem(word, language) for word in tokens(text) if word.casefold() not in stop]
 
 
+def phrases_in(text: str) -> set[str]:
+    """Each run of one to three words, in lower case, for looking up in a word list."""
+    words = tokens(text.casefold())
+    return {" ".join(words[start : start + size]) for start in range(len(words)) for size in (1, 2, 3)}
+
+
+def openings(text: str) -> set[str]:
+    words = tokens(text[:60].casefold())
+    return {" ".join(words[:size]) for size in (1, 2, 3)}
+
+
+def quantities(text: str, language: str) -> list[tuple[str, str]]:
+    """Each number written in digits, with the first word of substance after it, which is often its unit."""
+    text = unicodedata.normalize("NFKC", text)
+    return [
+        (_plain(match[0], language), next(iter(terms(text[match.end() :][:40], language)), ""))
+        for match in _NUMBER.finditer(text)
+    ]
+
+
 def numbers(text: str, language: str) -> set[str]:
     """`1.234,50` in German and `1,234.5` in English both give `1234.5`; small numbers may be spelled out."""
     spelled = dict(pair.split("=") for pair in word_set(language, "numbers"))
     found = {spelled[word] for word in map(str.casefold, tokens(text)) if word in spelled}
-    return found | {
-        _plain(number, language) for number in _NUMBER.findall(unicodedata.normalize("NFKC", text))
-    }
+    return found | {number for number, _ in quantities(text, language)}
 
 
 def names(text: str, language: str) -> set[str]:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from deepthink.engine.prompts import Message
 from deepthink.engine.runs.budget import Usage
+from deepthink.engine.text import storable
 
 ENVIRONMENT = {
     # Without these, the import fetches a price list and loads any .env file.
@@ -80,12 +81,7 @@ async def complete(request: Request) -> Reply | Failure:
     )
     thinking = getattr(message, "reasoning_content", None) or ""
     name = request.model.partition("/")[2]
-    return Reply(text=_whole(message.content or ""), thinking=_whole(thinking), model=name, usage=usage)
-
-
-def _whole(text: str) -> str:
-    """Half a surrogate pair is valid in JSON, but cannot be stored."""
-    return text.encode(errors="replace").decode()
+    return Reply(text=storable(message.content or ""), thinking=storable(thinking), model=name, usage=usage)
 
 
 def _failure(error: BaseException, key: str | None) -> Failure:

@@ -4,20 +4,32 @@ import json
 import re
 from contextlib import suppress
 
-from deepthink.engine.errors import ModelError, ModelUnreachable
+from deepthink.engine.errors import DeepthinkError, ModelError, ModelUnreachable, ReplyError
 from deepthink.engine.models.completion import Failure
-from deepthink.engine.models.providers import Provider
+from deepthink.engine.models.keys import Source
+from deepthink.engine.models.providers import Choice
 
 _BAD_KEY = re.compile(r"api.?key.{0,12}(not valid|invalid)|(invalid|incorrect).{0,12}api.?key", re.IGNORECASE)
+_TOO_LONG = re.compile(r"context.(length|size|window)|max\w*.tokens|too (long|large)", re.IGNORECASE)
 
 
-def is_about_the_key(failure: Failure) -> bool:
+def is_about_length(failure: Failure) -> bool:
+    return failure.status in (400, 413, 422) and bool(_TOO_LONG.search(failure.detail))
+
+
+def may_be_about_the_schema(failure: Failure) -> bool:
+    named = "response_format" in failure.detail or "schema" in failure.detail
+    return (failure.status in (400, 415, 422, 501) or named) and not _is_about_the_key(failure)
+
+
+def _is_about_the_key(failure: Failure) -> bool:
     """Gemini and Grok answer a wrong key with 400."""
     return failure.status in (401, 403) or bool(_BAD_KEY.search(failure.detail))
 
 
-def explain(failure: Failure, provider: Provider, model: str, base_url: str) -> ModelError:
-    """A `ModelUnreachable` may pass, so it is worth another try; any other error will not."""
+def explain(failure: Failure, choice: Choice, key_source: Source | None) -> DeepthinkError:
+    """A `ModelUnreachable` may pass, and a `ReplyError` is about this request alone; no other will."""
+    provider, model, base_url = choice.provider, choice.model, choice.base_url
     who = provider.title if provider.hosted else f"The model server at {base_url}"
     said = _gist(failure.detail)
     if failure.status is None and "CERTIFICATE" in failure.detail.upper():
@@ -25,11 +37,16 @@ def explain(failure: Failure, provider: Provider, model: str, base_url: str) -> 
     if failure.status is None:
         remedy = "your connection" if provider.hosted else "that it is running"
         return ModelUnreachable(f"{who} does not answer; check {remedy}, or choose another model.")
-    if is_about_the_key(failure):
-        return ModelError(
-            f"{who} did not accept the key; enter the right one in Settings "
-            f"or with `deepthink keys set {provider.name}`."
+    if _is_about_the_key(failure):
+        if key_source == "environment":
+            return ModelError(f"{who} did not accept the key in {provider.key_variable}; correct it there.")
+        command = f"deepthink keys set {provider.name}" + f" --base-url {base_url}" * (
+            base_url != provider.base_url
         )
+        problem = "did not accept the key" if key_source else "wants a key"
+        return ModelError(f"{who} {problem}; enter the right one in Settings or with `{command}`.")
+    if is_about_length(failure):
+        return ReplyError(f"{who} found the request too long ({said}); give the model a larger context.")
     if failure.status == 404:
         return ModelError(f"{who} does not know the model “{model}”; check its name and the base URL.")
     if failure.status == 402 or "insufficient_quota" in failure.detail:

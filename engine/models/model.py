@@ -4,7 +4,7 @@ import asyncio
 import json
 import time
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -14,9 +14,9 @@ from deepthink.engine.errors import InputError, ModelError, ModelUnreachable, Re
 from deepthink.engine.models import completion
 from deepthink.engine.models.builtin.model import BuiltinModel
 from deepthink.engine.models.completion import Failure, Reply, Request
-from deepthink.engine.models.failures import explain, is_about_the_key
+from deepthink.engine.models.failures import explain, is_about_length, may_be_about_the_schema
 from deepthink.engine.models.hub import Hub
-from deepthink.engine.models.keys import Keys
+from deepthink.engine.models.keys import Keys, Source
 from deepthink.engine.models.providers import Choice
 from deepthink.engine.models.servers import offered_models
 from deepthink.engine.models.structured import Shape, parse, strict_schema
@@ -40,6 +40,21 @@ class _Endpoint:
     model: str
     base_url: str
     key: str | None = field(repr=False)
+    key_source: Source | None = None
+
+
+@dataclass(frozen=True)
+class _Manner:
+    """How a server likes to be asked, as learned from what it refused."""
+
+    thinking_tokens: int
+    takes_schemas: bool = True
+
+    def after(self, failure: Failure, *, had_schema: bool) -> "_Manner":
+        """A plainer way to ask, if the failure may have been about the way."""
+        if is_about_length(failure):
+            return replace(self, thinking_tokens=0)
+        return replace(self, takes_schemas=False) if had_schema and may_be_about_the_schema(failure) else self
 
 
 class Model:
@@ -47,9 +62,9 @@ class Model:
         self.choice = choice
         self.builtin = None if choice.base_url else BuiltinModel(hub, choice.model)
         self._worker = worker
-        self._keys = keys
+        self.keys = keys
         self._endpoint: _Endpoint | None = None
-        self._takes_schemas = True
+        self._manner = _Manner(thinking_tokens=0 if self.builtin else _THINKING_TOKENS)
 
     @property
     def name(self) -> str:
@@ -74,6 +89,10 @@ class Model:
             await warming
         finally:
             warming.cancel()
+
+    def disconnect(self) -> None:
+        """Look up the key again before the next call."""
+        self._endpoint = None
 
     async def close(self) -> None:
         if self.builtin:
@@ -112,7 +131,7 @@ class Model:
     ) -> Reply:
         """One call, stored under `path`. An `urgent` one is served ahead of background work."""
         schema = strict_schema(shape) if shape else None
-        options: dict[str, Any] = {"max_tokens": max_tokens + (0 if self.builtin else _THINKING_TOKENS)}
+        options: dict[str, Any] = {"max_tokens": max_tokens}
         if not self.choice.provider.hosted:
             options["temperature"] = temperature
 
@@ -130,17 +149,18 @@ class Model:
     async def _persist(
         self, messages: list[Message], schema: dict[str, Any] | None, options: dict[str, Any], urgent: bool
     ) -> Reply:
-        waits = iter(_WAITS)
+        waits, manner = iter(_WAITS), self._manner
         while True:
-            endpoint = await self._connect(unreported)
+            to = await self._connect(unreported)
             async with self.builtin.turn(urgent) if self.builtin else nullcontext():
-                result = await self._call(self._request(endpoint, messages, schema, options))
+                result = await self._call(self._request(to, manner, messages, schema, options))
             if isinstance(result, Reply):
+                self._manner = manner
                 return result
-            if schema and self._takes_schemas and _may_be_about_the_schema(result):
-                self._takes_schemas = False
+            if (plainer := manner.after(result, had_schema=bool(schema))) != manner:
+                manner = plainer
                 continue
-            error = explain(result, self.choice.provider, endpoint.model, endpoint.base_url)
+            error = explain(result, replace(self.choice, model=to.model, base_url=to.base_url), to.key_source)
             if not isinstance(error, ModelUnreachable) or (wait := next(waits, None)) is None:
                 raise error
             await asyncio.sleep(min(result.retry_after or wait, _LONGEST_WAIT))
@@ -153,9 +173,15 @@ class Model:
             return Failure(500, str(error))
 
     def _request(
-        self, to: _Endpoint, messages: list[Message], schema: dict[str, Any] | None, options: dict[str, Any]
+        self,
+        to: _Endpoint,
+        manner: _Manner,
+        messages: list[Message],
+        schema: dict[str, Any] | None,
+        options: dict[str, Any],
     ) -> Request:
-        if schema and self._takes_schemas:
+        options = {**options, "max_tokens": options["max_tokens"] + manner.thinking_tokens}
+        if schema and manner.takes_schemas:
             wanted = {"name": "reply", "schema": schema, "strict": True}
             options = {**options, "response_format": {"type": "json_schema", "json_schema": wanted}}
         elif schema:
@@ -169,22 +195,22 @@ class Model:
             served = await self.builtin.start(report)
             return _Endpoint(served.name, served.base_url, served.key)
         if self._endpoint is None:
-            key = await self._key()
-            model = self.choice.model or next(iter(await offered_models(self.choice, key)), None)
+            key, source = await self._key() or (None, None)
+            model = self.choice.model or next(iter(await offered_models(self.choice, key, source)), None)
             if model is None:
                 raise ModelError(f"{self.choice.base_url} has no model; load one there, or choose another.")
-            self._endpoint = _Endpoint(model, self.choice.base_url or "", key)
+            self._endpoint = _Endpoint(model, self.choice.base_url or "", key, source)
         return self._endpoint
 
-    async def _key(self) -> str | None:
+    async def _key(self) -> tuple[str, Source] | None:
         provider = self.choice.provider
-        found = await self._keys.find(self.choice, patient=provider.hosted)
+        found = await self.keys.find(self.choice, patient=provider.hosted)
         if found is None and provider.hosted and self.choice.base_url == provider.base_url:
             raise ModelError(
                 f"There is no key for {provider.title}; add one in Settings, "
                 f"with `deepthink keys set {provider.name}` or in {provider.key_variable}."
             )
-        return found[0] if found else None
+        return found
 
     async def _refuse_unpriced(self, run: Run) -> None:
         if self.is_local or all(link.budget.cost is None for link in run.lineage):
@@ -192,8 +218,3 @@ class Model:
         model = f"{self.choice.provider.route}/{(await self._connect(unreported)).model}"
         if not await self._worker.call(partial(completion.has_price, model), deadline=_IMPORT_SECONDS):
             raise InputError(f"No price is known for {self.name}, so a money cap cannot hold; cap its calls.")
-
-
-def _may_be_about_the_schema(failure: Failure) -> bool:
-    named = "response_format" in failure.detail or "schema" in failure.detail
-    return (failure.status in (400, 415, 422, 501) or named) and not is_about_the_key(failure)

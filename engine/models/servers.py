@@ -6,11 +6,14 @@ from contextlib import suppress
 from deepthink.engine.errors import DeepthinkError, ModelError, ModelUnreachable, WebError
 from deepthink.engine.models.completion import Failure
 from deepthink.engine.models.failures import explain
+from deepthink.engine.models.keys import Source
 from deepthink.engine.models.providers import Choice
 from deepthink.engine.web.connections import client_for, explaining
 
 
-async def offered_models(choice: Choice, key: str | None = None, *, timeout: float = 10) -> list[str]:
+async def offered_models(
+    choice: Choice, key: str | None = None, source: Source | None = None, *, timeout: float = 10
+) -> list[str]:
     """The chat models of an Ollama or an OpenAI-compatible server."""
     base_url = choice.base_url or ""
     is_ollama = choice.provider.name == "ollama"
@@ -22,7 +25,7 @@ async def offered_models(choice: Choice, key: str | None = None, *, timeout: flo
     except WebError as error:
         raise ModelUnreachable(str(error)) from error
     if answer.status_code in (401, 403):
-        raise explain(Failure(answer.status_code, ""), choice.provider, "", base_url)
+        raise explain(Failure(answer.status_code, ""), choice, source)
     try:
         listed = answer.json()["models" if is_ollama else "data"]
         names = [str(model["name" if is_ollama else "id"]) for model in listed]

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from deepthink.engine.errors import ReplyError
 from deepthink.engine.settings import first_problem
+from deepthink.engine.text import storable
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -47,7 +48,7 @@ def parse(shape: type[Shape], text: str, thinking: str = "") -> Shape:
     for source in (_THINKING.sub("", text), text, thinking):
         for value in _objects(source[-_LONGEST:]):
             try:
-                return shape.model_validate(value)
+                return shape.model_validate_json(storable(json.dumps(value, ensure_ascii=False)))
             except ValidationError as error:
                 problem = first_problem(error)
     raise ReplyError(f"The model's reply could not be used ({problem}); try again, or use a stronger model.")

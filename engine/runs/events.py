@@ -1,6 +1,7 @@
 """The typed events of a run, and the envelope in which they are stored and exported."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any, ClassVar, Literal
 
@@ -40,6 +41,15 @@ class Event(BaseModel):
 
 Kind = type[Payload]
 Listener = Callable[[Event], None]
+
+
+def tell(listeners: Iterable[Listener], event: Event) -> None:
+    """A listener that fails is logged, and costs neither the run nor the other listeners anything."""
+    for listener in list(listeners):
+        try:
+            listener(event)
+        except Exception:
+            logging.getLogger(__name__).exception("A listener failed on %s", event.type)
 
 
 class RunStarted(Payload):

@@ -11,7 +11,16 @@ from pydantic import BaseModel
 
 from deepthink.engine.errors import BudgetSpent, Stopped, ToolError
 from deepthink.engine.runs.budget import Budget, Usage
-from deepthink.engine.runs.events import Event, Listener, ModelCalled, Notice, Payload, Status, StatusChanged
+from deepthink.engine.runs.events import (
+    Event,
+    Listener,
+    ModelCalled,
+    Notice,
+    Payload,
+    Status,
+    StatusChanged,
+    tell,
+)
 from deepthink.engine.store.database import Database
 
 T = TypeVar("T")
@@ -140,5 +149,4 @@ class Run:
 
         seq = await self._database.transaction(append)
         event = Event(run=self.id, seq=seq, time=time, type=payload.type, version=payload.version, data=data)
-        for listener in list(self.listeners):
-            listener(event)
+        tell(self.listeners, event)

@@ -15,9 +15,10 @@ from pydantic import BaseModel
 from deepthink.engine.errors import DeepthinkError, InputError, Stopped, StorageError
 from deepthink.engine.files import writing_to
 from deepthink.engine.runs.budget import Budget, Usage
-from deepthink.engine.runs.events import Event, Listener, RunStarted, Status
+from deepthink.engine.runs.events import Event, Listener, RunStarted, Status, tell
 from deepthink.engine.runs.run import READ_ONLY, Effect, Run
 from deepthink.engine.store.database import Database
+from deepthink.engine.text import one_line
 
 LIVE: tuple[Status, ...] = ("queued", "running", "paused")
 _STOP_POLL_SECONDS = 0.2
@@ -63,7 +64,7 @@ class Runs:
             parent = run.parent.id if run.parent else None
             await self._database.write(
                 "INSERT INTO runs (id, kind, title, parent, status, created, usage) VALUES (?,?,?,?,?,?,?)",
-                *(run.id, kind, title, parent, run.status, datetime.now(UTC).isoformat(), "{}"),
+                *(run.id, kind, one_line(title), parent, run.status, datetime.now(UTC).isoformat(), "{}"),
             )
             watching = asyncio.create_task(self._pass_on_stops(run))
             status: Status = "failed"
@@ -118,6 +119,7 @@ class Runs:
 
     async def find(self, id: str) -> RunListing:
         """The run with this id, or the only one whose id starts so."""
+        id = one_line(id)
         rows = await self._database.read("SELECT * FROM runs WHERE substr(id, 1, ?) = ?", len(id), id)
         if not id or len(rows) != 1:
             raise InputError(f"“{id}” does not name exactly one run; see `deepthink runs list`.")
@@ -164,5 +166,4 @@ class Runs:
             lock.release()
 
     def _tell(self, event: Event) -> None:
-        for listener in list(self._listeners):
-            listener(event)
+        tell(self._listeners, event)

@@ -72,14 +72,14 @@ def unaccounted(entry, discoveries, language):
     account = read_entry(entry)[1].partition(f"## {table['discoveries']}")[0]
     account = re.sub(r"(?m)^(#.*|\*.*\*|- )", "", account)
     for number, discovery in enumerate(discoveries, 1):
-        account = account.replace(f"{escape(discovery.note)}[^{number}]", "")
+        note = escape(discovery.note)
+        for form in (note, note[0].lower() + note[1:]):
+            account = account.replace(f"{form}[^{number}]", "")
     account = re.sub(r"[“„«].*?[”“»]", "title", account)
     frames = [text for value in table.values() for text in ([value] if isinstance(value, str) else value)]
-    for frame in sorted(
-        (text for text in frames if text[-1] in ".:}" and len(text) > 18), key=len, reverse=True
-    ):
-        pattern = re.escape(frame).replace(r"\{question\}", r".*\?")
-        account = re.sub(re.sub(r"\\\{\w+\\\}", r"[^.\\n]+?", pattern), "", account)
+    frames += [f"{text.rpartition(' ')[0]}:" for text in table["learned"] + table["added"]]
+    for frame in sorted((text for text in frames if " " in text and text[0] != "{"), key=len, reverse=True):
+        account = re.sub(re.sub(r"\\\{\w+\\\}", r"[^.\\n]+?", re.escape(frame)), "", account)
     return " ".join(account.split())
 
 
@@ -128,6 +128,7 @@ def main():
     parser.add_argument("--data", type=Path, default=Path("/usr/share/doc"), help="where the packages are")
     parser.add_argument("--model", default="smollm2-1.7b")
     arguments = parser.parse_args()
+    arguments.out.mkdir(parents=True, exist_ok=True)
     os.environ["DEEPTHINK_HOME"] = str(arguments.out)
     print("| Topic | Steps | Pages | Discoveries | On topic | Verbatim | Loose words |", end=" ")
     print("Median step, s | s a page | s a discovery | Model's share |\n" + "|---" * 11 + "|")

@@ -13,7 +13,7 @@ def test_a_change_keeps_comments_and_unknown_keys(path):
     path.write_text('# mine\nfuture = "kept"\nmodel = "old"\n\n[explore]\ntabs = 2 # two is plenty\n')
     settings = change_settings(path, {"explore.steps": 7, "model": None, "provider": "ollama"})
     assert (settings.explore.steps, settings.explore.tabs, settings.model) == (7, 2, None)
-    assert load_settings(path) == settings
+    assert load_settings(path) == settings and "future" in settings.warning
     assert all(kept in path.read_text() for kept in ("# mine", 'future = "kept"', "# two is plenty"))
 
 

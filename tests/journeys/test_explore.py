@@ -178,7 +178,7 @@ async def test_a_failure_keeps_the_partial_entry_and_the_draft(window, scripted,
     live = await window.explore(fieldnotes.TOPIC, site.url)
     await until(live.failure.isVisible, 90)
 
-    assert "did not accept the key" in live.failure.cause.text()
+    assert "wants a key" in live.failure.cause.text()
     assert live.read.isVisible() and live.notebook.trail.stops
     click(live.failure.remedy)
     assert window.shell.current == "settings"

@@ -30,7 +30,7 @@ def refusal(status, message, **headers):
 def asked_for(request):
     """Which of the explorer's prompts this is, told by the fields of its schema."""
     fields = request.get("response_format", {}).get("json_schema", {}).get("schema", {}).get("properties", {})
-    names = {"choice": "pick", "keywords": "focus", "note": "note", "title": "closing", "next": "act"}
+    names = {"choice": "pick", "keywords": "focus", "note": "note", "questions": "closing", "next": "act"}
     return next((name for field, name in names.items() if field in fields), "chat")
 
 
@@ -55,7 +55,7 @@ class ScriptedModel(Site):
             "pick": {"choice": 1},
             "focus": {"keywords": [], "question": "Do all animals navigate?"},
             "note": lambda request: {"note": last_words(request)},
-            "closing": {"title": "", "questions": ["Can animals navigate on a cloudy night?"]},
+            "closing": {"questions": ["Can animals navigate on a cloudy night?"]},
             "act": "I cannot decide.",
             **script,
         }

@@ -135,13 +135,12 @@ class Chooser(QWidget):
         self._clear()
         try:
             choice = Choice.of(wish.provider, wish.model, wish.base_url)
-            was_stored = await keys.forget(choice)
+            was_stored = await self._engine.forget_key(choice)
             remains = await keys.find(choice)
         except DeepthinkError as error:
             self.failure.tell(str(error), "Try again", self.forget.click)
             return
-        text = "The key is forgotten. If it is in use, that ends when Deepthink closes."
-        text = text if was_stored else "No key was stored for it."
+        text = "The key is forgotten." if was_stored else "No key was stored for it."
         say(self.note, text + f" {choice.provider.key_variable} still gives one." * bool(remains))
 
     def _report(self, progress: Progress) -> None:

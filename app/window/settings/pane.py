@@ -101,7 +101,7 @@ class SettingsPane(QWidget):
             self._path(
                 "browser.executable", "Browser", "Chrome, Edge or Chromium.", "Found by itself", folder=False
             ),
-            self._text("models.mirror", "Model mirror", "A URL or folder; applies after a restart.", "None"),
+            self._text("models.mirror", "Model mirror", "A URL or a folder.", "None"),
         )
 
     def _count(self, name: str, title: str, about: str, most: int) -> QWidget:

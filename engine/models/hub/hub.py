@@ -34,6 +34,9 @@ class Hub:
 
     def __init__(self, cache: Path, mirror: str | None = None) -> None:
         self.cache = cache.absolute()
+        self.use_mirror(mirror)
+
+    def use_mirror(self, mirror: str | None) -> None:
         self.address = mirror or os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
 
     def folder(self, entry: Entry) -> Path:

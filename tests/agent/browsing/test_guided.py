@@ -61,13 +61,16 @@ async def test_what_the_model_invents_never_reaches_the_entry(exploring, scripte
     scripted.script["note"] = lambda call: {
         "note": honest.get(last_words(call), "Animals navigate by Zorblat.")
     }
-    scripted.script["closing"] = {
-        "title": "Zorblat guides them all",
-        "questions": ["Why does Zorblat guide them?", "They use 7 senses. Why?", "Do robins ever get lost?"],
-    }
+    sly = [
+        "Why does Zorblat guide animals?",
+        "They use 7 senses. Why?",
+        "Since robins are blind, how do they?",
+    ]
+    scripted.script["closing"] = {"questions": [*sly, "Can robins navigate in a storm?"]}
     result = await exploring().go()
     text = result.entry.read_text()
-    assert "Zorblat" not in text and "7 senses" not in text and "Do robins ever get lost?" in text
+    assert "Zorblat" not in text and "7 senses" not in text and "blind" not in text
+    assert "- [ ] Can robins navigate in a storm?" in text
     assert {each.note for each in result.discoveries if each.note != each.quote} == set(honest.values())
 
 
@@ -151,7 +154,7 @@ async def test_a_long_run_writes_chapters_as_it_goes_and_opens_on_its_best(explo
     exploration, drafts = exploring(start=f"{site.url}/0", steps=44), []
     exploration.subscribe(lambda e: e.type == "journal.written" and drafts.append(e.data["path"]))
     result = await exploration.go()
-    assert [focus.step for focus in exploration.record.focuses] == [1, 21, 41]
+    assert [focus.after_step for focus in exploration.record.focuses] == [1, 21, 41]
     assert drafts == [str(result.entry)] * 2
     listing, text = read_entry(result.entry)
     best = text.partition("## Best findings")[2].partition("## Chapter 1")[0]
@@ -183,7 +186,7 @@ async def test_a_budget_ends_it_with_an_entry(exploring, scripted, limit):
         scripted.script["note"] = scripted.hang
     result = await exploring(**limit).go()
     assert result.status == "done" and result.usage.calls == len(scripted.calls) <= 3
-    assert result.entry.exists()
+    assert result.entry.exists() and result.reason == ("time" if "minutes" in limit else "model_budget")
 
 
 async def test_stop_ends_the_browser_during_a_model_call_and_a_second_skips_the_model(exploring, scripted):
@@ -237,7 +240,14 @@ async def test_a_start_that_does_not_open_is_one_sentence(exploring, site):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"start": "no/such/folder"}, {"start": "ftp://a.b"}, {"steps": 0}, {"language": "?"}]
+    "wrong",
+    [
+        {"start": "no/such/folder"},
+        {"start": "ftp://a.b"},
+        {"start": "http://me:secret@127.0.0.1:9/"},
+        {"steps": 0},
+        {"language": "?"},
+    ],
 )
 async def test_bad_options_make_no_run(engine, wrong):
     with pytest.raises(InputError):

@@ -3,7 +3,7 @@
 import re
 
 from tests.support.fieldnotes import ARTICLES, page
-from tests.support.model import last_words
+from tests.support.model import last_words, refusal
 from tests.support.site import Site
 
 
@@ -71,3 +71,14 @@ async def test_a_model_that_obeys_a_page_cannot_send_a_form_or_leave(exploring, 
         await exploration.go()
     assert [step.ok for step in exploration.record.steps] == [True, False, False, False]
     assert private.requests == [] and {request.method for request in site.requests} == {"GET"}
+
+
+async def test_half_an_emoji_a_prompt_too_long_and_a_failing_listener_are_survived(exploring, scripted):
+    too_long = refusal(400, "This model's maximum context length is 2048 tokens.")
+    answers = iter(['{"action": "find", "text": "bees \\ud83d"}'])
+    scripted.script["act"] = lambda _call: next(answers, too_long)
+    exploration = exploring(policy="open", steps=3)
+    exploration.subscribe(lambda event: 1 / 0)
+    result = await exploration.go()
+    assert (result.status, len(result.pages)) == ("done", 2)
+    assert "bees ?" in result.entry.with_suffix(".log").read_text()

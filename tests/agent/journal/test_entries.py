@@ -4,17 +4,18 @@ import errno
 import html
 import os
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from deepthink.agent.browsing.events import Began, Concluded, Discovered, PageRead
+from deepthink.agent.browsing.events import Began, Discovered, PageRead, Wondered
 from deepthink.agent.browsing.record import KIND, Record
 from deepthink.agent.journal.entry import read_entry
 from deepthink.agent.journal.journal import Journal
-from deepthink.agent.journal.markup import escape, one_line, unescape
+from deepthink.agent.journal.markup import escape, unescape
 from deepthink.agent.journal.parts import Find, Question, parts_of
 from deepthink.agent.journal.trail import Stop
 from deepthink.agent.journal.writing import write_entry
@@ -22,6 +23,7 @@ from deepthink.agent.wiring import write_missing_entries
 from deepthink.engine.errors import StorageError
 from deepthink.engine.evidence.archive import Span
 from deepthink.engine.runs.budget import Budget
+from deepthink.engine.text import one_line
 
 NASTY = 'A <b>bold</b> "owl" ![x](http://a.example/x.png) *hoots* at [^9] ``` #dusk'
 
@@ -32,11 +34,11 @@ async def recorded(engine, topic="owls", text="Owls hunt at dusk.", language="en
     async with engine.runs.owned(run, KIND, topic):
         await run.emit(Began(topic=topic, start=None, language=language, policy="guided", seed=0))
         page = {"step": 1, "url": "https://a.example/(b)", "link": "https://a.example/(b)", "title": text}
-        await run.emit(PageRead(**page, text="", parent=None))
+        await run.emit(PageRead(**page, text_hash="", parent=None))
         span, picture = Span(hash="", start=0, end=0), await engine.archive.keep_picture(b"jpeg")
         note = {"number": 1, "note": f"So: {text}", "quote": text, "check": "rules", "relevance": 1}
         await run.emit(Discovered(**page, **note, span=span, picture=picture))
-        await run.emit(Concluded(title=None, questions=[f"{text}?"]))
+        await run.emit(Wondered(questions=[f"{text}?"]))
     return run, Record.of(run.id, await engine.runs.events(run.id))
 
 
@@ -77,12 +79,15 @@ async def test_an_entry_is_in_the_runs_language(engine):
 
 async def test_neither_an_edited_draft_nor_another_runs_entry_is_overwritten(engine):
     run, record = await recorded(engine)
-    await write_entry(engine, run, record)
+    await write_entry(engine, run, replace(record, status="running"))
+    record = Record.of(run.id, await engine.runs.events(run.id))
     (draft,) = engine.journal_folder.glob("*.md")
-    draft.write_text("My own words")
+    draft.write_text(edited := draft.read_text() + "My own words")
     await write_entry(engine, run, record)
     await write_entry(engine, *await recorded(engine))
-    assert draft.read_text() == "My own words" and len(list(engine.journal_folder.glob("*.md"))) == 3
+    entries = await Journal(engine).entries()
+    assert draft.read_text() == edited and len({entry.id for entry in entries}) == 3
+    assert sorted(entry.status for entry in entries) == ["done", "done", "superseded"]
 
 
 async def test_after_a_full_disk_the_next_start_writes_the_entry_once(engine, monkeypatch):

@@ -17,7 +17,7 @@ from tests.support.site import Site
         (["explore", "--pace", "lazy"], "pace"),
         (["explore", "--provider", "nobody"], "nobody"),
         (["read", "no-such-file.pdf"], "no-such-file.pdf"),
-        (["runs", "show", "ffff"], "ffff"),
+        (["runs", "show", "ffff\udcff"], "ffff"),
     ],
 )
 def test_bad_input_exits_2_with_its_cause(deepthink, arguments, cause):
@@ -46,6 +46,7 @@ def test_models_use_saves_a_proven_model_and_doctor_tries_everything(deepthink, 
     checks = {check["name"]: check for check in result["checks"]}
     assert (code, result["ok"]) == (0, True) and "Hello there." in checks["model"]["detail"]
     assert {name for name, check in checks.items() if check["status"] == "ok"} == {
+        "settings",
         "journal",
         "browser",
         "model",

@@ -24,11 +24,22 @@ def test_sentences_follow_the_language(language, parts):
 
 def test_a_sentence_that_leans_on_the_one_before_is_quoted_with_it():
     first, second = (
-        "The arctic tern flies from pole to pole each year.",
+        "The arctic tern flies from pole to pole and back again each year.",
         "It sees more daylight than any other.",
     )
     text = f"{first} {second} Why? Follow these three steps in the order given:"
     assert [text[each.start : each.end] for each in passages(text, "en")] == [first, f"{first} {second}"]
+
+
+def test_a_terse_sentence_is_quoted_with_the_one_after():
+    text = "Range depends on the wind. A tern can cover five hundred kilometres in a single day."
+    assert text in [text[each.start : each.end] for each in passages(text, "en")]
+
+
+def test_an_open_bracket_does_not_make_a_longer_quote():
+    text = "Terns fly far (and high. Gulls stay near the coast. Skuas rob them both. Owls keep out of it all."
+    quotes = [text[each.start : each.end] for each in passages(text, "en")]
+    assert quotes and all(quote.count(".") <= 2 for quote in quotes)
 
 
 @given(st.text(alphabet='It is.?! aB(1)[]。é🐝"', max_size=300), st.sampled_from(["en", "de", "zh", "xx"]))

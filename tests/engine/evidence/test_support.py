@@ -21,6 +21,10 @@ FALSE = [
     ("A glacier slides quickly.", ICE),
     ("Frogs survive freezing for several weeks.", FROGS),
     ("All frogs may survive freezing.", FROGS),
+    ("Eels swim 12 miles in 3,000 weeks.", "Eels swim 3,000 miles in 12 weeks."),
+    ("A bear loses 30 percent of its weight.", "A bear loses up to 30 percent of its weight in winter."),
+    ("Swallows sleep under ponds.", "According to an old story, swallows sleep under ponds."),
+    ("Barn owls migrate.", "Barn owls don't migrate."),
     ("", RACE),
 ]
 
@@ -66,6 +70,12 @@ async def test_german_numbers_and_negation(no_encoders):
         )
     ]
     assert verdicts == [True, False, False]
+
+
+async def test_in_a_language_with_no_word_lists_only_the_quote_itself_passes(no_encoders):
+    quote = "Les taupes ne voient pas les couleurs."
+    assert not (await support(no_encoders, "Les taupes voient les couleurs.", quote, "fr")).supported
+    assert (await support(no_encoders, quote, quote, "fr")).supported
 
 
 @pytest.mark.parametrize(

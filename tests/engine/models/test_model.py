@@ -54,6 +54,14 @@ async def test_a_server_that_takes_no_schema_is_asked_in_words_from_then_on(engi
     assert '"yes"' in scripted.calls[-1]["messages"][-1]["content"]
 
 
+async def test_a_server_with_a_small_context_is_not_offered_room_to_think(engine, scripted):
+    too_many = refusal(400, "max_tokens is too large")
+    scripted.script["chat"] = lambda call: too_many if call["max_tokens"] > 1000 else {"yes": True}
+    assert (await decide(engine))[0].yes and (await decide(engine))[0].yes
+    assert [call["max_tokens"] for call in scripted.calls] == [4200, 200, 200]
+    assert all("response_format" in call for call in scripted.calls)
+
+
 async def test_what_may_pass_is_tried_again_and_counted_once(engine, scripted):
     scripted.script["chat"] = in_turn(refusal(429, "Slow down."), refusal(503, "Busy."), {"yes": False})
     verdict, run = await decide(engine)
@@ -63,7 +71,7 @@ async def test_what_may_pass_is_tried_again_and_counted_once(engine, scripted):
 async def test_a_wrong_key_is_tried_once_and_never_repeated(engine, scripted, monkeypatch):
     monkeypatch.setenv("DEEPTHINK_API_KEY", "sk-mistaken")
     scripted.script["chat"] = refusal(401, "Incorrect API key provided: sk-mistaken")
-    with pytest.raises(ModelError, match="did not accept the key") as raised:
+    with pytest.raises(ModelError, match="did not accept the key in DEEPTHINK_API_KEY") as raised:
         await decide(engine)
     assert [request.headers["authorization"] for request in scripted.requests] == ["Bearer sk-mistaken"]
     assert "sk-mistaken" not in str(raised.value)
@@ -128,6 +136,9 @@ async def test_a_choice_is_saved_only_once_it_has_replied(open_engine, scripted)
     assert said == "Welcome!" and "until Deepthink closes" in warning
     assert load_settings(engine.home.settings).base_url == engine.model.choice.base_url == scripted.base_url
     assert "sk-right" not in engine.home.settings.read_text()
+    scripted.script["chat"] = "Who is there?"
+    assert await engine.forget_key(engine.model.choice) and await engine.chat("Hello")
+    assert "sk-right" not in scripted.requests[-1].headers["authorization"]
 
 
 async def test_the_real_built_in_model_answers_in_a_schema(open_engine, monkeypatch):

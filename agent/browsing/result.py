@@ -1,0 +1,52 @@
+"""What an exploration gives back, which is also the JSON of `deepthink explore`."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from deepthink.agent.browsing.events import Reason
+from deepthink.agent.browsing.record import Record
+from deepthink.engine.runs.budget import Usage
+from deepthink.engine.runs.events import Status
+
+
+class Page(BaseModel):
+    url: str
+    title: str
+    link: str
+
+
+class Discovery(Page):
+    note: str
+    quote: str
+    check: str
+
+
+class ExploreResult(BaseModel):
+    """`entry` is None only if it could not be written, and then `error` says why."""
+
+    run: str
+    status: Status
+    reason: Reason
+    usage: Usage
+    steps: int
+    entry: Path | None
+    pages: list[Page]
+    discoveries: list[Discovery]
+    notices: list[str]
+    error: str | None = None
+
+    @classmethod
+    def of(cls, record: Record, usage: Usage) -> "ExploreResult":
+        return cls(
+            run=record.run,
+            status=record.status,
+            reason=record.ended.reason if record.ended and not record.error else "error",
+            usage=usage,
+            steps=len(record.steps),
+            entry=Path(record.entry.path) if record.entry else None,
+            pages=[Page.model_validate(page.model_dump()) for page in record.pages],
+            discoveries=[Discovery.model_validate(each.model_dump()) for each in record.discoveries],
+            notices=record.notices,
+            error=record.error,
+        )

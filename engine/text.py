@@ -1,0 +1,19 @@
+"""Making text from a page, a model or a command line safe to store and to show."""
+
+import re
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def storable(text: str) -> str:
+    """Half a surrogate pair is valid in JSON and in arguments, but not in UTF-8."""
+    return text.encode(errors="replace").decode()
+
+
+def printable(text: str) -> str:
+    """Without terminal escapes, or marks that reverse the direction of text."""
+    return _CONTROL.sub("", storable(text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(" ".join(text.split())).split())
