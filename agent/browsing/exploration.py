@@ -216,7 +216,11 @@ class Exploration:
     def _unread(self) -> list[str]:
         if (on := self._expedition) is None:
             return []
-        leads = [lead for lead in on.leads.ranked()[:_UNREAD_CONSIDERED] if not lead.signpost]
+        leads = [
+            lead
+            for lead in on.leads.ranked()[:_UNREAD_CONSIDERED]
+            if not lead.signpost and " " in lead.best.label
+        ]
         subjects = (subject_of(lead.best.wording, on.page_language) for lead in leads)
         return list(dict.fromkeys(filter(None, subjects)))[:_UNREAD_KEPT]
 

@@ -18,6 +18,7 @@ FLOOR = 0.4
 _PLAINLY_RELEVANT = 0.55
 
 _SIGNATURE = re.compile(r"([\w*]+ ){0,3}\**(--?\w|\w+(\(|_|\.[^\W\d]))(?!.* [—–-] )")
+_CODE = re.compile(r"[_{}=<>*]|\w\(|^[a-z]+[A-Z]|^[B-HJ-Z][.,]?$")
 _ENOUGH_OF_A_PAGE = 0.2
 _MOST_EMBEDDED = 160
 _MOST_RERANKED = 12
@@ -91,10 +92,17 @@ async def findings(ranker: Ranker, query: Query, page: Study, title: str) -> lis
     chosen = (-(own + 0.5 * placed + form)).argsort(kind="stable")[:_MOST_EMBEDDED]
     candidates = [page.candidates[index] for index in chosen]
     relevance = np.minimum(1, 1.3 * (0.8 * own + 0.2 * placed))[chosen]
-    texts = [c.quote for c in candidates] + [c.heading or title for c in candidates]
+    texts = [c.quote for c in candidates] + [c.heading or title for c in candidates] + [title]
     if (meaning := await ranker.by_meaning(query, texts)) is not None:
-        of_quote, of_heading = meaning[: len(candidates)], meaning[len(candidates) :]
-        relevance = 0.55 * of_quote + 0.3 * np.maximum(of_heading, 0.8 * of_quote) + 0.15 * own[chosen]
+        of_quote, of_heading, of_title = (
+            meaning[: len(candidates)],
+            meaning[len(candidates) : -1],
+            meaning[-1],
+        )
+        said = 0.55 * of_quote + 0.3 * np.maximum(of_heading, 0.8 * of_quote) + 0.15 * own[chosen]
+        # On the very page about a subject, sentences explain it without naming it again.
+        implied = np.minimum(0.3 * of_quote + 0.4 * of_heading + 0.3 * of_title, 2 * of_quote)
+        relevance = np.maximum(said, implied) + 0.2 * max(0, of_title - FLOOR)
     found = sorted(map(Finding, candidates, map(float, relevance)), key=lambda finding: -finding.worth)
     found = [finding for finding in found if finding.relevance >= FLOOR - 0.05][:_MOST_RERANKED]
     answers = await ranker.by_answer(
@@ -134,7 +142,7 @@ def _form(quote: str, passage: Passage, block: Block, depth: int, language: str)
 
     `depth` counts the paragraphs since the last heading: the gist comes first, and the small print later.
     """
-    spaced, pairs = quote.split(), phrases_in(quote)
+    pairs = phrases_in(quote)
     first_sentence = tokens(quote.partition(". ")[0].casefold())
     # "These are ..." stands for something that the quote does not name; "these owls" at least says what.
     pronouns = word_set(language, "referring")
@@ -150,10 +158,10 @@ def _form(quote: str, passage: Passage, block: Block, depth: int, language: str)
         - 0.05 * (not pronouns.isdisjoint(first_sentence))
         - 0.07 * is_unclear
         - 0.25 * (not word_set(language, "pointing").isdisjoint(openings(quote)))
-        - 0.1 * (not word_set(language, "asides").isdisjoint(pairs))
+        - 0.18 * (not word_set(language, "asides").isdisjoint(pairs))
         - 0.15 * passage.leans
         - 0.15 * (quote[0].islower() or quote[0] in "([")
         - 0.05 * ((len(block.text) < 100) + (len(block.text) < 70))
         - is_reference * (0.05 + 0.15 * (passage.start == 0 and depth <= 1))
-        - 0.04 * min(4, sum(any(mark in word for mark in "_{}=<>") or "()" in word for word in spaced))
+        - 0.05 * min(4, sum(bool(_CODE.search(word)) for word in quote.split()))
     )

@@ -76,7 +76,7 @@ class Focus:
         """The model's pick among a few subjects that the pages so far link to, drawn by chance."""
         on, language = self._on, self._on.page_language
         used = {term for focus in self._record.focuses for term in terms(focus.interest, language)}
-        leads = [lead for lead in on.leads.ranked() if not lead.signpost]
+        leads = [lead for lead in on.leads.ranked() if not lead.signpost and " " in lead.best.label]
         labels = sorted({subject for lead in leads if (subject := subject_of(lead.best.wording, language))})
         if not labels and on.page:
             labels = [on.page.title]

@@ -18,10 +18,11 @@ from deepthink.engine.prompts import prompt
 from deepthink.engine.runs.run import Run
 from deepthink.engine.text import one_line
 
-_SHORT_ENOUGH = 14
+_SHORT_ENOUGH = 16
+_WORTH_SHORTENING = 0.85
 _QUESTION = re.compile(r"(?:[^.!?;:]|\.(?! )){12,160}[?？]")
 # The reranker's score for a passage that plainly answers a question.
-_ANSWERS = 6.0
+_ANSWERS = 3.0
 _MOST_KEYWORDS = 4
 _MOST_QUESTIONS = 3
 _LONGEST_UNUSABLE_STREAK = 3
@@ -111,8 +112,10 @@ class Thoughts:
             answer = await self.ask(path, "note", Note, 70, quote=quote)
             draft = answer.note if answer else ""
         draft = one_line(draft)
-        if draft[-1:] not in ".!。" or len(draft) > len(quote) + 40:
-            draft = f"{draft}." if draft[-1:].isalnum() and len(draft) < len(quote) else ""
+        draft += "." * draft[-1:].isalnum()
+        # One that was cut off is no sentence, and one that is hardly shorter is no help.
+        if draft[-1:] not in '.!)"”' or len(draft) > _WORTH_SHORTENING * len(quote):
+            return quote, "verbatim"
         verdict = await support(self._encoders, draft, quote, language)
         if not verdict.supported or verdict.check == "verbatim":
             return quote, "verbatim"

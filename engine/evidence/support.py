@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from deepthink.engine.evidence.words import numbers, phrases_in, quantities, terms, tokens, unknown_to
+from deepthink.engine.evidence.words import numbers, quantities, terms, tokens, unknown_to
 from deepthink.engine.language import shipped, word_set
 from deepthink.engine.models.encoders import Encoders
 
@@ -62,7 +62,9 @@ def broken_rule(statement: str, quote: str, language: str) -> str | None:
         if _has(statement, kind, language) and not _has(quote, kind, language):
             return f"it adds one of the {kind}"
     for kind in ("negations", "hedges", "bounds", "conditions", "attributions"):
-        dropped = not _has(statement, kind, language)
+        # One condition that is kept does not stand in for the others.
+        needed = _count(quote, kind, language) if kind == "conditions" else 1
+        dropped = _count(statement, kind, language) < needed
         if dropped and not _governed(quote, kind, language).isdisjoint(terms(statement, language)):
             return f"it drops one of the quote's {kind}"
     return None
@@ -92,7 +94,12 @@ def _is_in_order(wanted: list[str], quote: str, language: str) -> bool:
 
 
 def _has(text: str, kind: str, language: str) -> bool:
-    return not word_set(language, kind).isdisjoint(phrases_in(_spelled_out(text)))
+    return _count(text, kind, language) > 0
+
+
+def _count(text: str, kind: str, language: str) -> int:
+    spaced = f" {' '.join(tokens(_spelled_out(text)))} "
+    return sum(spaced.count(f" {phrase} ") for phrase in word_set(language, kind))
 
 
 def _governed(text: str, kind: str, language: str) -> set[str]:

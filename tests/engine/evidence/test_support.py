@@ -25,6 +25,7 @@ FALSE = [
     ("A bear loses 30 percent of its weight.", "A bear loses up to 30 percent of its weight in winter."),
     ("Swallows sleep under ponds.", "According to an old story, swallows sleep under ponds."),
     ("Barn owls migrate.", "Barn owls don't migrate."),
+    ("If it is warm, bees swarm.", "If it is warm, and if the hive is full, bees swarm."),
     ("", RACE),
 ]
 
