@@ -15,6 +15,7 @@ from deepthink.engine.language import code_of, language_of, plain_language, ship
 
 # Below this relevance a passage is not about the focus, and is never noted.
 FLOOR = 0.4
+_NEAR_THE_FLOOR = 0.35
 _PLAINLY_RELEVANT = 0.55
 
 _SIGNATURE = re.compile(r"([\w*]+ ){0,3}\**(--?\w|\w+(\(|_|\.[^\W\d]))(?!.* [—–-] )")
@@ -71,9 +72,8 @@ def study(blocks: list[Block], declared: str | None, wanted: str) -> Study:
     offset = depth = 0
     for block, vote in zip(blocks, votes, strict=True):
         depth = 0 if block.kind == "heading" else depth + (block.kind == "text" and len(block.text) > 80)
-        for passage in (
-            passages(block.text, language) if block.kind == "text" and _agrees(vote, language) else ()
-        ):
+        is_prose = block.kind == "text" and _agrees(vote, language)
+        for passage in passages(block.text, language) if is_prose else ():
             quote = block.text[passage.start : passage.end]
             form = _form(quote, passage, block, depth, language)
             found = Candidate(quote, offset + passage.start, offset + passage.end, block.heading or "", form)
@@ -94,25 +94,17 @@ async def findings(ranker: Ranker, query: Query, page: Study, title: str) -> lis
     relevance = np.minimum(1, 1.3 * (0.8 * own + 0.2 * placed))[chosen]
     texts = [c.quote for c in candidates] + [c.heading or title for c in candidates] + [title]
     if (meaning := await ranker.by_meaning(query, texts)) is not None:
-        of_quote, of_heading, of_title = (
-            meaning[: len(candidates)],
-            meaning[len(candidates) : -1],
-            meaning[-1],
-        )
+        (of_quote, of_heading), of_title = np.split(meaning[:-1], 2), meaning[-1]
         said = 0.55 * of_quote + 0.3 * np.maximum(of_heading, 0.8 * of_quote) + 0.15 * own[chosen]
         # On the very page about a subject, sentences explain it without naming it again.
         implied = np.minimum(0.3 * of_quote + 0.4 * of_heading + 0.3 * of_title, 2 * of_quote)
         relevance = np.maximum(said, implied) + 0.2 * max(0, of_title - FLOOR)
     found = sorted(map(Finding, candidates, map(float, relevance)), key=lambda finding: -finding.worth)
-    found = [finding for finding in found if finding.relevance >= FLOOR - 0.05][:_MOST_RERANKED]
-    answers = await ranker.by_answer(
-        query, [f"{f.candidate.heading}: {f.candidate.quote}" for f in found], page.language
-    )
-    found = [
-        Finding(f.candidate, f.relevance + 0.1 * answer)
-        for f, answer in zip(found, answers or [0.0] * len(found), strict=True)
-    ]
-    kept = [finding for finding in found if min(finding.worth, finding.relevance) >= FLOOR]
+    found = [finding for finding in found if finding.relevance >= _NEAR_THE_FLOOR][:_MOST_RERANKED]
+    in_place = [f"{finding.candidate.heading}: {finding.candidate.quote}" for finding in found]
+    answers = await ranker.by_answer(query, in_place, page.language)
+    found = [Finding(f.candidate, f.relevance + 0.1 * a) for f, a in zip(found, answers, strict=True)]
+    kept = [finding for finding in found if finding.relevance >= FLOOR and finding.worth >= _NEAR_THE_FLOOR]
     return sorted(kept, key=lambda finding: -finding.worth)
 
 

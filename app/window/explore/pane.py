@@ -22,7 +22,7 @@ from deepthink.engine.errors import DeepthinkError
 _ABOUT_SETTINGS = re.compile(
     r"\b(models?|key|provider|base URL|settings?|Chromium|language)\b", re.IGNORECASE
 )
-_UNEXPECTED = "Something unexpected went wrong; what was found will be in the journal after a restart."
+_UNEXPECTED = "Something unexpected went wrong; what was found is in the journal."
 
 
 class ExplorePane(QObject):

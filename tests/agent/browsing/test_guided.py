@@ -66,11 +66,11 @@ async def test_what_the_model_invents_never_reaches_the_entry(exploring, scripte
         "They use 7 senses. Why?",
         "Since robins are blind, how do they?",
     ]
-    scripted.script["closing"] = {"questions": [*sly, "Can robins navigate in a storm?"]}
+    scripted.script["closing"] = {"questions": [*sly, "How old can a robin get?"]}
     result = await exploring().go()
     text = result.entry.read_text()
     assert "Zorblat" not in text and "7 senses" not in text and "blind" not in text
-    assert "- [ ] Can robins navigate in a storm?" in text
+    assert "- [ ] How old can a robin get?" in text
     assert {each.note for each in result.discoveries if each.note != each.quote} == set(honest.values())
 
 
