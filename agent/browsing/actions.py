@@ -1,5 +1,7 @@
 """What the explorer can do. Each public method is a tool, and its docstring is what a model is told."""
 
+import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from typing import Literal
 from urllib.parse import quote, urljoin
@@ -18,6 +20,8 @@ from deepthink.engine.registry import Registry, Tool, ToolResult
 from deepthink.engine.web.folders import site_name
 
 _FRAGMENT_WORDS = 5
+# How long a quote stays highlighted at the least, for whoever is watching.
+_SECONDS_TO_READ = {"human": 2.0, "brisk": 0.7, "instant": 0.0}
 
 
 class Actions:
@@ -70,9 +74,11 @@ class Actions:
         finding, tab = page.findings[passage - 1], self._browser.current
         on.doing("Noting a discovery")
         picture = await tab.picture() if await tab.show(finding.candidate.quote) else None
+        shown = time.monotonic()
         await self._keep(page, finding, note, picture or await tab.picture())
         on.credit(page)
         await on.drop_what_is_said(page)
+        await asyncio.sleep(shown + _SECONDS_TO_READ[on.pace] - time.monotonic())
         return ToolResult(ok=True, text=f"Noted discovery {len(on.record.discoveries)}")
 
     async def find(self, text: str) -> ToolResult:

@@ -18,6 +18,7 @@ from deepthink.engine.core import Deepthink
 from deepthink.engine.evidence.ranking import Query, Ranker
 from deepthink.engine.progress import Progress, Report
 from deepthink.engine.runs.run import Run
+from deepthink.engine.settings import Pace
 from deepthink.engine.web.folders import site_name
 
 _LINKS_THAT_COUNT = 3
@@ -47,6 +48,7 @@ class Expedition:
         territory: Territory,
         *,
         most_tabs: int,
+        pace: Pace,
         report: Report,
     ) -> None:
         assert record.began is not None
@@ -56,6 +58,7 @@ class Expedition:
         self.browser = browser
         self.territory = territory
         self.most_tabs = most_tabs
+        self.pace = pace
         self.random = random.Random(record.began.seed)
         self.thoughts = Thoughts(engine.model, engine.encoders, run, record.language)
         self.ranker = Ranker(engine.encoders, engine.parser)

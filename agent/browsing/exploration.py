@@ -167,7 +167,14 @@ class Exploration:
             stack.push_async_callback(self._close_browser, browser)
             tabs = self._options.tabs or engine.settings.explore.tabs
             self._expedition = expedition = Expedition(
-                engine, self.run, self.record, browser, territory, most_tabs=tabs, report=self._report
+                engine,
+                self.run,
+                self.record,
+                browser,
+                territory,
+                most_tabs=tabs,
+                pace=pace,
+                report=self._report,
             )
             await preparing
             await expedition.prepare_encoders(began.language)
