@@ -112,9 +112,8 @@ class Thoughts:
             answer = await self.ask(path, "note", Note, 70, quote=quote)
             draft = answer.note if answer else ""
         draft = one_line(draft)
-        draft += "." * draft[-1:].isalnum()
         # One that was cut off is no sentence, and one that is hardly shorter is no help.
-        if draft[-1:] not in '.!)"”' or len(draft) > _WORTH_SHORTENING * len(quote):
+        if not draft.rstrip(')"”').endswith((".", "!")) or len(draft) > _WORTH_SHORTENING * len(quote):
             return quote, "verbatim"
         verdict = await support(self._encoders, draft, quote, language)
         if not verdict.supported or verdict.check == "verbatim":

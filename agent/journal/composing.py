@@ -23,13 +23,14 @@ def title_of(record: Record) -> str:
     words = Wording(record.language)
     if record.toured:
         return words.say("tour")
-    subjects = [record.topic] if record.topic else record.fruitful_interests[:2]
+    interests = [] if _is_long(record) else record.fruitful_interests[:2]
+    subjects = [record.topic] if record.topic else interests
     if subjects:
         title = one_line(" · ".join(subjects))
         first_word = title.split()[0]
         return title[0].upper() + title[1:] if first_word.isalpha() and first_word.islower() else title
     if record.pages:
-        return words.say("untitled", site=one_line(record.pages[0].title)[:60])
+        return words.say("untitled", site=site_name(record.pages[0].url))
     return words.say("unstarted")
 
 
@@ -65,7 +66,7 @@ def _blocks(record: Record, log_name: str) -> Iterator[str]:
     yield f"# {escape(title_of(record))}"
     yield f"*{_byline(record, words)}*"
     yield account.opening()
-    if len(record.steps) > SHORT_RUN or record.status == "running":
+    if _is_long(record):
         if record.discoveries:
             yield f"## {words.say('best')}"
             yield "\n".join(
@@ -96,6 +97,10 @@ def _blocks(record: Record, log_name: str) -> Iterator[str]:
         f"[^{each.number}]: {words.quoted(escape(each.quote))} {link(titles[each.url], each.link)}"
         for each in record.discoveries
     )
+
+
+def _is_long(record: Record) -> bool:
+    return len(record.steps) > SHORT_RUN or record.status == "running"
 
 
 def _byline(record: Record, words: Wording) -> str:

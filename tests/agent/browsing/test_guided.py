@@ -58,8 +58,9 @@ async def test_it_notes_what_is_on_topic_with_quotes_cut_from_the_stored_pages(e
 
 async def test_what_the_model_invents_never_reaches_the_entry(exploring, scripted):
     honest = {SENTENCES["robins"][0]: "Robins navigate at night with a magnetic compass."}
+    cut_off = {SENTENCES["turtles"][0]: "Young turtles navigate across"}
     scripted.script["note"] = lambda call: {
-        "note": honest.get(last_words(call), "Animals navigate by Zorblat.")
+        "note": (honest | cut_off).get(last_words(call), "Animals navigate by Zorblat.")
     }
     sly = [
         "Why does Zorblat guide animals?",
