@@ -8,7 +8,7 @@ from pydantic import BaseModel, create_model, field_validator
 
 from deepthink.agent.browsing.events import Discovered
 from deepthink.engine.errors import ReplyError
-from deepthink.engine.evidence.support import Check, support
+from deepthink.engine.evidence.support import Check, keeps_order, support
 from deepthink.engine.evidence.words import phrases_in, terms, tokens, unknown_to
 from deepthink.engine.language import shipped, word_set
 from deepthink.engine.models.encoders import Encoders
@@ -114,6 +114,9 @@ class Thoughts:
         draft = one_line(draft)
         # One that was cut off is no sentence, and one that is hardly shorter is no help.
         if not draft.rstrip(')"”').endswith((".", "!")) or len(draft) > _WORTH_SHORTENING * len(quote):
+            return quote, "verbatim"
+        # Small models garble who does what when they rearrange a passage or join its sentences.
+        if self._model.builtin and (". " in draft or not keeps_order(draft, quote, language)):
             return quote, "verbatim"
         verdict = await support(self._encoders, draft, quote, language)
         if not verdict.supported or verdict.check == "verbatim":

@@ -67,7 +67,26 @@ def broken_rule(statement: str, quote: str, language: str) -> str | None:
         dropped = _count(statement, kind, language) < needed
         if dropped and not _governed(quote, kind, language).isdisjoint(terms(statement, language)):
             return f"it drops one of the quote's {kind}"
+    if _loses_a_subject(statement, quote, language):
+        return "it says of one thing what the quote says of another"
     return None
+
+
+def keeps_order(statement: str, quote: str, language: str) -> bool:
+    """Whether the words that the two share come in the same order, and so likely in the same roles."""
+    remaining, shared = iter(terms(quote, language)), set(terms(quote, language))
+    return all(term in remaining for term in terms(statement, language) if term in shared)
+
+
+def _loses_a_subject(statement: str, quote: str, language: str) -> bool:
+    """Whether it keeps what follows "which" or "that are", but not the thing that this is said of."""
+    words, kept = tokens(quote.casefold()), set(terms(statement, language))
+    for at in range(len(words)):
+        if not word_set(language, "relatives").isdisjoint((words[at], " ".join(words[at : at + 2]))):
+            before, after = (terms(" ".join(part), language) for part in (words[:at], words[at:]))
+            if before and after and after[0] in kept and before[-1] not in kept:
+                return True
+    return False
 
 
 async def _by_model(encoders: Encoders, statement: str, quote: str, language: str) -> Verdict | None:
@@ -77,20 +96,14 @@ async def _by_model(encoders: Encoders, statement: str, quote: str, language: st
     elif (vectors := await encoders.embed([quote, statement], multilingual=True)) is not None:
         is_close = float(vectors[0] @ vectors[1]) >= _SIMILAR
         # Likeness is blind to who does what to whom, so the order of the words must say that.
-        shared = set(terms(quote, language))
-        in_order = _is_in_order([t for t in terms(statement, language) if t in shared], quote, language)
+        in_order = keeps_order(statement, quote, language)
         return Verdict("similarity", None if is_close and in_order else "it is too far from the quote")
     return None
 
 
 def _by_order(statement: str, quote: str, language: str) -> Verdict:
-    in_order = _is_in_order(terms(statement, language), quote, language)
+    in_order = keeps_order(statement, quote, language)
     return Verdict("rules", None if in_order else "it does not keep to the quote's words")
-
-
-def _is_in_order(wanted: list[str], quote: str, language: str) -> bool:
-    remaining = iter(terms(quote, language))
-    return all(term in remaining for term in wanted)
 
 
 def _has(text: str, kind: str, language: str) -> bool:

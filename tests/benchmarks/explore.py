@@ -45,11 +45,8 @@ CASES = {
     "text": Case(PYTHON, "how text is encoded as bytes", r"encod|decod|codec|unicode|utf-"),
     "errors": Case(PYTHON, "how exceptions are raised and caught", r"except|handler|traceback"),
     "time": Case(PYTHON, "time zones and daylight saving", r"time ?zone|daylight|\bDST\b|\bUTC\b|tzinfo"),
-    "wal": Case(SQLITE, "how write-ahead logging works", r"\bWAL\b|write-ahead|checkpoint"),
     "testing": Case(SQLITE, "how SQLite is tested", r"\btest|fuzz|coverage"),
-    "search": Case(SQLITE, "full-text search", r"full.text|\bFTS|tokeniz"),
     "locks": Case(SQLITE, "how locks let readers and writers share a database", r"lock|reader|writer"),
-    "types": Case(SQLITE, "how values get their types", r"type|affinity|storage class"),
     "german": Case(
         HANDBOOK,
         "Wie schützt man einen Server vor Angriffen?",

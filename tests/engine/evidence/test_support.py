@@ -26,6 +26,7 @@ FALSE = [
     ("Swallows sleep under ponds.", "According to an old story, swallows sleep under ponds."),
     ("Barn owls migrate.", "Barn owls don't migrate."),
     ("If it is warm, bees swarm.", "If it is warm, and if the hive is full, bees swarm."),
+    ("Owls are useless in daylight.", "Owls have special feathers that are useless in daylight."),
     ("", RACE),
 ]
 
