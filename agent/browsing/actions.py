@@ -121,7 +121,13 @@ class Actions:
         self._on.searched.add((site_name(tab.url), text))
         self._on.doing(f"Searching this site for “{text}”")
         result = await self._after(await tab.search(text), again=True)
-        return ToolResult(ok=True, text=f"Searched this site for “{text}”") if result.ok else result
+        if not result.ok:
+            return result
+        if page := self._on.page:
+            # Results quote other pages in scraps, so they are leads and never evidence.
+            page.study.candidates.clear()
+            page.findings.clear()
+        return ToolResult(ok=True, text=f"Searched this site for “{text}”")
 
     async def search_web(self, text: str) -> ToolResult:
         """Search the web. The results join the promising links."""

@@ -82,3 +82,16 @@ async def test_half_an_emoji_a_prompt_too_long_and_a_failing_listener_are_surviv
     result = await exploration.go()
     assert (result.status, len(result.pages)) == ("done", 2)
     assert "bees ?" in result.entry.with_suffix(".log").read_text()
+
+
+async def test_a_sites_search_results_are_leads_and_not_evidence(exploring, scripted, site):
+    site.pages["/"] = page("Start", '<form action="/results"><input type="search" name="q"></form>')
+    site.pages["/results"] = page("Results", ARTICLES["ants"][1], links=[("ants.html", "How ants navigate")])
+    note = {"action": "note", "passage": 1}
+    searching = {"action": "search_site", "text": "ants"}
+    scripted.script["act"] = acting(searching, note, {"action": "open", "url": "ants.html"}, note)
+    exploration = exploring(policy="open", steps=5)
+    result = await exploration.go()
+    assert "/results?q=ants" in site.paths
+    assert [step.ok for step in exploration.record.steps] == [True, True, False, True, True]
+    assert [each.url for each in result.discoveries] == [f"{site.url}/ants.html"]
