@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from deepthink.agent.api import explore
-    from deepthink.agent.browsing.result import ExploreResult
+    from deepthink.agent.browsing.explore.result import ExploreResult
 
 __all__ = ["ExploreResult", "explore"]
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from deepthink.agent.browsing.exploration import Exploration
-from deepthink.agent.browsing.options import ExploreOptions
-from deepthink.agent.browsing.result import ExploreResult
+from deepthink.agent.browsing.explore.exploration import Exploration
+from deepthink.agent.browsing.explore.options import ExploreOptions
+from deepthink.agent.browsing.explore.result import ExploreResult
 from deepthink.agent.wiring import opened
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError

@@ -4,7 +4,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from deepthink.agent.browsing.record import KIND, Record
+from deepthink.agent.browsing.explore.record import KIND, Record
 from deepthink.agent.journal.writing import write_entry
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import StorageError

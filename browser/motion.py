@@ -4,7 +4,7 @@ import math
 import random
 from typing import NamedTuple
 
-from deepthink.browser.options import Pace
+from deepthink.engine.settings import Pace
 
 _TEMPO: dict[Pace, float] = {"human": 1.0, "brisk": 0.35, "instant": 0.0}
 _FRAME = 1 / 60

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import urldefrag
 
 from deepthink.browser.channel import Channel, Frozen, Message
-from deepthink.browser.guard.gate import Gate, Visit
+from deepthink.browser.guard.gate import Gate
+from deepthink.browser.guard.traffic import Visit
 from deepthink.browser.outcome import Outcome, PageError
 from deepthink.browser.scripts import Scripts
 from deepthink.browser.tasks import eventually
@@ -116,8 +117,12 @@ class Navigator:
                 break
         else:
             await self.stop()
-        if (await self.refresh())["isPdf"] and self.shown and self.shown.url not in self._gate.mislabelled:
-            self._gate.mislabelled.add(self.shown.url)
+        if (
+            (await self.refresh())["isPdf"]
+            and self.shown
+            and self.shown.url not in self._gate.traffic.mislabelled
+        ):
+            self._gate.traffic.mislabelled.add(self.shown.url)
             return await self._go("Page.reload")
         return self._arrival(note)
 
@@ -135,7 +140,9 @@ class Navigator:
                         self.shown.truncated = True
                     return "It did not finish loading, so it was stopped."
             busy = (
-                state["ready"] != "complete" or state["awaitsScripts"] or self._gate.is_fetching(self._target)
+                state["ready"] != "complete"
+                or state["awaitsScripts"]
+                or self._gate.traffic.is_fetching(self._target)
             )
             if busy or state != last:
                 changed = now

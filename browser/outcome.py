@@ -1,8 +1,9 @@
 """How an action on a page ended."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deepthink.engine.errors import DeepthinkError, ProxyFailed, Unreachable
+from deepthink.engine.evidence.observations import Observation
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,7 @@ class Outcome:
     ok: bool
     text: str
     unreachable: bool = False
+    observed: tuple[Observation, ...] = ()
 
     @classmethod
     def of(cls, error: DeepthinkError) -> "Outcome":
@@ -19,7 +21,7 @@ class Outcome:
 
     def after(self, sentence: str) -> "Outcome":
         """The same outcome, with something that happened first."""
-        return Outcome(self.ok, f"{sentence} {self.text}".strip(), self.unreachable)
+        return replace(self, text=f"{sentence} {self.text}".strip())
 
 
 class PageError(DeepthinkError):

@@ -51,7 +51,7 @@ class Browser:
             context = await chromium.start(options, proxy.address)
             assert context.browser is not None
             channel = Channel(await answer(context.browser.new_browser_cdp_session()))
-            gate = Gate(channel, proxy, policy, read_pdf, admit)
+            gate = Gate(channel, proxy, policy, options, read_pdf, admit)
             parts.push_async_callback(gate.close)
             await gate.start()
             tabs = Tabs(context, channel, gate, options, watcher, tasks)

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from deepthink.agent.browsing.record import PAYLOADS
+from deepthink.agent.browsing.explore.record import PAYLOADS
 from deepthink.engine.models.providers import PROVIDERS
 from deepthink.engine.settings import Section, Settings
 from deepthink.engine.web.folders import manual_folder

@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from deepthink.agent.browsing.events import Discovered
-from deepthink.agent.browsing.record import Record
-from deepthink.agent.browsing.site_names import short_titles
+from deepthink.agent.browsing.explore.events import Discovered
+from deepthink.agent.browsing.explore.record import Record
+from deepthink.agent.browsing.explore.site_names import short_titles
 from deepthink.agent.journal.markup import escape
 from deepthink.agent.journal.wording import Wording
 from deepthink.engine.evidence.words import terms, tokens

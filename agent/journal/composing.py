@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import yaml
 
-from deepthink.agent.browsing.events import Discovered
-from deepthink.agent.browsing.record import KIND, SHORT_RUN, Record
-from deepthink.agent.browsing.site_names import short_titles
+from deepthink.agent.browsing.explore.events import Discovered
+from deepthink.agent.browsing.explore.record import KIND, SHORT_RUN, Record
+from deepthink.agent.browsing.explore.site_names import short_titles
 from deepthink.agent.journal.account import Account, best_of, cited
 from deepthink.agent.journal.entry import FORMAT
 from deepthink.agent.journal.markup import escape, link

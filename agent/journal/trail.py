@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from deepthink.agent.browsing.record import Record
-from deepthink.agent.browsing.site_names import short_titles
+from deepthink.agent.browsing.explore.record import Record
+from deepthink.agent.browsing.explore.site_names import short_titles
 from deepthink.engine.text import one_line
 
 # Mermaid refuses to draw much more than this, and no one could read it.

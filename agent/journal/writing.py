@@ -7,8 +7,8 @@ import re
 import secrets
 from pathlib import Path
 
-from deepthink.agent.browsing.events import EntryWritten
-from deepthink.agent.browsing.record import Record
+from deepthink.agent.browsing.explore.events import EntryWritten
+from deepthink.agent.browsing.explore.record import Record
 from deepthink.agent.journal.composing import entry_text, log_text, picture_path, title_of
 from deepthink.engine.core import Deepthink
 from deepthink.engine.files import write_atomically, writing_to

@@ -12,7 +12,7 @@ from deepthink.app.cli.shared import AllowFlag, BaseUrlFlag, ModelFlag, Provider
 from deepthink.app.cli.terminal import Terminal
 
 if TYPE_CHECKING:
-    from deepthink.agent.browsing.result import ExploreResult
+    from deepthink.agent.browsing.explore.result import ExploreResult
     from deepthink.engine.core import Deepthink
 
 
@@ -43,7 +43,7 @@ def explore(
     asked |= {"steps": steps, "minutes": minutes, "until_stopped": until_stopped, "max_calls": max_calls}
     asked |= {"tabs": tabs, "pace": pace, "policy": policy, "seed": seed}
     if window:
-        from deepthink.agent.browsing.options import ExploreOptions
+        from deepthink.agent.browsing.explore.options import ExploreOptions
         from deepthink.app.window.launch import open_window
 
         ExploreOptions.checked(**asked)
@@ -55,8 +55,8 @@ def explore(
 
 
 async def _explore(engine: "Deepthink", asked: dict[str, Any], terminal: Terminal) -> "ExploreResult":
-    from deepthink.agent.browsing.exploration import Exploration
-    from deepthink.agent.browsing.options import ExploreOptions
+    from deepthink.agent.browsing.explore.exploration import Exploration
+    from deepthink.agent.browsing.explore.options import ExploreOptions
 
     exploration = Exploration(engine, ExploreOptions.checked(**asked), report=terminal.progress)
     log, told = exploration.record.log, 0

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from deepthink.engine.errors import DeepthinkError
 
 if TYPE_CHECKING:
-    from deepthink.agent.browsing.result import ExploreResult
+    from deepthink.agent.browsing.explore.result import ExploreResult
 
 _INSTEAD = "or use `deepthink explore` in a terminal."
 

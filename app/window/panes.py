@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 
-from deepthink.agent.browsing.result import ExploreResult
+from deepthink.agent.browsing.explore.result import ExploreResult
 from deepthink.app.window.explore.pane import ExplorePane
 from deepthink.app.window.journal.pane import JournalPane
 from deepthink.app.window.settings.chooser import Chooser, FindServers

@@ -18,14 +18,14 @@ from deepthink.app.window.theme import Theme
 from deepthink.engine.errors import DeepthinkError
 
 if TYPE_CHECKING:
-    from deepthink.agent.browsing.result import ExploreResult
+    from deepthink.agent.browsing.explore.result import ExploreResult
     from deepthink.app.window.panes import Panes
     from deepthink.app.window.settings.chooser import FindServers
     from deepthink.engine.core import Deepthink
 
 _SLOW_IMPORTS = (
     "deepthink.agent.wiring",
-    "deepthink.agent.browsing.exploration",
+    "deepthink.agent.browsing.explore.exploration",
     "deepthink.agent.journal.journal",
     "deepthink.agent.journal.parts",
     "markdown_it",

@@ -1,7 +1,7 @@
 import pytest
 
-from deepthink.agent.browsing.exploration import Exploration
-from deepthink.agent.browsing.options import ExploreOptions
+from deepthink.agent.browsing.explore.exploration import Exploration
+from deepthink.agent.browsing.explore.options import ExploreOptions
 from tests.support import fieldnotes
 from tests.support.engines import Borrowed
 from tests.support.site import Site

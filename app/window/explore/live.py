@@ -8,9 +8,9 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from deepthink.agent.browsing.exploration import Exploration
-from deepthink.agent.browsing.options import ExploreOptions
-from deepthink.agent.browsing.result import ExploreResult
+from deepthink.agent.browsing.explore.exploration import Exploration
+from deepthink.agent.browsing.explore.options import ExploreOptions
+from deepthink.agent.browsing.explore.result import ExploreResult
 from deepthink.app.window.explore.browser import BrowserView
 from deepthink.app.window.explore.notebook import Notebook
 from deepthink.app.window.explore.notices import Notices

@@ -4,8 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
-from deepthink.agent.browsing.events import Discovered, Focused, PageRead, Remarked, StepTaken
-from deepthink.agent.browsing.record import Record
+from deepthink.agent.browsing.explore.events import Discovered, Focused, PageRead, Remarked, StepTaken
+from deepthink.agent.browsing.explore.record import Record
 from deepthink.agent.journal.trail import trail_of
 from deepthink.app.window.explore.steps import ROW_HEIGHT, Steps
 from deepthink.app.window.widgets.basics import column, field, label, scrolling, styled, tip

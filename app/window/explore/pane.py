@@ -8,8 +8,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from deepthink.agent.browsing.options import ExploreOptions
-from deepthink.agent.browsing.result import ExploreResult
+from deepthink.agent.browsing.explore.options import ExploreOptions
+from deepthink.agent.browsing.explore.result import ExploreResult
 from deepthink.app.window.explore.form import FIELDS
 from deepthink.app.window.explore.live import Live
 from deepthink.app.window.shell import Shell

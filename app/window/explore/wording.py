@@ -1,6 +1,6 @@
 """How an exploration stands, in a few words."""
 
-from deepthink.agent.browsing.record import Record
+from deepthink.agent.browsing.explore.record import Record
 from deepthink.app.window.widgets.basics import counted
 from deepthink.engine.runs.budget import Budget, Usage
 

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 
-from deepthink.agent.browsing.options import ExploreOptions
-from deepthink.agent.browsing.record import Record
+from deepthink.agent.browsing.explore.options import ExploreOptions
+from deepthink.agent.browsing.explore.record import Record
 from deepthink.agent.journal.trail import Stop
 from deepthink.app.window.explore.browser import BrowserView
 from deepthink.app.window.explore.keys import key_name

@@ -1,8 +1,8 @@
 import pytest
 
-from deepthink.agent.browsing.actions import link_to_line
-from deepthink.agent.browsing.leads import Leads, page_key
-from deepthink.agent.browsing.site_names import SiteNames, short_titles
+from deepthink.agent.browsing.explore.actions import link_to_line
+from deepthink.agent.browsing.explore.leads import Leads, page_key
+from deepthink.agent.browsing.explore.site_names import SiteNames, short_titles
 from deepthink.browser.reading import Link
 from deepthink.engine.evidence.ranking import Query, Ranker
 

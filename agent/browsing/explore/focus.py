@@ -1,9 +1,9 @@
 """What the explorer is after: its topic, the user's steering, or an interest of its own choosing."""
 
-from deepthink.agent.browsing.events import Focused, Steered
-from deepthink.agent.browsing.expedition import Expedition
-from deepthink.agent.browsing.leads import subject_of
-from deepthink.agent.browsing.temper import steps_without_a_find
+from deepthink.agent.browsing.explore.events import Focused, Steered
+from deepthink.agent.browsing.explore.expedition import Expedition
+from deepthink.agent.browsing.explore.leads import subject_of
+from deepthink.agent.browsing.explore.temper import steps_without_a_find
 from deepthink.agent.journal.wording import Wording
 from deepthink.engine.evidence.ranking import Query
 from deepthink.engine.evidence.words import terms

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from deepthink.agent.browsing import events
-from deepthink.agent.browsing.events import Discovered, Focused, Mood, PageRead, StepTaken
+from deepthink.agent.browsing.explore import events
+from deepthink.agent.browsing.explore.events import Discovered, Focused, Mood, PageRead, StepTaken
 from deepthink.engine.runs.budget import Usage
 from deepthink.engine.runs.events import Event, Kind, ModelCalled, Notice, Status, StatusChanged
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from deepthink.agent.browsing.events import Mood, StepTaken
-from deepthink.agent.browsing.record import Record
+from deepthink.agent.browsing.explore.events import Mood, StepTaken
+from deepthink.agent.browsing.explore.record import Record
 from deepthink.engine.registry import Call
 
 STEPS_ON_ONE_HOST = 8

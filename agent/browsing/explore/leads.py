@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from deepthink.agent.browsing.site_names import SiteNames
+from deepthink.agent.browsing.explore.site_names import SiteNames
 from deepthink.browser.reading import Link
 from deepthink.engine.evidence.ranking import Query, Ranker, bm25
 from deepthink.engine.evidence.words import phrases_in, terms, tokens

@@ -9,9 +9,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, create_model, model_validator
 
-from deepthink.agent.browsing.expedition import Expedition
-from deepthink.agent.browsing.leads import Lead, section_of
-from deepthink.agent.browsing.temper import steps_without_a_find
+from deepthink.agent.browsing.explore.expedition import Expedition
+from deepthink.agent.browsing.explore.leads import Lead, section_of
+from deepthink.agent.browsing.explore.temper import steps_without_a_find
 from deepthink.browser.outcome import PageError
 from deepthink.engine.evidence.words import terms
 from deepthink.engine.registry import Call, Registry

@@ -4,13 +4,13 @@ import random
 from dataclasses import dataclass, field
 from functools import partial
 
-from deepthink.agent.browsing.events import PageRead
-from deepthink.agent.browsing.findings import Finding, Study, findings, study, unsaid
-from deepthink.agent.browsing.leads import Lead, Leads, page_key
-from deepthink.agent.browsing.record import Record
-from deepthink.agent.browsing.site_names import SiteNames
+from deepthink.agent.browsing.explore.events import PageRead
+from deepthink.agent.browsing.explore.findings import Finding, Study, findings, study, unsaid
+from deepthink.agent.browsing.explore.leads import Lead, Leads, page_key
+from deepthink.agent.browsing.explore.record import Record
+from deepthink.agent.browsing.explore.site_names import SiteNames
+from deepthink.agent.browsing.explore.thoughts import Thoughts
 from deepthink.agent.browsing.territory import Territory
-from deepthink.agent.browsing.thoughts import Thoughts
 from deepthink.browser.outcome import PageError
 from deepthink.browser.session import Browser
 from deepthink.browser.tab import Tab

@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable
 from typing import Literal
 from urllib.parse import quote, urljoin
 
-from deepthink.agent.browsing.events import Discovered
-from deepthink.agent.browsing.expedition import Expedition, Reading
-from deepthink.agent.browsing.findings import Finding
-from deepthink.agent.browsing.leads import MOST_FAILURES, page_key
+from deepthink.agent.browsing.explore.events import Discovered
+from deepthink.agent.browsing.explore.expedition import Expedition, Reading
+from deepthink.agent.browsing.explore.findings import Finding
+from deepthink.agent.browsing.explore.leads import MOST_FAILURES, page_key
 from deepthink.browser.outcome import Outcome
 from deepthink.browser.reading import Link
 from deepthink.browser.tab import Tab

@@ -7,14 +7,14 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from deepthink.agent.browsing import temper
-from deepthink.agent.browsing.actions import Actions
-from deepthink.agent.browsing.events import Reason, Remarked, Steered, StepTaken, Toured
-from deepthink.agent.browsing.expedition import Expedition
-from deepthink.agent.browsing.focus import Focus
-from deepthink.agent.browsing.leads import page_key
-from deepthink.agent.browsing.policies import Guided, Open
-from deepthink.agent.browsing.record import SHORT_RUN
+from deepthink.agent.browsing.explore import temper
+from deepthink.agent.browsing.explore.actions import Actions
+from deepthink.agent.browsing.explore.events import Reason, Remarked, Steered, StepTaken, Toured
+from deepthink.agent.browsing.explore.expedition import Expedition
+from deepthink.agent.browsing.explore.focus import Focus
+from deepthink.agent.browsing.explore.leads import page_key
+from deepthink.agent.browsing.explore.policies import Guided, Open
+from deepthink.agent.browsing.explore.record import SHORT_RUN
 from deepthink.agent.browsing.territory import is_address
 from deepthink.engine.errors import InputError, ModelUnreachable, SearchDown, WebError
 from deepthink.engine.evidence.ranking import Query

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from deepthink.agent.browsing.events import Reason
-from deepthink.agent.browsing.record import Record
+from deepthink.agent.browsing.explore.events import Reason
+from deepthink.agent.browsing.explore.record import Record
 from deepthink.engine.runs.budget import Usage
 from deepthink.engine.runs.events import Status
 

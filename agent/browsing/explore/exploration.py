@@ -7,13 +7,13 @@ from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import Any
 
-from deepthink.agent.browsing.events import Began, Ended, Reason, Remarked, Wondered
-from deepthink.agent.browsing.expedition import Expedition
-from deepthink.agent.browsing.leads import subject_of
-from deepthink.agent.browsing.loop import Loop
-from deepthink.agent.browsing.options import ExploreOptions
-from deepthink.agent.browsing.record import KIND, SHORT_RUN, Record
-from deepthink.agent.browsing.result import ExploreResult
+from deepthink.agent.browsing.explore.events import Began, Ended, Reason, Remarked, Wondered
+from deepthink.agent.browsing.explore.expedition import Expedition
+from deepthink.agent.browsing.explore.leads import subject_of
+from deepthink.agent.browsing.explore.loop import Loop
+from deepthink.agent.browsing.explore.options import ExploreOptions
+from deepthink.agent.browsing.explore.record import KIND, SHORT_RUN, Record
+from deepthink.agent.browsing.explore.result import ExploreResult
 from deepthink.agent.browsing.territory import Territory
 from deepthink.agent.journal.account import best_of
 from deepthink.agent.journal.writing import write_entry

@@ -1,0 +1,1 @@
+"""Exploring: reading freely, read-only, for a journal entry."""

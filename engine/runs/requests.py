@@ -1,0 +1,35 @@
+"""What a run may need the user's approval for."""
+
+import hashlib
+import json
+from collections.abc import Awaitable, Callable
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+RequestKind = Literal["send", "visit", "confirm", "upload", "repeat"]
+
+
+class Request(BaseModel):
+    """`action` says it in words, such as "Send a form to /checkout". `origin` is the site that would get it.
+
+    `target` and `values` are exactly what would be sent, less one-time tokens, and with secrets concealed.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: RequestKind
+    action: str
+    origin: str
+    target: str = ""
+    values: dict[str, str] = {}
+
+    @property
+    def binding(self) -> str:
+        """An approval holds only for a request with the same binding."""
+        bound = json.dumps([self.kind, self.origin, self.target, self.values], sort_keys=True)
+        return hashlib.sha256(bound.encode()).hexdigest()
+
+
+Consent = Callable[[Request], Awaitable[bool]]
+"""Waits, for as long as it takes, until a request is approved or denied."""
