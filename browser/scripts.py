@@ -9,12 +9,18 @@ from deepthink.browser.channel import Channel, Unresponsive
 from deepthink.browser.outcome import PageError
 
 _FILES = ("common", "read", "view", "reach", "search", "cookies", "picture")
+# These build on the files above. Each group has a scope of its own, so that its names are its own.
+_GROUPS = (("fields", "settle"), ("takeover",))
 
 
 def bundle() -> str:
     """An expression whose value holds the scripts' entry points."""
-    sources = "\n".join(resources.text(f"page_scripts/{name}.js") for name in _FILES)
+    sources = _join(_FILES) + "".join(f"\n{{\n{_join(group)}\n}}" for group in _GROUPS)
     return f"(() => {{ 'use strict'; const api = {{}};\n{sources}\nreturn api; }})()"
+
+
+def _join(names: tuple[str, ...]) -> str:
+    return "\n".join(resources.text(f"page_scripts/{name}.js") for name in names)
 
 
 class Scripts:
@@ -41,9 +47,15 @@ class Scripts:
             self.forget()
         return await self._evaluate(expression, seconds)
 
-    async def view(self) -> Any:
+    async def handle(self) -> str:
+        reply = await self._channel.send(
+            "Runtime.evaluate", expression="deepthink.chosen()", contextId=self._world
+        )
+        return str(reply["result"]["objectId"])
+
+    async def view(self, counts: bool = True) -> Any:
         # Refs go on counting across documents, so that one from an earlier page never finds a target.
-        view = await self.call("view", self._next_ref)
+        view = await self.call("view", self._next_ref, counts)
         self._next_ref = view["nextRef"]
         return view
 

@@ -2,18 +2,21 @@
 
 import asyncio
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from deepthink.browser import view
 from deepthink.browser.channel import Channel, answer
 from deepthink.browser.guard.gate import Gate
 from deepthink.browser.hands import Devices, Hands, Pointer
 from deepthink.browser.motion import Box
 from deepthink.browser.navigation import Navigator
-from deepthink.browser.outcome import PageError
+from deepthink.browser.outcome import Outcome, PageError
 from deepthink.browser.reading import PageText, parse_page
 from deepthink.browser.scripts import Scripts
+from deepthink.browser.target import Target
+from deepthink.browser.view import View
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
@@ -22,10 +25,19 @@ _READING_SECONDS = 15
 _MOST_LAZY_ROUNDS = 3
 
 
+class _Targets(str):
+    """Also the page's id, for callers that do not use `Surface.id` yet."""
+
+    surface: "Surface"
+
+    async def __call__(self, ref: int) -> Target:
+        return await Target.find(self.surface, ref)
+
+
 @dataclass(frozen=True)
 class Surface:
     page: "Page"
-    target: str
+    id: str
     channel: Channel
     scripts: Scripts
     navigator: Navigator
@@ -44,6 +56,46 @@ class Surface:
         await navigator.start()
         devices = Devices(channel, page.keyboard, pointer)
         return cls(page, target, channel, scripts, navigator, devices, Hands(devices, pointer))
+
+    @property
+    def channels(self) -> list[Channel]:
+        return [self.channel]
+
+    @property
+    def target(self) -> "_Targets":
+        targets = _Targets(self.id)
+        targets.surface = self
+        return targets
+
+    async def look(self) -> View:
+        return await view.look(self.scripts)
+
+    async def peek(self) -> View:
+        return await view.look(self.scripts, False)
+
+    async def marked(self, hidden: Sequence[str] = ()) -> bytes:
+        return await self.picture(1280, hidden)
+
+    async def find(self, text: str) -> Outcome:
+        if not await self.scripts.call("highlight", text):
+            return Outcome(False, f"“{text}” is not on this page.")
+        await self.bring_into_view()
+        return Outcome(True, f"Found “{text}”.")
+
+    async def scroll(self, direction: str, screens: float = 1.0, ref: int | None = None) -> Outcome:
+        screens *= 0.85 if direction == "down" else -0.85
+        turn = await self.scripts.call("wayByScreens", screens, self.hands.position)
+        if turn is None:
+            return Outcome(False, f"Already at the {'end' if direction == 'down' else 'top'} of the page.")
+        if not await self.turn_wheel(turn):
+            return Outcome(False, "The page did not scroll.")
+        return Outcome(True, f"Scrolled {direction}.")
+
+    async def call_focused(self, name: str, *arguments: object) -> Any:
+        return await self.scripts.call(name, *arguments)
+
+    async def call_at(self, x: float, y: float, name: str, *arguments: object) -> Any:
+        return await self.scripts.call(name, x, y, *arguments)
 
     async def bring_into_view(self) -> Box | None:
         """Wheel to what a page script chose as the target. Gives the part of it that a click would hit."""
@@ -99,7 +151,7 @@ class Surface:
         reply = await self.channel.send("Page.captureScreenshot", format="jpeg", quality=85)
         return str(reply["data"])
 
-    async def picture(self, width: int) -> bytes:
+    async def picture(self, width: int, hidden: Sequence[str] = ()) -> bytes:
         secrets = await self.scripts.call("secretBoxes")
         return base64.b64decode(await self.scripts.call("picture", await self.screenshot(), width, secrets))
 

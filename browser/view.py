@@ -53,8 +53,8 @@ class View:
     dialog: str | None = None
 
 
-async def look(scripts: Scripts) -> View:
-    seen = await scripts.view()
+async def look(scripts: Scripts, counts: bool = True) -> View:
+    seen = await scripts.view(counts)
     text = "\n".join(
         filter(None, [_beyond(seen["above"], "above"), seen["text"], _beyond(seen["below"], "below")])
     )

@@ -112,7 +112,7 @@ class Viewer {
   addElement(element, role) {
     if (!refs.has(element)) refs.set(element, this.nextRef++);
     const [ref, name, value] = [refs.get(element), nameOf(element), valueOf(element, role)];
-    referred.set(ref, { element: new WeakRef(element), name });
+    if (counting || !referred.has(ref)) referred.set(ref, { element: new WeakRef(element), name });
     this.elements.push({ ref, role, name, value, url: webAddress(element) });
     this.text += `[${ref} ${role}${name && `: ${name}`}${value ? ` = ${value}` : ""}${isDisabled(element) ? " (disabled)" : ""}]`;
   }
@@ -127,7 +127,9 @@ function survey(nextRef) {
   return { text: lines.join("\n"), elements: viewer.elements, nextRef: viewer.nextRef };
 }
 
-api.view = (nextRef) => {
+let counting = true;
+api.view = (nextRef, counts) => {
+  counting = counts;
   const scroller = mainScroller();
   const screens = (pixels) => (pixels < 2 ? 0 : pixels / areaOf(scroller).height);
   const [above, below] = [-1, 1].map((direction) => screens(roomIn(scroller, direction)));
@@ -152,3 +154,18 @@ api.chooseRef = (ref) => {
   const box = submits ? [...fieldsOf(element.form)].find(isSearchBox) : null;
   return { name: known.name, disabled: isDisabled(element), url: webAddress(element), submits, search: box?.value ?? null };
 };
+
+api.chosen = () => target.element;
+api.aim = (ref) => {
+  const known = referred.get(ref);
+  const element = known?.element.deref();
+  if (!element?.isConnected) return null;
+  choose(element);
+  const role = roleOf(element);
+  const submits = Boolean(element.form) && /^(submit|image)$/.test(element.type);
+  const options = [...(element.options ?? [])].map((option) => option.label);
+  const kind = element.localName === "input" ? element.type : element.localName;
+  const state = { disabled: isDisabled(element), readonly: Boolean(element.readOnly), secret: matches(element, SECRET), checked: /checkbox|radio/.test(role) ? Boolean(element.checked) : null, origin: location.origin };
+  return { was: known.name, element: { ref, role, name: nameOf(element), value: valueOf(element, role), url: webAddress(element), submits, options, kind, ...state } };
+};
+api.wholeBox = () => asList(boxOf(target.element));

@@ -1,0 +1,1 @@
+// Page scripts for takeover.
