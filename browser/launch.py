@@ -42,6 +42,7 @@ _FLAGS = (
     "--no-pings",
 )
 _CLOSE_SECONDS = 1.5
+FLUSH_SECONDS = 15.0
 
 
 def find_browser(executable: str | None) -> str:
@@ -58,6 +59,10 @@ def find_browser(executable: str | None) -> str:
     raise BrowserError(
         "No browser was found; install Chrome, Edge or Chromium, or run “playwright install chromium”."
     )
+
+
+def may_sandbox() -> bool:
+    return not (hasattr(os, "geteuid") and os.geteuid() == 0)
 
 
 def _installed() -> list[str]:
@@ -104,7 +109,7 @@ class Chromium:
                 args=[*_FLAGS, f"--proxy-server={proxy}", f"--force-device-scale-factor={options.scale}"],
                 ignore_default_args=["--hide-scrollbars"],
                 env={**child_environment()},
-                chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
+                chromium_sandbox=may_sandbox(),
                 handle_sigint=False,
                 viewport={"width": options.width, "height": options.height},
                 device_scale_factor=options.scale,
@@ -114,7 +119,7 @@ class Chromium:
                 timeout=60_000,
             )
         except Error as error:
-            raise _cannot_start(executable, error.message) from error
+            raise cannot_start(executable, error.message) from error
 
     async def stop(self) -> None:
         if self._preparing is not None:
@@ -158,7 +163,7 @@ def _driver_environment() -> dict[str, str]:
     return {**child_environment(), "PW_LANG_NAME": "python"}
 
 
-def _cannot_start(executable: str, log: str) -> BrowserError:
+def cannot_start(executable: str, log: str) -> BrowserError:
     if re.search("No usable sandbox|sandboxing failed|SUID sandbox", log):
         return BrowserError(
             f"{executable} cannot set up its sandbox on this system; "

@@ -13,7 +13,7 @@ from deepthink.engine.files import writing_to
 
 _PREFIX = "deepthink-profile-"
 _LOCK = "owner.lock"
-_PREFERENCES = {
+PREFERENCES: dict[str, object] = {
     # A page that was loaded ahead of time would be shown without passing the gate.
     "net": {"network_prediction_options": 2},
     "credentials_enable_service": False,
@@ -38,7 +38,7 @@ class TemporaryProfile:
             self.path = self._folder / "data"
             try:
                 (self.path / "Default").mkdir(parents=True)
-                (self.path / "Default" / "Preferences").write_text(json.dumps(_PREFERENCES))
+                (self.path / "Default" / "Preferences").write_text(json.dumps(PREFERENCES))
             except OSError:
                 self.remove()
                 raise

@@ -16,6 +16,7 @@ from deepthink.browser.tabs import Tabs
 from deepthink.browser.takeover import Takeover
 from deepthink.browser.tasks import Tasks
 from deepthink.engine.errors import BrowserError
+from deepthink.engine.runs.requests import Consent
 from deepthink.engine.web.addresses import AddressPolicy
 from deepthink.engine.web.folders import Folders
 
@@ -40,6 +41,7 @@ class Browser:
         folders: Folders | None = None,
         watcher: Watcher | None = None,
         admit: Admit | None = None,
+        consent: Consent | None = None,
     ) -> "Browser":
         """`admit` is awaited before each page that a tab loads, and refuses it by raising AddressRefused."""
         parts, proxy, chromium, tasks = AsyncExitStack(), Proxy(policy, folders), Chromium(), Tasks()

@@ -3,8 +3,8 @@
 The proxy cannot see into https. This can, and it knows which requests load a tab's own document.
 """
 
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from deepthink.browser.channel import Channel, Message
 from deepthink.browser.conceal import Concealer
@@ -41,6 +41,7 @@ class Gate:
     ) -> None:
         self.proxy = proxy
         self.policy = policy
+        self.options = options
         self.sending = ReadOnly()
         self.secrets = Concealer()
         self.user_in_control = False
@@ -57,6 +58,16 @@ class Gate:
         self._channel.on("Fetch.requestPaused", lambda event: self._tasks.start(self._judge(event)))
         self._channel.on("Fetch.authRequired", lambda event: self._tasks.start(self._authenticate(event)))
         await self._channel.send("Fetch.enable", patterns=_PATTERNS, handleAuthRequests=True)
+
+    @contextmanager
+    def acting(self, target: str, typed: Sequence[str] = ()) -> Iterator[None]:
+        yield
+
+    async def watch(self, page: object) -> None:
+        """Call this for each page that becomes a tab."""
+
+    async def decided(self) -> None:
+        """Wait until no request waits for the user."""
 
     def drop_held(self) -> None:
         self._tasks.cancel()
@@ -111,7 +122,8 @@ class Gate:
     async def _request(self, event: Message, visit: Visit | None) -> Verdict:
         url = event["request"]["url"]
         if not self.user_in_control:
-            self.sending.check(event["request"])
+            if self.options.conduct == "read_only":
+                self.sending.check(event["request"])
         if visit is not None:
             self.policy.check(url)
             if self._admit is not None and not self.user_in_control:

@@ -1,27 +1,14 @@
 """API keys: from the environment, else the OS keyring, else memory until the app closes."""
 
-import asyncio
 import os
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
+from deepthink.engine import vault
 from deepthink.engine.errors import InputError
 from deepthink.engine.models.providers import Choice
 
-T = TypeVar("T")
 Source = Literal["environment", "keyring", "memory"]
-
-_SERVICE = "deepthink"
-# Long enough for a person to unlock the keyring, where a key is certainly needed.
-_UNLOCK_SECONDS = 45.0
-_GLANCE_SECONDS = 3.0
-
-
-class _NoKeyring(Exception):
-    """There is none, or it stayed locked."""
 
 
 class Keys:
@@ -36,9 +23,9 @@ class Keys:
             return self._held[account], "memory"
         if key := os.environ.get(choice.provider.key_variable or "", "").strip():
             return _checked(key), "environment"
-        with suppress(_NoKeyring):
-            seconds = _UNLOCK_SECONDS if patient else _GLANCE_SECONDS
-            if key := await _ask(lambda keyring: keyring.get_password(_SERVICE, account), seconds):
+        with suppress(vault.NoKeyring):
+            seconds = vault.UNLOCK_SECONDS if patient else vault.GLANCE_SECONDS
+            if key := await vault.read(account, seconds):
                 return key, "keyring"
         return None
 
@@ -51,8 +38,8 @@ class Keys:
         self.hold(choice, key)
         account = _account(choice)
         try:
-            await _ask(lambda keyring: keyring.set_password(_SERVICE, account, key.strip()), _UNLOCK_SECONDS)
-        except _NoKeyring:
+            await vault.write(account, key.strip())
+        except vault.NoKeyring:
             return "memory"
         del self._held[account]
         return "keyring"
@@ -62,15 +49,15 @@ class Keys:
         account = _account(choice)
         was_held = self._held.pop(account, None) is not None
         try:
-            await _ask(lambda keyring: keyring.delete_password(_SERVICE, account), _UNLOCK_SECONDS)
-        except _NoKeyring:
+            await vault.delete(account)
+        except vault.NoKeyring:
             return was_held
         return True
 
     async def keyring_works(self) -> bool:
         try:
-            await _ask(lambda keyring: keyring.get_password(_SERVICE, "probe"), _GLANCE_SECONDS)
-        except _NoKeyring:
+            await vault.read("probe", vault.GLANCE_SECONDS)
+        except vault.NoKeyring:
             return False
         return True
 
@@ -84,23 +71,3 @@ def _checked(key: str) -> str:
     if not key or not key.isascii() or not key.isprintable() or " " in key:
         raise InputError("The key is empty, or holds spaces or unusual characters; copy it again.")
     return key
-
-
-async def _ask(question: Callable[[Any], T], seconds: float) -> T:
-    """A locked keyring can block for ever, so it gets a thread that nothing waits for at exit."""
-    answer: Future[T] = Future()
-    answer.set_running_or_notify_cancel()
-
-    def ask() -> None:
-        import keyring
-
-        try:
-            answer.set_result(question(keyring))
-        except Exception:  # noqa: BLE001 - each back end, and D-Bus under it, raises classes of its own
-            answer.set_exception(_NoKeyring())
-
-    threading.Thread(target=ask, daemon=True).start()
-    try:
-        return await asyncio.wait_for(asyncio.wrap_future(answer), seconds)
-    except TimeoutError:
-        raise _NoKeyring from None
