@@ -18,10 +18,12 @@ from deepthink.engine.models.model import Model
 from deepthink.engine.models.providers import Choice
 from deepthink.engine.progress import Report, unreported
 from deepthink.engine.prompts import Message, prompt
+from deepthink.engine.runs.approvals import Approvals
 from deepthink.engine.runs.budget import Budget
 from deepthink.engine.runs.events import Event
 from deepthink.engine.runs.runs import Runs
-from deepthink.engine.settings import change_settings, load_settings
+from deepthink.engine.settings import Settings, change_settings, load_settings
+from deepthink.engine.site_secrets import SiteSecrets
 from deepthink.engine.store.database import Database
 from deepthink.engine.web.addresses import AddressPolicy
 from deepthink.engine.web.search import WebSearch
@@ -42,8 +44,10 @@ class Deepthink:
         self.settings = load_settings(self.home.settings)
         self.database = Database(self.home.database)
         self.runs = Runs(self.database, self.home.locks)
+        self.approvals = Approvals(self.database, self._fresh_settings, self.change_settings)
         self.archive = Archive(self.database)
         self.keys = Keys()
+        self.secrets = SiteSecrets(self.home.data)
         self.hub = Hub(self.home.cache, self.settings.models.mirror)
         self.encoders = Encoders(self.hub)
         self.parser = Worker("parser")
@@ -85,6 +89,11 @@ class Deepthink:
     def journal_folder(self) -> Path:
         folder = self.settings.journal.folder
         return self.home.config / Path(folder).expanduser() if folder else self.home.journal
+
+    @property
+    def downloads_folder(self) -> Path:
+        folder = self.settings.task.downloads
+        return self.home.config / Path(folder).expanduser() if folder else self.home.downloads
 
     def address_policy(self, named: Iterable[str]) -> AddressPolicy:
         """A run's policy: the user's lists, and the addresses that they named for it."""
@@ -134,6 +143,9 @@ class Deepthink:
         if key and await self.keys.store(choice, key) == "memory":
             return reply, "No keyring could be opened, so the key lasts only until Deepthink closes."
         return reply, None
+
+    async def _fresh_settings(self) -> Settings:
+        return await asyncio.to_thread(load_settings, self.home.settings)
 
     async def _chat(self, model: Model, messages: list[Message], *, max_tokens: int) -> str:
         run = self.runs.new(Budget())

@@ -72,6 +72,12 @@ class ToolError(DeepthinkError):
     """The model's turn: its call was wrong or was refused, and it may try another."""
 
 
+class NeedsApproval(DeepthinkError):
+    """The user's turn: a run waits for an approval, and no one is there to give it."""
+
+    exit_code = 3
+
+
 class BudgetSpent(DeepthinkError):
     """A run has used up one of its limits."""
 

@@ -13,6 +13,7 @@ class Home:
     data: Path
     journal: Path
     cache: Path
+    downloads: Path
 
     @classmethod
     def find(cls) -> "Home":
@@ -20,9 +21,10 @@ class Home:
         system = platformdirs.PlatformDirs("deepthink", appauthor=False)
         cache = _folder_from("DEEPTHINK_CACHE") or system.user_cache_path
         if home := _folder_from("DEEPTHINK_HOME"):
-            return cls(home, home, home / "journal", cache)
+            return cls(home, home, home / "journal", cache, home / "downloads")
         journal = system.user_documents_path / "Deepthink"
-        return cls(system.user_config_path, system.user_data_path, journal, cache)
+        downloads = system.user_downloads_path / "Deepthink"
+        return cls(system.user_config_path, system.user_data_path, journal, cache, downloads)
 
     @property
     def settings(self) -> Path:
@@ -35,6 +37,14 @@ class Home:
     @property
     def locks(self) -> Path:
         return self.data / "locks"
+
+    @property
+    def browser_profiles(self) -> Path:
+        return self.data / "browser-profiles"
+
+    @property
+    def routines(self) -> Path:
+        return self.data / "routines"
 
 
 def _folder_from(variable: str) -> Path | None:

@@ -8,6 +8,7 @@ from typing import Any, Literal, get_type_hints
 from pydantic import BaseModel, ValidationError, create_model
 
 from deepthink.engine.errors import ToolError
+from deepthink.engine.evidence.observations import Observation
 from deepthink.engine.runs.run import Effect, Run
 from deepthink.engine.settings import first_problem
 
@@ -17,6 +18,7 @@ class ToolResult(BaseModel):
 
     ok: bool
     text: str
+    observed: tuple[Observation, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,9 @@ class Registry:
     async def call(self, run: Run, path: str, call: Call) -> ToolResult:
         """Check, do and record a call. One that is wrong or refused goes back to the model as a result."""
         try:
-            tool, arguments = self._admitted(run, call)
+            tool, arguments = self._checked(call)
+            if tool.effect not in run.effects:
+                raise ToolError(f"This run may not use “{tool.name}”, whose effect is {tool.effect}.")
             intent = {"action": tool.name, **call.arguments}
             return await run.step(
                 path, intent, lambda: tool.function(**arguments), ToolResult, effect=tool.effect
@@ -59,12 +63,18 @@ class Registry:
         except ToolError as error:
             return ToolResult(ok=False, text=str(error))
 
-    def _admitted(self, run: Run, call: Call) -> tuple[Tool, dict[str, Any]]:
+    async def call_for_user(self, call: Call) -> ToolResult:
+        """A call that the user makes in person needs no permission, and is not recorded."""
+        try:
+            tool, arguments = self._checked(call)
+            return await tool.function(**arguments)
+        except ToolError as error:
+            return ToolResult(ok=False, text=str(error))
+
+    def _checked(self, call: Call) -> tuple[Tool, dict[str, Any]]:
         tool = self.tools.get(call.tool)
         if tool is None:
             raise ToolError(f"There is no action “{call.tool}”; use one of {', '.join(self.tools)}.")
-        if tool.effect not in run.effects:
-            raise ToolError(f"This run may not use “{tool.name}”, whose effect is {tool.effect}.")
         try:
             checked = tool.schema.model_validate({**call.arguments, "action": tool.name})
         except ValidationError as error:

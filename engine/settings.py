@@ -28,9 +28,22 @@ class ExploreSettings(Section):
     policy: PolicyName = Field("auto", description="`auto` is guided for the built-in model, else open.")
 
 
+class TaskSettings(Section):
+    steps: int = Field(40, ge=1, description="The most actions in a task.")
+    policy: PolicyName = Field("auto", description="`auto` is guided for the built-in model, else open.")
+    vision: bool | None = Field(None, description="Whether the model can see images; looked up if not set.")
+    downloads: str | None = Field(None, description="Where downloads are saved.")
+
+
+class ApprovalSettings(Section):
+    always_send: list[str] = Field([], description="Origins that tasks may send to without asking.")
+    always_visit: list[str] = Field([], description="Origins that tasks may visit without asking.")
+
+
 class BrowserSettings(Section):
     executable: str | None = Field(None, description="Path of Chrome, Edge or Chromium; found if not set.")
     pace: Pace = Field("human", description="`human`, `brisk` or `instant` input.")
+    profile: str = Field("default", description="The browser profile that tasks use.")
 
 
 class WebSettings(Section):
@@ -63,6 +76,8 @@ class Settings(Section):
     base_url: str | None = Field(None, description="The provider's address, if not its usual one.")
     language: str | None = Field(None, description="A code such as `de`; else the topic's or the system's.")
     explore: ExploreSettings = ExploreSettings()
+    task: TaskSettings = TaskSettings()
+    approvals: ApprovalSettings = ApprovalSettings()
     browser: BrowserSettings = BrowserSettings()
     web: WebSettings = WebSettings()
     models: ModelsSettings = ModelsSettings()

@@ -1,4 +1,4 @@
-"""Where one exploration may go: its start, its address policy, and whether the network is there."""
+"""Where one run may go: its start, its address policy, and whether the network is there."""
 
 import asyncio
 import re
@@ -16,12 +16,18 @@ from deepthink.engine.web.folders import Folders
 from deepthink.engine.web.manners import Manners
 
 _HOST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+|\[[\da-f:]+\])(:\d+)?([/?#].*)?", re.IGNORECASE)
+# Without a scheme, "report.zip" and "notes.md" would pass for sites.
+_USUAL_ENDING = re.compile(
+    r"\.(com|org|net|edu|gov|io|co|dev|app|info|shop|eu|uk|us|ca|au|nz|de|at|ch|es|mx|fr|it|nl|be|se|jp|br|in)$"
+)
 _FILE_NAME = re.compile(r"[^/]*\.(html?|md|pdf|txt)", re.IGNORECASE)
 
 
 class Territory:
-    def __init__(self, engine: Deepthink, allow: Sequence[str]) -> None:
-        self.policy = engine.address_policy(map(_with_scheme, allow))
+    def __init__(self, engine: Deepthink, allow: Sequence[str], *, confines: bool = True) -> None:
+        """One that `confines` keeps to named origins after private reading. A task asks instead."""
+        self._confines = confines
+        self.policy = engine.address_policy(map(with_scheme, allow))
         self.search = engine.search
         self.folders = Folders()
         self._fetcher = Fetcher(self.policy, self.folders)
@@ -31,9 +37,9 @@ class Territory:
         """Admit what the user named, an address or a folder, and give the address to open."""
         path = await asyncio.to_thread(_as_path, start)
         if not path and re.match(r"\w+://[^/?#]*@", start):
-            raise InputError("The address holds a name or password, and exploring is signed out; remove it.")
+            raise InputError("The address holds a name or password, which would be stored; remove it.")
         try:
-            url = await asyncio.to_thread(self.folders.mount, path) if path else _with_scheme(start)
+            url = await asyncio.to_thread(self.folders.mount, path) if path else with_scheme(start)
             self.policy.name(url)
             self.policy.check(url)
         except AddressRefused as error:
@@ -44,7 +50,7 @@ class Territory:
     async def note_reading(self, url: str) -> None:
         """A folder or a private address is private reading, after which the run keeps to named origins."""
         origin = Origin.of(url)
-        if not self.policy.confined and self.policy.is_named(origin):
+        if self._confines and not self.policy.confined and self.policy.is_named(origin):
             self.policy.confined = self.folders.serves(url) or await _is_private(origin)
 
     def enter_manual(self) -> str:
@@ -80,6 +86,19 @@ def is_address(text: str) -> bool:
     return bool(re.fullmatch(r"https?://\S+", text, re.IGNORECASE))
 
 
+def addresses_in(text: str) -> list[str]:
+    """The web addresses and bare domains in what the user wrote, but no e-mail address or file name."""
+    words = (word.lstrip("([<\"'“„«").rstrip(".,;:!?)]>\"'”“»") for word in text.split())
+    return list(dict.fromkeys(with_scheme(word) for word in words if is_address(word) or _is_domain(word)))
+
+
+def _is_domain(word: str) -> bool:
+    match = _HOST.fullmatch(word)
+    if match and match[1].lower() == "localhost":
+        return bool(match[3])
+    return bool(match and (match[1].lower().startswith("www.") or _USUAL_ENDING.search(match[1])))
+
+
 def _as_path(start: str) -> Path | None:
     if start.lower().startswith("file:"):
         return Path(url2pathname(urlsplit(start).path))
@@ -91,8 +110,8 @@ def _as_path(start: str) -> Path | None:
     return None if _HOST.fullmatch(start) and not _FILE_NAME.fullmatch(start) else Path(start)
 
 
-def _with_scheme(address: str) -> str:
-    if match := _HOST.fullmatch(address):
+def with_scheme(address: str) -> str:
+    if (match := _HOST.fullmatch(address)) and not _FILE_NAME.fullmatch(address):
         return f"{'http' if is_loopback(match[1].strip('[]')) else 'https'}://{address}"
     return address
 

@@ -1,5 +1,6 @@
 """The job that calls litellm. It runs only in the model worker, since the import stalls a process."""
 
+import base64
 import os
 from dataclasses import dataclass, field
 from functools import cache
@@ -28,6 +29,7 @@ class Request:
     priced: bool
     key: str | None = field(default=None, repr=False)
     options: dict[str, Any] = field(default_factory=dict)
+    image: bytes | None = field(default=None, repr=False)
 
 
 class Reply(BaseModel):
@@ -55,12 +57,17 @@ def has_price(model: str) -> bool:
     return model in prices or model.partition("/")[2] in prices
 
 
+def takes_images(model: str) -> bool:
+    known = _litellm().model_cost
+    return any(known.get(name, {}).get("supports_vision") for name in (model, model.partition("/")[2]))
+
+
 async def complete(request: Request) -> Reply | Failure:
     litellm = _litellm()
     try:
         response = await litellm.acompletion(
             model=request.model,
-            messages=request.messages,
+            messages=_messages(request),
             api_base=request.base_url,
             # The OpenAI client refuses to start with no key, even for a server that wants none.
             api_key=request.key or ("none" if request.model.startswith("openai/") else None),
@@ -82,6 +89,15 @@ async def complete(request: Request) -> Reply | Failure:
     thinking = getattr(message, "reasoning_content", None) or ""
     name = request.model.partition("/")[2]
     return Reply(text=storable(message.content or ""), thinking=storable(thinking), model=name, usage=usage)
+
+
+def _messages(request: Request) -> list[Any]:
+    if request.image is None:
+        return request.messages
+    *earlier, last = request.messages
+    image = {"url": f"data:image/jpeg;base64,{base64.b64encode(request.image).decode()}"}
+    parts = [{"type": "text", "text": last["content"]}, {"type": "image_url", "image_url": image}]
+    return [*earlier, {**last, "content": parts}]
 
 
 def _failure(error: BaseException, key: str | None) -> Failure:

@@ -1,6 +1,7 @@
 """The one route to a language model: budgeted, retried and recorded under a run."""
 
 import asyncio
+import hashlib
 import json
 import time
 from contextlib import nullcontext
@@ -81,6 +82,13 @@ class Model:
     def writes(self, language: str) -> bool:
         return not (self.builtin and self.builtin.entry.languages) or language in self.builtin.entry.languages
 
+    async def sees(self) -> bool:
+        """Whether the model is known to take images."""
+        if self.builtin:
+            return False
+        model = f"{self.choice.provider.route}/{(await self._connect(unreported)).model}"
+        return await self._worker.call(partial(completion.takes_images, model), deadline=_IMPORT_SECONDS)
+
     async def prepare(self, report: Report = unreported) -> None:
         """Do now what would make the first call slow: download, start, import."""
         warming = asyncio.ensure_future(self._worker.call(completion.warm_up, deadline=_IMPORT_SECONDS))
@@ -107,9 +115,10 @@ class Model:
         *,
         max_tokens: int = 200,
         temperature: float = 0,
+        image: bytes | None = None,
     ) -> Shape:
         """A reply in the given shape. An unusable one is sent back once; a second raises `ReplyError`."""
-        ask = partial(self.say, run, shape=shape, max_tokens=max_tokens, temperature=temperature)
+        ask = partial(self.say, run, shape=shape, max_tokens=max_tokens, temperature=temperature, image=image)
         reply = await ask(f"{path}/try1", messages)
         try:
             return parse(shape, reply.text, reply.thinking)
@@ -128,8 +137,12 @@ class Model:
         max_tokens: int = 1024,
         temperature: float = 0,
         urgent: bool = False,
+        image: bytes | None = None,
     ) -> Reply:
-        """One call, stored under `path`. An `urgent` one is served ahead of background work."""
+        """One call, stored under `path`. An `urgent` one is served ahead of background work.
+
+        `image` is a JPEG that goes with the last message.
+        """
         schema = strict_schema(shape) if shape else None
         options: dict[str, Any] = {"max_tokens": max_tokens}
         if not self.choice.provider.hosted:
@@ -139,21 +152,31 @@ class Model:
             await self._refuse_unpriced(run)
             run.reserve_call()
             began = time.monotonic()
-            reply = await self._persist(messages, schema, options, urgent)
+            reply = await self._persist(messages, schema, options, urgent, image)
             seconds = round(time.monotonic() - began, 3)
             await run.charge(ModelCalled(path=path, model=reply.model, usage=reply.usage, seconds=seconds))
             return reply
 
-        return await run.step(path, {"messages": messages, "schema": schema, **options}, produce, Reply)
+        intent = {"messages": messages, "schema": schema, **options}
+        if image:
+            intent["image"] = hashlib.sha256(image).hexdigest()
+        return await run.step(path, intent, produce, Reply)
 
     async def _persist(
-        self, messages: list[Message], schema: dict[str, Any] | None, options: dict[str, Any], urgent: bool
+        self,
+        messages: list[Message],
+        schema: dict[str, Any] | None,
+        options: dict[str, Any],
+        urgent: bool,
+        image: bytes | None,
     ) -> Reply:
         waits, manner = iter(_WAITS), self._manner
         while True:
             to = await self._connect(unreported)
             async with self.builtin.turn(urgent) if self.builtin else nullcontext():
-                result = await self._call(self._request(to, manner, messages, schema, options))
+                result = await self._call(
+                    replace(self._request(to, manner, messages, schema, options), image=image)
+                )
             if isinstance(result, Reply):
                 self._manner = manner
                 return result

@@ -14,6 +14,7 @@ class Request(BaseModel):
     """`action` says it in words, such as "Send a form to /checkout". `origin` is the site that would get it.
 
     `target` and `values` are exactly what would be sent, less one-time tokens, and with secrets concealed.
+    `source` is the origin of the page that set it off.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -23,6 +24,7 @@ class Request(BaseModel):
     origin: str
     target: str = ""
     values: dict[str, str] = {}
+    source: str = ""
 
     @property
     def binding(self) -> str:

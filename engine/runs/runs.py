@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from deepthink.engine.errors import DeepthinkError, InputError, Stopped, StorageError
 from deepthink.engine.files import writing_to
 from deepthink.engine.runs.budget import Budget, Usage
-from deepthink.engine.runs.events import Event, Listener, RunStarted, Status, tell
+from deepthink.engine.runs.events import Event, Listener, Payload, RunStarted, Status, StatusChanged, tell
 from deepthink.engine.runs.run import READ_ONLY, Effect, Run
 from deepthink.engine.store.database import Database
 from deepthink.engine.text import one_line
@@ -57,6 +57,13 @@ class Runs:
         run.listeners.append(self._tell)
         return run
 
+    def continuing(self, listing: RunListing, budget: Budget, effects: Collection[Effect]) -> Run:
+        """A stored run, to be listened to and then `resumed`. What it has used counts against `budget`."""
+        run = Run(self._database, listing.run, budget=budget, effects=effects)
+        run.usage = listing.usage
+        run.listeners.append(self._tell)
+        return run
+
     @asynccontextmanager
     async def owned(self, run: Run, kind: str, title: str) -> AsyncIterator[None]:
         """Store the run and hold its lock. Unless the block sets a last status, the way it ends does."""
@@ -66,25 +73,20 @@ class Runs:
                 "INSERT INTO runs (id, kind, title, parent, status, created, usage) VALUES (?,?,?,?,?,?,?)",
                 *(run.id, kind, one_line(title), parent, run.status, datetime.now(UTC).isoformat(), "{}"),
             )
-            watching = asyncio.create_task(self._pass_on_stops(run))
-            status: Status = "failed"
-            error = None
-            try:
-                await run.emit(RunStarted(kind=kind, title=title, budget=run.budget, parent=parent))
+            async with self._going(run, RunStarted(kind=kind, title=title, budget=run.budget, parent=parent)):
                 yield
-                status = "done"
-            except (asyncio.CancelledError, Stopped):
-                status = "stopped"
-                raise
-            except DeepthinkError as failure:
-                error = str(failure)
-                raise
-            finally:
-                watching.cancel()
-                if run.status in LIVE:
-                    # With the disk full, the next start marks the run instead.
-                    with suppress(StorageError):
-                        await run.set_status(status, error)
+
+    @asynccontextmanager
+    async def resumed(self, run: Run) -> AsyncIterator[None]:
+        """As `owned`, for a stored run that has no other owner and is not done."""
+        async with self._locked(run.id) as is_ours:
+            if not is_ours:
+                raise InputError(f"Run {run.id} is still going in another window or terminal; use it there.")
+            if (await self.find(run.id)).status == "done":
+                raise InputError(f"Run {run.id} is done, so there is nothing to resume; start a new one.")
+            await self._database.write("UPDATE runs SET stops = 0, settled = 0 WHERE id = ?", run.id)
+            async with self._going(run, StatusChanged(status="running")):
+                yield
 
     @asynccontextmanager
     async def adopted(self, id: str) -> AsyncIterator[Run | None]:
@@ -134,9 +136,40 @@ class Runs:
     async def request_stop(self, id: str) -> tuple[RunListing, bool]:
         """Stop a run, whichever process owns it. Returns the run, and whether it was still going."""
         listing = await self.find(id)
-        if listing.status in LIVE:
-            await self._database.write("UPDATE runs SET stops = stops + 1 WHERE id = ?", listing.run)
-        return listing, listing.status in LIVE
+        if listing.status not in (*LIVE, "needs_approval"):
+            return listing, False
+        await self._database.write("UPDATE runs SET stops = stops + 1 WHERE id = ?", listing.run)
+        async with self.adopted(listing.run) as run:
+            if run and run.status == "needs_approval":
+                await self._database.write("DELETE FROM approvals WHERE run = ? AND NOT used", run.id)
+                await run.set_status("stopped")
+        return listing, True
+
+    async def is_owned(self, id: str) -> bool:
+        async with self._locked(id) as is_free:
+            return not is_free
+
+    @asynccontextmanager
+    async def _going(self, run: Run, first: Payload) -> AsyncIterator[None]:
+        watching = asyncio.create_task(self._pass_on_stops(run))
+        status: Status = "failed"
+        error = None
+        try:
+            await run.emit(first)
+            yield
+            status = "done"
+        except (asyncio.CancelledError, Stopped):
+            status = "stopped"
+            raise
+        except DeepthinkError as failure:
+            error = str(failure)
+            raise
+        finally:
+            watching.cancel()
+            if run.status in LIVE:
+                # With the disk full, the next start marks the run instead.
+                with suppress(StorageError):
+                    await run.set_status(status, error)
 
     async def _pass_on_stops(self, run: Run) -> None:
         passed = 0

@@ -46,4 +46,14 @@ MIGRATIONS: dict[str, list[str]] = {
         """CREATE VIRTUAL TABLE entry_words
             USING fts5 (title, body, tokenize = 'porter unicode61 remove_diacritics 2')""",
     ],
+    "approvals": [
+        """CREATE TABLE approvals (
+            id TEXT PRIMARY KEY,
+            run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+            binding TEXT NOT NULL,
+            approval TEXT NOT NULL,
+            answer TEXT,
+            used INTEGER NOT NULL DEFAULT 0
+        )""",
+    ],
 }

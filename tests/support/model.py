@@ -28,9 +28,16 @@ def refusal(status, message, **headers):
 
 
 def asked_for(request):
-    """Which of the explorer's prompts this is, told by the fields of its schema."""
+    """Which of the prompts this is, told by the fields of its schema."""
     fields = request.get("response_format", {}).get("json_schema", {}).get("schema", {}).get("properties", {})
-    names = {"choice": "pick", "keywords": "focus", "note": "note", "questions": "closing", "next": "act"}
+    names = {
+        "choice": "pick",
+        "keywords": "focus",
+        "note": "note",
+        "questions": "closing",
+        "next": "act",
+        "actions": "do",
+    }
     return next((name for field, name in names.items() if field in fields), "chat")
 
 

@@ -1,43 +1,24 @@
 """What the user asks of an exploration."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import Field, field_validator
 
-from deepthink.engine.errors import InputError
-from deepthink.engine.language import checked_code
+from deepthink.agent.browsing.options import OutingOptions
 from deepthink.engine.runs.budget import Budget
-from deepthink.engine.settings import MOST_TABS, Pace, PolicyName, Settings, first_problem
+from deepthink.engine.settings import MOST_TABS, Settings
 from deepthink.engine.text import one_line
 
-Count = Annotated[int, Field(ge=1)]
 
-
-class ExploreOptions(BaseModel):
+class ExploreOptions(OutingOptions):
     """What is None comes from settings. `minutes` alone sets no limit on steps."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     topic: Annotated[str, Field(max_length=500)] | None = None
     start: str | None = None
-    steps: Count | None = None
     minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     until_stopped: bool = False
     tabs: Annotated[int, Field(ge=1, le=MOST_TABS)] | None = None
-    pace: Pace | None = None
-    policy: PolicyName | None = None
-    allow: tuple[str, ...] = ()
-    language: str | None = None
-    max_calls: Annotated[int, Field(ge=0)] | None = None
-    seed: int | None = None
-
-    @classmethod
-    def checked(cls, **values: Any) -> "ExploreOptions":
-        try:
-            return cls(**values)
-        except ValidationError as error:
-            raise InputError(f"An option is wrong ({first_problem(error)}); correct it.") from None
 
     @field_validator("topic", mode="before")
     @classmethod
@@ -48,11 +29,6 @@ class ExploreOptions(BaseModel):
     @classmethod
     def _as_text(cls, start: object) -> object:
         return str(start).strip() or None if isinstance(start, str | Path) else start
-
-    @field_validator("language")
-    @classmethod
-    def _code(cls, language: str | None) -> str | None:
-        return checked_code(language) if language else None
 
     def budget(self, settings: Settings) -> Budget:
         usual = None if self.minutes or self.until_stopped else settings.explore.steps

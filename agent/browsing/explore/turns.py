@@ -1,4 +1,4 @@
-"""The agent loop: check the limits, choose, act, record."""
+"""An explorer's turn in the agent loop: choose, act, record."""
 
 import asyncio
 import itertools
@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from deepthink.agent.browsing.explore import temper
 from deepthink.agent.browsing.explore.actions import Actions
-from deepthink.agent.browsing.explore.events import Reason, Remarked, Steered, StepTaken, Toured
+from deepthink.agent.browsing.explore.events import Remarked, Steered, StepTaken, Toured
 from deepthink.agent.browsing.explore.expedition import Expedition
 from deepthink.agent.browsing.explore.focus import Focus
 from deepthink.agent.browsing.explore.leads import page_key
@@ -24,7 +24,7 @@ from deepthink.engine.web.folders import site_name
 _SHORT_PATIENCE_SECONDS = 20
 
 
-class Loop:
+class Exploring:
     def __init__(
         self,
         expedition: Expedition,
@@ -42,32 +42,23 @@ class Loop:
         self._focus = Focus(expedition, expedition.record.topic)
         self._actions = Actions(expedition)
         self._turns = itertools.count(1)
-        self._seconds = 0.0
         self._host, self._steps_on_host = "", 0
         self._registry = self._actions.registry()
         self._guided = Guided(expedition)
         is_open = self._record.began and self._record.began.policy == "open"
         self._open = Open(expedition, self._registry) if is_open else None
 
-    async def run(self) -> Reason:
-        """Take steps until the budget is spent or there is nowhere to go. Cancelled, it can be run again."""
-        limit, began = self._budget.seconds, time.monotonic()
-        clock = asyncio.timeout(limit and limit - self._seconds)
+    @property
+    def taken(self) -> int:
+        return len(self._record.steps)
+
+    async def turn(self) -> bool:
         try:
-            async with clock:
-                while len(self._record.steps) != self._budget.steps:
-                    await self._turn()
+            await self._turn()
         except _NowhereLeft:
             await self._remark("There was nothing left to read, so I finished early.")
-            return "nothing_left"
-        except TimeoutError:
-            if clock.expired():
-                return "time"
-            raise
-        else:
-            return "steps"
-        finally:
-            self._seconds += time.monotonic() - began
+            return False
+        return True
 
     async def _turn(self) -> None:
         began, self._on.path = time.monotonic(), f"turn{next(self._turns)}"

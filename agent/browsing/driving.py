@@ -1,0 +1,139 @@
+"""The browser with no model, for scripts and other agents: one action in, one reply out."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from deepthink.agent.browsing.controls import Controls
+from deepthink.agent.browsing.extraction import Wanted, extract
+from deepthink.agent.browsing.territory import Territory
+from deepthink.browser.options import BrowserOptions
+from deepthink.browser.outcome import PageError
+from deepthink.browser.session import Browser
+from deepthink.browser.tab import Tab
+from deepthink.browser.view import Element
+from deepthink.engine.core import Deepthink
+from deepthink.engine.errors import AddressRefused, ToolError
+from deepthink.engine.registry import Call, Registry, Tool, ToolResult
+from deepthink.engine.web.addresses import AddressPolicy
+
+
+class _UsersOwn:
+    """The caller is the user: an address that they open is named, and nothing needs approval."""
+
+    def __init__(self, policy: AddressPolicy) -> None:
+        self._policy = policy
+
+    def admit(self, url: str) -> None:
+        try:
+            self._policy.name(url)
+        except AddressRefused as error:
+            raise ToolError(str(error)) from None
+
+    async def fill_in(self, text: str, element: Element | None) -> tuple[str, str | None]:
+        return text, None
+
+    async def file(self, name: str, element: Element | None) -> Path:
+        path = await asyncio.to_thread(_existing, name)
+        if path is None:
+            raise ToolError(f"“{name}” is not a file; check its path.")
+        return path
+
+    async def confirm(self, tab: Tab) -> None:
+        pass
+
+    def caution(self, element: Element | None) -> AbstractContextManager[object]:
+        return nullcontext()
+
+
+class Driver:
+    def __init__(self, browser: Browser, policy: AddressPolicy, language: str) -> None:
+        self._browser = browser
+        self._language = language
+        controls = Controls(browser, _UsersOwn(policy))
+        self._sight = controls.sight
+        own = [Tool(self.look, "read"), Tool(self.extract, "read"), Tool(self.screenshot, "write")]
+        self._registry = Registry([*controls.tools(), *own])
+        self._data: dict[str, Any] | None = None
+
+    async def reply(self, line: str) -> dict[str, Any]:
+        """Do the action that a line of JSON gives, and say what there is to see afterwards."""
+        self._data, before = None, self._sight.news()
+        try:
+            result = await self._registry.call_for_user(_call(line))
+        except ToolError as error:
+            result = ToolResult(ok=False, text=str(error))
+        view, after = await self._sight.look(), self._sight.news()
+        if any(each.kind == "tab" for each in after):
+            view = await self._sight.look()
+        said = [*(each.text for each in before), result.text, *(each.text for each in after)]
+        return {
+            "ok": result.ok,
+            "outcome": " ".join(said),
+            "url": self._sight.url,
+            "title": view.title,
+            "view": view.text,
+            "elements": [asdict(element) for element in view.elements],
+            "tabs": [asdict(tab) for tab in self._sight.tabs],
+            "observed": [each.model_dump() for each in (*before, *result.observed, *after)],
+            **({} if self._data is None else {"data": self._data}),
+        }
+
+    async def look(self) -> ToolResult:
+        return ToolResult(ok=True, text="Looked at the page.")
+
+    async def extract(self, fields: list[Wanted]) -> ToolResult:
+        try:
+            page = await self._sight.read()
+        except PageError as error:
+            raise ToolError(str(error)) from None
+        found = await asyncio.to_thread(extract, page, fields, self._language)
+        self._data = {
+            wanted.name: {"value": cut.value, "quote": cut.quote} if (cut := found.get(wanted.name)) else None
+            for wanted in fields
+        }
+        missing = [name for name, cell in self._data.items() if cell is None]
+        if missing:
+            return ToolResult(ok=False, text=f"The page does not give {', '.join(missing)}.")
+        return ToolResult(ok=True, text=f"Extracted {', '.join(self._data)}.")
+
+    async def screenshot(self, path: str) -> ToolResult:
+        if (jpeg := await self._browser.current.marked()) is None:
+            raise ToolError("The page cannot be pictured now; look at it first.")
+        try:
+            await asyncio.to_thread(lambda: Path(path).expanduser().write_bytes(jpeg))
+        except (OSError, ValueError) as error:
+            raise ToolError(f"“{path}” cannot be written ({error}); give another path.") from None
+        return ToolResult(ok=True, text=f"Saved a marked screenshot as {path}.")
+
+
+@asynccontextmanager
+async def driving(engine: Deepthink, options: BrowserOptions, allow: Sequence[str]) -> AsyncIterator[Driver]:
+    territory = Territory(engine, allow, confines=False)
+    browser = await Browser.launch(options, territory.policy, read_pdf=engine.reader.read_bytes)
+    try:
+        yield Driver(browser, territory.policy, options.language)
+    finally:
+        await browser.close()
+
+
+def _call(line: str) -> Call:
+    try:
+        asked = json.loads(line)
+    except (ValueError, RecursionError):
+        raise ToolError('The line is not JSON; send one object a line, such as {"action": "look"}.') from None
+    if not isinstance(asked, dict) or not isinstance(asked.get("action"), str):
+        raise ToolError('The line names no action; send an object such as {"action": "look"}.')
+    return Call(asked.pop("action"), asked)
+
+
+def _existing(name: str) -> Path | None:
+    try:
+        path = Path(name).expanduser().absolute()
+        return path if path.is_file() else None
+    except (OSError, RuntimeError, ValueError):
+        return None

@@ -1,0 +1,1 @@
+"""Tasks: doing something for the user, with their approval, and saying honestly how it went."""

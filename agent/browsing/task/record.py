@@ -1,0 +1,135 @@
+"""A task as its events tell it. The agent, the window and the terminal all read this."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from deepthink.agent.browsing.task import events
+from deepthink.agent.browsing.task.events import Noted, StepTaken
+from deepthink.agent.browsing.task.options import TaskOptions
+from deepthink.engine.evidence.observations import Observation
+from deepthink.engine.runs.approvals import Approval, ApprovalAnswered, ApprovalAsked
+from deepthink.engine.runs.events import Event, Kind, Notice, Payload, Status, StatusChanged
+
+KIND = "task"
+
+PAYLOADS: tuple[Kind, ...] = (
+    *(StepTaken, Noted, StatusChanged, Notice, ApprovalAsked, ApprovalAnswered),
+    *(events.Began, events.Noticed, events.Told, events.Asked, events.TakenOver),
+    *(events.Suspended, events.Resumed, events.Finished),
+)
+
+
+@dataclass
+class TaskRecord:
+    run: str
+    began: events.Began | None = None
+    resumed: events.Resumed | None = None
+    suspended: events.Suspended | None = None
+    finished: events.Finished | None = None
+    status: Status = "running"
+    error: str | None = None
+    steps: list[StepTaken] = field(default_factory=list)
+    notes: list[Noted] = field(default_factory=list)
+    # All that was observed, during steps and between them, in order.
+    observed: list[Observation] = field(default_factory=list)
+    told: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    # What awaits the user now.
+    approvals: list[Approval] = field(default_factory=list)
+    question: str | None = None
+    # Bindings of the requests that were let go during a step whose outcome was never recorded.
+    unsure: set[str] = field(default_factory=set)
+    # Every event that is known here, and what happened and when, in words.
+    history: list[Payload] = field(default_factory=list)
+    log: list[tuple[datetime, str]] = field(default_factory=list)
+    _released: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, run: str, stored: Iterable[Event]) -> "TaskRecord":
+        record = cls(run)
+        for event in stored:
+            record.add(event)
+        return record
+
+    @property
+    def options(self) -> TaskOptions:
+        latest = self.resumed or self.began
+        assert latest is not None
+        return latest.options
+
+    @property
+    def goal(self) -> str:
+        return self.options.goal
+
+    @property
+    def language(self) -> str:
+        return self.options.language or "en"
+
+    @property
+    def downloads(self) -> list[str]:
+        return [each.subject for each in self.observed if each.kind == "download" and each.ok]
+
+    def add(self, event: Event) -> None:
+        if payload := event.payload(*PAYLOADS):
+            self.history.append(payload)
+            if line := self._take(payload):
+                self.log.append((event.time, line))
+
+    def _take(self, payload: Payload) -> str | None:
+        match payload:
+            case StepTaken():
+                self.steps.append(payload)
+                self.observed += payload.observed
+                self._released.clear()
+                self.question = None
+                return f"Step {payload.number}{'' if payload.ok else ' failed'}: {payload.text}"
+            case events.Noticed():
+                self.observed += payload.observed
+                return " ".join(each.text for each in payload.observed)
+            case Noted():
+                self.notes.append(payload)
+            case events.Told():
+                self.told.append(payload.text)
+                self.question = None
+                return f"You said: {payload.text}"
+            case events.Asked():
+                self.question = payload.question
+            case ApprovalAsked():
+                self.approvals.append(payload.approval)
+            case ApprovalAnswered():
+                return self._answered(payload)
+            case Notice():
+                self.notices.append(payload.text)
+                return payload.text
+            case StatusChanged():
+                self._changed(payload)
+            case events.TakenOver():
+                return "You took over."
+            case events.Began():
+                self.began = payload
+            case events.Suspended():
+                self.suspended = payload
+            case events.Resumed():
+                self.resumed, self.finished = payload, None
+                self.approvals.clear()
+                return "Resumed."
+            case events.Finished():
+                self.finished = payload
+        return None
+
+    def _answered(self, answered: ApprovalAnswered) -> str:
+        approval = answered.approval
+        self.approvals = [each for each in self.approvals if each.id != approval.id]
+        if answered.approved and approval.kind == "repeat":
+            self.unsure.discard(approval.model_copy(update={"kind": "send"}).binding)
+        if answered.approved and approval.kind in ("send", "repeat"):
+            self._released.add(approval.model_copy(update={"kind": "send"}).binding)
+        return f"{'Approved' if answered.approved else 'Denied'}: {approval.action}"
+
+    def _changed(self, change: StatusChanged) -> None:
+        self.status, self.error = change.status, change.error
+        if change.status not in ("running", "needs_approval"):
+            self.approvals.clear()
+            self.question = None
+            self.unsure |= self._released

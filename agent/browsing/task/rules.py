@@ -1,0 +1,98 @@
+"""What a model's actions must keep to. The browser's gate holds what a page sends; this covers the rest."""
+
+import re
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from deepthink.agent.browsing.task.record import TaskRecord
+from deepthink.browser.session import Browser
+from deepthink.browser.tab import Tab
+from deepthink.browser.view import Element
+from deepthink.engine.errors import AddressRefused, ToolError
+from deepthink.engine.evidence.words import phrases_in
+from deepthink.engine.language import shipped, word_set
+from deepthink.engine.runs.requests import Consent, Request
+from deepthink.engine.site_secrets import SiteSecrets
+from deepthink.engine.web.addresses import AddressPolicy
+
+_PLACEHOLDER = re.compile(r"<secret:([^<>]*)>")
+# A longer label is prose that happens to hold such a word.
+_LONGEST_LABEL_WORDS = 6
+
+
+class TaskRules:
+    def __init__(
+        self,
+        browser: Browser,
+        policy: AddressPolicy,
+        secrets: SiteSecrets,
+        record: TaskRecord,
+        consent: Consent,
+    ) -> None:
+        self._browser = browser
+        self._policy = policy
+        self._secrets = secrets
+        self._record = record
+        self._consent = consent
+
+    def admit(self, url: str) -> None:
+        if _PLACEHOLDER.search(url):
+            raise ToolError("A secret can only be typed into a field of its own site.")
+        try:
+            self._policy.check(url)
+        except AddressRefused as error:
+            raise ToolError(str(error)) from None
+
+    async def fill_in(self, text: str, element: Element | None) -> tuple[str, str | None]:
+        if not (names := _PLACEHOLDER.findall(text)):
+            return text, None
+        if element is None:
+            raise ToolError("A secret can only be typed into a field that is on screen.")
+        values = {}
+        for name in names:
+            if (value := await self._secrets.get(element.origin, name)) is None:
+                raise ToolError(f"There is no secret “{name}” for {element.origin}, so nothing was typed.")
+            self._browser.secrets.add(value, f"<secret:{name}>", element.origin)
+            values[name] = value
+        self._browser.private = True
+        return _PLACEHOLDER.sub(lambda match: values[match[1]], text), element.origin
+
+    async def file(self, name: str, element: Element | None) -> Path:
+        offered = [*self._record.options.files, *map(Path, self._record.downloads)]
+        path = next((each for each in offered if name in (each.name, str(each))), None)
+        if path is None:
+            names = ", ".join(each.name for each in offered) or "none"
+            raise ToolError(
+                f"Only a file that the user gave or this task downloaded can be uploaded: {names}."
+            )
+        if element is None:
+            raise ToolError("A file can only be given to a field that is on screen.")
+        action = f"Upload “{path.name}”"
+        await self._require(
+            Request(kind="upload", action=action, origin=element.origin, values={"file": str(path)})
+        )
+        self._browser.private = True
+        return path
+
+    async def confirm(self, tab: Tab) -> None:
+        if (dialog := tab.dialog) is None or dialog.kind == "alert":
+            return
+        message = self._browser.secrets.hide(dialog.message)
+        action = (
+            "Leave a page with unsaved changes"
+            if dialog.kind == "beforeunload"
+            else f"Confirm “{message[:200]}”"
+        )
+        await self._require(Request(kind="confirm", action=action, origin=dialog.origin, target=message))
+        if tab.dialog != dialog:
+            raise ToolError("The dialog has changed meanwhile; look again.")
+
+    def caution(self, element: Element | None) -> AbstractContextManager[object]:
+        """A label that warns makes the gate hold plain links too. No label makes it hold less."""
+        label = element.name if element and len(element.name.split()) <= _LONGEST_LABEL_WORDS else ""
+        warns = any(not word_set(code, "dangerous").isdisjoint(phrases_in(label)) for code in shipped())
+        return self._browser.wary() if warns else nullcontext()
+
+    async def _require(self, request: Request) -> None:
+        if not await self._consent(request):
+            raise ToolError(f"The user did not approve: {request.action}.")

@@ -1,0 +1,273 @@
+"""One task from set-up to its result, also when it is taken up again."""
+
+import asyncio
+import secrets
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import Any, NoReturn, Self
+
+from deepthink.agent.browsing.controls import Controls
+from deepthink.agent.browsing.outing import USUAL_VIEW, Outing, ViewSize, end
+from deepthink.agent.browsing.routines.following import Follower
+from deepthink.agent.browsing.task.errand import Errand, Policy
+from deepthink.agent.browsing.task.events import Began, Move, Resumed, Suspended, TakenOver
+from deepthink.agent.browsing.task.guided.policy import Guided
+from deepthink.agent.browsing.task.notebook import Notebook
+from deepthink.agent.browsing.task.open import Open
+from deepthink.agent.browsing.task.options import TaskOptions
+from deepthink.agent.browsing.task.record import KIND, TaskRecord
+from deepthink.agent.browsing.task.result import TaskResult
+from deepthink.agent.browsing.task.rules import TaskRules
+from deepthink.agent.browsing.task.tools import TaskTools
+from deepthink.agent.browsing.task.turns import Stuck, Working
+from deepthink.agent.browsing.territory import Territory, addresses_in
+from deepthink.browser.launch import find_browser
+from deepthink.browser.live import Watcher
+from deepthink.browser.options import BrowserOptions
+from deepthink.browser.profiles import Profiles
+from deepthink.browser.session import Browser
+from deepthink.engine.awake import awake
+from deepthink.engine.core import Deepthink
+from deepthink.engine.errors import DeepthinkError, InputError, NeedsApproval, Stopped, StorageError
+from deepthink.engine.progress import Progress, Report, unreported
+from deepthink.engine.registry import Registry
+from deepthink.engine.runs.events import Status
+from deepthink.engine.runs.requests import Request
+from deepthink.engine.runs.run import Effect, Run
+
+_EFFECTS: tuple[Effect, ...] = ("read", "write", "external")
+
+
+class Task(Outing):
+    """If it is `attended`, it waits for approvals and answers; if not, it ends where it needs an approval.
+
+    A `plan` is followed before any model is asked. `steer` also answers a question.
+    """
+
+    def __init__(
+        self,
+        engine: Deepthink,
+        options: TaskOptions,
+        *,
+        attended: bool = False,
+        plan: Sequence[Move] = (),
+        routine: str | None = None,
+        watcher: Watcher | None = None,
+        view: ViewSize = USUAL_VIEW,
+        report: Report = unreported,
+        earlier: tuple[Run, TaskRecord] | None = None,
+    ) -> None:
+        run = earlier[0] if earlier else engine.runs.new(options.budget(engine.settings), effects=_EFFECTS)
+        super().__init__(engine, run, watcher, view, report)
+        self.record = earlier[1] if earlier else TaskRecord(run.id)
+        self.run.listeners.insert(0, self.record.add)
+        self._options = options
+        self._attended = attended
+        self._plan, self._routine = list(plan), routine
+        self._profiles = Profiles(engine.home.browser_profiles)
+        self._asking = asyncio.Lock()
+        self._unanswered: asyncio.Future[NeedsApproval] = asyncio.get_running_loop().create_future()
+
+    @classmethod
+    async def resuming(
+        cls, engine: Deepthink, id: str, changes: dict[str, Any] | None = None, **front_end: Any
+    ) -> Self:
+        """A stored task, with any `changes` to its options. It gets as many steps again as it first had."""
+        listing = await engine.runs.find(id)
+        record = TaskRecord.of(listing.run, await engine.runs.events(listing.run))
+        if listing.kind != KIND or record.began is None:
+            raise InputError(
+                f"Run {listing.run} is not a task, and only tasks can be resumed; start it anew."
+            )
+        options = TaskOptions.checked(**dict(record.options) | (changes or {}))
+        budget = options.budget(engine.settings)
+        budget = budget.model_copy(update={"steps": len(record.steps) + (budget.steps or 0)})
+        earlier = engine.runs.continuing(listing, budget, _EFFECTS), record
+        return cls(engine, options, earlier=earlier, **front_end)
+
+    async def go(self) -> TaskResult:
+        """What can be known to fail raises before there is a run. Any later failure is in the result."""
+        engine, options = self._engine, await self._settled_options()
+        territory = Territory(engine, options.allow, confines=False)
+        named = [await territory.enter(address) for address in addresses_in(options.goal)]
+        starts = [await territory.enter(start) for start in options.starts] or named
+        executable = None if options.cdp_url else await self._executable()
+        plan = self.record.began.plan if self.record.began else self._plan
+        model = None if plan else engine.model.name
+        is_new = self.record.began is None
+        if not is_new and (waiting := await self._still_waiting()):
+            return waiting
+        async with (
+            engine.runs.owned(self.run, KIND, options.goal[:200]) if is_new else engine.runs.resumed(self.run)
+        ):
+            if is_new:
+                await self.run.emit(Began(options=options, model=model, routine=self._routine, plan=plan))
+            else:
+                await engine.approvals.withdraw(self.run.id)
+                await self.run.emit(Resumed(options=options, model=model))
+            if warning := engine.settings.warning:
+                await self.run.notice(warning)
+            # A plan opens its own pages, and a task that is resumed goes back to those that it left.
+            await self._to_its_end(territory, [] if plan or self.record.steps else starts, executable)
+        return TaskResult.of(self.record, self.run.usage)
+
+    async def _taken_over(self) -> None:
+        await self.run.emit(TakenOver())
+
+    async def _executable(self) -> str:
+        return await asyncio.to_thread(find_browser, self._engine.settings.browser.executable)
+
+    async def _settled_options(self) -> TaskOptions:
+        options, settings = self._options, self._engine.settings
+        profile = options.browser_profile or settings.browser.profile
+        settled = {
+            "language": await self._language(options.language, options.goal),
+            "policy": self._policy(options.policy or settings.task.policy),
+            "pace": options.pace or settings.browser.pace,
+            "seed": secrets.randbits(31) if options.seed is None else options.seed,
+            "browser_profile": None if options.cdp_url else self._profiles.checked_name(profile),
+            "files": tuple([await asyncio.to_thread(_checked_file, path) for path in options.files]),
+        }
+        return options.model_copy(update=settled)
+
+    async def _still_waiting(self) -> TaskResult | None:
+        """With its question unanswered and no one to ask, the task would only come to the same point."""
+        is_open = any(each.run == self.run.id for each in await self._engine.approvals.pending())
+        if is_open and not self._attended and self._options.approve == "ask":
+            return TaskResult.of(self.record, self.run.usage)
+        return None
+
+    async def _to_its_end(self, territory: Territory, starts: list[str], executable: str | None) -> None:
+        status: Status = "failed"
+        error: str | None = "Something unexpected failed."
+        try:
+            await self.run.unless_stopped(self._browse(territory, starts, executable))
+            status, error = "done", None
+        except NeedsApproval:
+            status, error = "needs_approval", None
+        except Stopped:
+            status, error = "stopped", None
+        except asyncio.CancelledError:
+            status, error = "stopped", None
+            raise
+        except DeepthinkError as failure:
+            error = str(failure)
+        finally:
+            try:
+                await self.run.set_status(status, error)
+                if status != "needs_approval":
+                    await self._engine.approvals.withdraw(self.run.id)
+                    await self.run.settle()
+            except StorageError as failure:
+                self.record.status, self.record.error = "failed", str(failure)
+
+    async def _browse(self, territory: Territory, starts: list[str], executable: str | None) -> None:
+        async with AsyncExitStack() as stack:
+            stack.enter_context(awake())
+            if not (self.record.began and self.record.began.plan):
+                stack.push_async_callback(
+                    end, asyncio.ensure_future(self._engine.model.prepare(self._report))
+                )
+            browser = await self._launch(stack, territory, executable)
+            working = await self._working(browser, territory, starts)
+            stepping = asyncio.ensure_future(self._keep_stepping(working))
+            try:
+                await asyncio.wait([stepping, self._unanswered], return_when=asyncio.FIRST_COMPLETED)
+                if self._unanswered.done():
+                    raise self._unanswered.result()
+                if stepping.result() != "finished":
+                    raise Stuck(
+                        f"The task was not finished in {working.taken} steps; resume it, or allow more."
+                    )
+            finally:
+                await end(stepping)
+                if self.record.finished is None:
+                    await self._suspend(browser, working)
+
+    async def _launch(self, stack: AsyncExitStack, territory: Territory, executable: str | None) -> Browser:
+        engine, options, profile = self._engine, self.record.options, None
+        if name := options.browser_profile:
+            profile = await stack.enter_async_context(self._profiles.held(name, self._queue))
+            if self.run.status == "queued":
+                await self.run.set_status("running")
+        self._report(Progress("Starting the browser"))
+        assert options.pace is not None
+        self.browser = browser = await Browser.launch(
+            BrowserOptions(
+                *(executable, options.pace, options.seed, self.record.language, *self._view),
+                conduct="asking",
+                profile=profile,
+                downloads=engine.downloads_folder,
+                cdp_url=options.cdp_url,
+            ),
+            territory.policy,
+            read_pdf=engine.reader.read_bytes,
+            folders=territory.folders,
+            watcher=self._watcher,
+            consent=self._consent,
+        )
+        stack.push_async_callback(self._close_browser, browser)
+        for notice in browser.notices:
+            await self.run.notice(notice)
+        if self.record.suspended:
+            browser.private = self.record.suspended.private
+        elif self.record.steps:
+            browser.private = True
+        return browser
+
+    async def _queue(self) -> None:
+        waiting = f"Waiting for the browser profile “{self.record.options.browser_profile}”"
+        self._report(Progress(waiting))
+        await self.run.set_status("queued")
+        await self.run.notice(f"{waiting}, which another task or window is using.")
+
+    async def _working(self, browser: Browser, territory: Territory, starts: list[str]) -> Working:
+        engine, record = self._engine, self.record
+        rules = TaskRules(browser, territory.policy, engine.secrets, record, self._consent)
+        errand = Errand(
+            *(engine, self.run, record, browser, territory, Controls(browser, rules)),
+            secrets=await engine.secrets.names(),
+            attended=self._attended,
+            report=self._report,
+        )
+        own = TaskTools(errand, self._consent, self._steers)
+        registry = Registry([*errand.controls.tools(), *Notebook(errand).tools(), *own.tools()])
+        policy: Policy = Open(errand, registry, own) if record.options.policy == "open" else Guided(errand)
+        if record.resumed or (record.began and record.began.plan):
+            policy = Follower(errand, policy)
+        return Working(errand, registry, policy, starts, self._steers)
+
+    async def _suspend(self, browser: Browser, working: Working) -> None:
+        move, planned = working.moving or (None, None)
+        tabs = sorted(browser.tabs, key=lambda tab: tab is browser.current)
+        urls = [browser.secrets.hide(tab.url) for tab in tabs if tab.url.startswith("http")]
+        with suppress(StorageError):
+            await self.run.emit(Suspended(move=move, planned=planned, tabs=urls, private=browser.private))
+
+    async def _consent(self, request: Request) -> bool:
+        """One question at a time. With no one to answer, the request stays held while the task ends."""
+        async with self._asking:
+            try:
+                return await self._engine.approvals.ask(
+                    self.run,
+                    request,
+                    stance=self.record.options.approve,
+                    attended=self._attended,
+                    unsure=self.record.unsure,
+                )
+            except NeedsApproval as needed:
+                self._unanswered.set_result(needed)
+                await _for_ever()
+
+
+async def _for_ever() -> NoReturn:
+    while True:
+        await asyncio.Event().wait()
+
+
+def _checked_file(path: Path) -> Path:
+    with suppress(OSError, RuntimeError, ValueError):
+        if (whole := path.expanduser().absolute()).is_file():
+            return whole
+    raise InputError(f"“{path}” is not a file; check its path.")
