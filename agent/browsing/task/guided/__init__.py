@@ -1,0 +1,1 @@
+"""The guided policy: code ranks a few complete actions, and a small model picks one where code is unsure."""
