@@ -1,0 +1,1 @@
+"""Finished tasks that are saved and run again with no model."""
