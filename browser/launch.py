@@ -13,7 +13,10 @@ from typing import TYPE_CHECKING
 import platformdirs
 import psutil
 
+from deepthink.browser.channel import answer
+from deepthink.browser.lasting import prepare
 from deepthink.browser.options import BrowserOptions
+from deepthink.browser.outcome import PageError
 from deepthink.browser.profile import TemporaryProfile
 from deepthink.engine.errors import BrowserError, DeepthinkError
 from deepthink.engine.workers.environment import child_environment
@@ -41,6 +44,8 @@ _FLAGS = (
     "--deny-permission-prompts",
     "--no-pings",
 )
+# With these, Playwright has cookies encrypted with a key that everyone knows.
+_WITHOUT_KEYRING = ("--password-store=basic", "--use-mock-keychain")
 _CLOSE_SECONDS = 1.5
 FLUSH_SECONDS = 15.0
 
@@ -91,24 +96,35 @@ class Chromium:
     """
 
     def __init__(self) -> None:
+        self.notices: list[str] = []
         self._preparing: asyncio.Task[Playwright] | None = None
-        self._profile: TemporaryProfile | None = None
+        self._temporary: TemporaryProfile | None = None
+        self._folder: Path | None = None
+        self._lasting_context: BrowserContext | None = None
 
     async def start(self, options: BrowserOptions, proxy: str) -> "BrowserContext":
         executable = await asyncio.to_thread(find_browser, options.executable)
-        self._preparing = asyncio.create_task(self._prepare())
-        # A driver that was cancelled half way could not be stopped.
-        playwright = await asyncio.shield(self._preparing)
+        flags = [*_FLAGS, f"--proxy-server={proxy}", f"--force-device-scale-factor={options.scale}"]
+        unwanted, environment = ["--hide-scrollbars"], child_environment()
+        if options.profile is not None:
+            lasting = await prepare(options.profile)
+            # Playwright drops an unwanted flag even from those that it is given.
+            unwanted += [flag for flag in _WITHOUT_KEYRING if flag not in lasting.flags]
+            flags += lasting.flags
+            environment |= lasting.environment
+            self.notices += lasting.notices
+            self._folder = options.profile
+        playwright = await self._driver(needs_profile=options.profile is None)
         from playwright.async_api import Error
 
-        assert self._profile is not None
+        assert self._folder is not None
         try:
-            return await playwright.chromium.launch_persistent_context(
-                self._profile.path,
+            context = await playwright.chromium.launch_persistent_context(
+                self._folder,
                 executable_path=executable,
-                args=[*_FLAGS, f"--proxy-server={proxy}", f"--force-device-scale-factor={options.scale}"],
-                ignore_default_args=["--hide-scrollbars"],
-                env={**child_environment()},
+                args=flags,
+                ignore_default_args=unwanted,
+                env={**environment},
                 chromium_sandbox=may_sandbox(),
                 handle_sigint=False,
                 viewport={"width": options.width, "height": options.height},
@@ -120,8 +136,28 @@ class Chromium:
             )
         except Error as error:
             raise cannot_start(executable, error.message) from error
+        self._lasting_context = context if options.profile is not None else None
+        return context
+
+    async def attach(self, address: str) -> "BrowserContext":
+        """The default context of a browser that is already running, which `stop` leaves as it is."""
+        playwright = await self._driver(needs_profile=False)
+        from playwright.async_api import Error
+
+        try:
+            browser = await playwright.chromium.connect_over_cdp(address, no_defaults=True, timeout=20_000)
+        except Error:
+            # Neither the address nor Playwright's error is repeated, since it often holds an access token.
+            raise BrowserError(
+                "The remote browser cannot be reached; check its address and that it is running."
+            ) from None
+        return browser.contexts[0]
 
     async def stop(self) -> None:
+        if self._lasting_context is not None:
+            # Chromium writes cookies only every half minute, and when it is closed in good order.
+            with suppress(PageError):
+                await answer(self._lasting_context.close(), FLUSH_SECONDS)
         if self._preparing is not None:
             with suppress(DeepthinkError):
                 stopping = asyncio.create_task((await self._preparing).stop())
@@ -129,24 +165,34 @@ class Chromium:
                 if not stopping.done():
                     await asyncio.to_thread(self._kill)
                 await stopping
-        if self._profile is not None:
-            await asyncio.to_thread(self._profile.remove)
+        if self._temporary is not None:
+            await asyncio.to_thread(self._temporary.remove)
 
-    async def _prepare(self) -> "Playwright":
+    async def _driver(self, *, needs_profile: bool) -> "Playwright":
+        self._preparing = asyncio.create_task(self._prepare(needs_profile))
+        # A driver that was cancelled half way could not be stopped.
+        return await asyncio.shield(self._preparing)
+
+    async def _prepare(self, needs_profile: bool) -> "Playwright":
         await asyncio.to_thread(_import_playwright)
         from playwright.async_api import Error, async_playwright
 
-        self._profile = await asyncio.to_thread(TemporaryProfile)
+        if needs_profile:
+            self._temporary = await asyncio.to_thread(TemporaryProfile)
+            self._folder = self._temporary.path
         try:
             return await async_playwright().start()
         except (Error, OSError) as error:
             raise BrowserError("The browser's driver cannot start; install Deepthink again.") from error
 
     def _kill(self) -> None:
-        assert self._profile is not None
+        if self._folder is None:
+            return
+        # One profile's name may be the start of another's.
+        own = re.compile(rf"{re.escape(str(self._folder))}(?![\w-])")
         for child in psutil.Process().children(recursive=True):
             with suppress(psutil.Error):
-                if str(self._profile.path) in " ".join(child.cmdline()):
+                if own.search(" ".join(child.cmdline())):
                     child.kill()
 
 
@@ -169,6 +215,8 @@ def cannot_start(executable: str, log: str) -> BrowserError:
             f"{executable} cannot set up its sandbox on this system; "
             "install Chrome or your distribution's Chromium, or allow user namespaces."
         )
+    if re.search("ProcessSingleton|profile appears to be in use|existing browser session", log):
+        return BrowserError("The profile is open in another browser window; close that window and try again.")
     if library := re.search(r"error while loading shared libraries: ([^:\s]+)", log):
         return BrowserError(f"{executable} needs the library {library[1]}; install it and try again.")
     return BrowserError(

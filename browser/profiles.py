@@ -12,8 +12,6 @@ import filelock
 from deepthink.engine.errors import InputError, StorageError
 from deepthink.engine.files import writing_to
 
-DEFAULT_PROFILE = "default"
-
 _NAME = re.compile(r"[^\W_][\w-]{0,39}")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 _POLL_SECONDS = 0.1

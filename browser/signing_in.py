@@ -12,6 +12,7 @@ import psutil
 
 from deepthink.browser.lasting import prepare
 from deepthink.browser.launch import FLUSH_SECONDS, cannot_start, find_browser, may_sandbox
+from deepthink.browser.takeover import complete_address
 from deepthink.engine.errors import AddressRefused, BrowserError, InputError
 from deepthink.engine.web.addresses import Origin
 from deepthink.engine.workers.environment import child_environment
@@ -23,13 +24,18 @@ _NO_SCREEN = "There is no screen to open a window on; sign in from a desktop ses
 _POLL_SECONDS = 0.1
 
 
-async def sign_in(executable: str | None, profile: Path, url: str | None) -> None:
-    """Returns when the user has closed the window. Hold the profile meanwhile."""
-    if url is not None:
-        try:
-            Origin.of(url)
-        except AddressRefused as error:
-            raise InputError(str(error)) from None
+def checked_address(url: str | None) -> str | None:
+    try:
+        if url is not None:
+            Origin.of(url := complete_address(url))
+    except AddressRefused as error:
+        raise InputError(str(error)) from None
+    return url
+
+
+async def sign_in(executable: str | None, profile: Path, url: str | None) -> list[str]:
+    """Returns, with any notices, when the user has closed the window. Hold the profile meanwhile."""
+    url = checked_address(url)
     if sys.platform not in ("darwin", "win32") and not any(map(os.environ.get, _SCREENS)):
         raise BrowserError(_NO_SCREEN)
     program = await asyncio.to_thread(find_browser, executable)
@@ -46,6 +52,7 @@ async def sign_in(executable: str | None, profile: Path, url: str | None) -> Non
     if window.returncode:
         said = await asyncio.to_thread(log.read_text, errors="replace")
         raise BrowserError(_NO_SCREEN) if "Missing X server" in said else cannot_start(program, said)
+    return lasting.notices
 
 
 def _start(command: list[str], environment: dict[str, str], log: Path) -> subprocess.Popen[bytes]:

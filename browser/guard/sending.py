@@ -2,7 +2,6 @@
 
 import base64
 import json
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import unquote_plus, urldefrag
@@ -12,32 +11,37 @@ from deepthink.engine.errors import AddressRefused
 
 FORM_REFUSED = "Exploring is read-only, so the form was not sent; take over to send it yourself."
 
+_MOST_FORMS = 50
 
-class ReadOnly:
+
+class Sending:
     def __init__(self) -> None:
-        self._forms: deque[str] = deque(maxlen=50)
-        self._searches: list[str] = []
+        self._forms: dict[str, None] = {}
+        self.searches: list[str] = []
 
     def note_form(self, url: str) -> None:
         """A form is about to be sent to `url` by GET, which on the network looks like a link."""
-        self._forms.append(urldefrag(url).url)
+        self._forms = dict.fromkeys([*self._forms, urldefrag(url).url][-_MOST_FORMS:])
+
+    def take_form(self, url: str) -> bool:
+        """Whether a form was announced for `url`, which holds for one request."""
+        is_form = url in self._forms
+        self._forms.pop(url, None)
+        return is_form
 
     @contextmanager
     def searching(self, text: str) -> Iterator[None]:
         """For this long, let requests pass that carry `text`."""
-        self._searches.append(text)
+        self.searches.append(text)
         try:
             yield
         finally:
-            self._searches.remove(text)
+            self.searches.remove(text)
 
-    def check(self, request: Message) -> None:
-        is_form = request["url"] in self._forms
-        if is_form:
-            self._forms.remove(request["url"])
-        elif request["method"] in ("GET", "HEAD", "OPTIONS"):
+    def check_read_only(self, request: Message) -> None:
+        if not self.take_form(request["url"]) and request["method"] in ("GET", "HEAD", "OPTIONS"):
             return
-        is_search = any(_carries(request, text) for text in self._searches)
+        is_search = any(_carries(request, text) for text in self.searches)
         if not (is_search and request["method"] in ("GET", "POST")):
             raise AddressRefused(FORM_REFUSED)
 

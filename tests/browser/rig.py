@@ -40,6 +40,8 @@ class Rig:
         self.policy = AddressPolicy(block=["blocked.test"])
         self.folders = Folders()
         self.admitted = []
+        self.asked = []
+        self.answer = True
 
     async def launch(self, watcher=None, **options):
         self.browser = await Browser.launch(
@@ -49,6 +51,7 @@ class Rig:
             folders=self.folders,
             watcher=watcher,
             admit=self.admit,
+            consent=self.consent,
         )
         return self
 
@@ -57,12 +60,19 @@ class Rig:
         if "forbidden" in url:
             raise AddressRefused("robots.txt forbids it.")
 
+    async def consent(self, request):
+        """`answer` is the answer, or an async function that gives it."""
+        self.asked.append(request)
+        return await self.answer() if callable(self.answer) else self.answer
+
     async def reset(self):
         await self.browser.takeover.end()
         await self.browser.switch(self.browser.tabs[0])
         for tab in self.browser.tabs[1:]:
             await self.browser.close_tab(tab)
         self.admitted.clear()
+        self.asked.clear()
+        self.answer = True
 
 
 async def read_pdf(data):
