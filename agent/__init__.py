@@ -4,10 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from deepthink.agent.api import explore
+    from deepthink.agent.api import do, explore
     from deepthink.agent.browsing.explore.result import ExploreResult
+    from deepthink.agent.browsing.task.result import TaskResult
 
-__all__ = ["ExploreResult", "explore"]
+__all__ = ["ExploreResult", "TaskResult", "do", "explore"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,15 +1,19 @@
 """The jobs as plain functions, for programs."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext
 from pathlib import Path
 
 from deepthink.agent.browsing.explore.exploration import Exploration
 from deepthink.agent.browsing.explore.options import ExploreOptions
 from deepthink.agent.browsing.explore.result import ExploreResult
+from deepthink.agent.browsing.task.options import TaskOptions
+from deepthink.agent.browsing.task.result import TaskResult
+from deepthink.agent.browsing.task.task import Task
 from deepthink.agent.wiring import opened
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError
+from deepthink.engine.runs.approvals import Stance
 from deepthink.engine.runs.events import Event
 from deepthink.engine.settings import Pace, PolicyName
 
@@ -42,14 +46,53 @@ async def explore(
     limits = {"steps": steps, "minutes": minutes, "until_stopped": until_stopped, "max_calls": max_calls}
     manner = {"tabs": tabs, "pace": pace, "policy": policy, "language": language, "seed": seed}
     options = ExploreOptions.checked(topic=topic, start=start, allow=allow, **limits, **manner)
-    if engine and (provider or model or base_url):
-        raise InputError("An engine already has its model; give an engine or a model, not both.")
-    async with (
-        nullcontext(engine)
-        if engine
-        else opened(provider=provider, model=model, base_url=base_url) as open_engine
-    ):
+    async with _engine_for(engine, provider, model, base_url) as open_engine:
         exploration = Exploration(open_engine, options)
         if on_event:
             exploration.subscribe(on_event)
         return await exploration.go()
+
+
+async def do(
+    goal: str,
+    *,
+    start: str | Path | Sequence[str | Path] = (),
+    steps: int | None = None,
+    approve: Stance = "ask",
+    browser_profile: str | None = None,
+    files: Sequence[str | Path] = (),
+    cdp_url: str | None = None,
+    pace: Pace | None = None,
+    policy: PolicyName | None = None,
+    allow: Sequence[str] = (),
+    language: str | None = None,
+    max_calls: int | None = None,
+    seed: int | None = None,
+    provider: str | None = None,
+    model: str | None = None,
+    base_url: str | None = None,
+    engine: Deepthink | None = None,
+    on_event: Callable[[Event], None] | None = None,
+) -> TaskResult:
+    """Do a task in the browser. The arguments are those of `deepthink do`.
+
+    No one is asked anything: where an approval is needed, the result's `status` is "needs_approval". Bad
+    arguments raise `InputError`; a run that fails once it has begun returns, with an `error`.
+    """
+    reach = {"starts": start, "files": files, "allow": allow, "approve": approve}
+    browser = {"browser_profile": browser_profile, "cdp_url": cdp_url, "pace": pace, "seed": seed}
+    manner = {"steps": steps, "max_calls": max_calls, "policy": policy, "language": language}
+    options = TaskOptions.checked(goal=goal, **reach, **browser, **manner)
+    async with _engine_for(engine, provider, model, base_url) as open_engine:
+        task = Task(open_engine, options)
+        if on_event:
+            task.subscribe(on_event)
+        return await task.go()
+
+
+def _engine_for(
+    engine: Deepthink | None, provider: str | None, model: str | None, base_url: str | None
+) -> AbstractAsyncContextManager[Deepthink]:
+    if engine and (provider or model or base_url):
+        raise InputError("An engine already has its model; give an engine or a model, not both.")
+    return nullcontext(engine) if engine else opened(provider=provider, model=model, base_url=base_url)

@@ -81,6 +81,11 @@ class Deepthink:
         """Chosen on first use, so that what needs no model works whatever is wrong with the choice."""
         return Model(Choice.resolve(self.settings, *self._asked), self._caller, self.keys, self.hub)
 
+    def ask_for(self, provider: str, model: str | None, base_url: str | None) -> None:
+        """Before the model's first use: choose this one, unless another provider or model was asked for."""
+        if self._asked[0] in (None, provider):
+            self._asked = (provider, self._asked[1] or model, self._asked[2] or base_url)
+
     @property
     def search(self) -> WebSearch:
         return WebSearch(self._searcher, service=self.settings.web.search, url=self.settings.web.search_url)

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 
 from deepthink.agent.browsing.controls import Controls
 from deepthink.agent.browsing.extraction import Wanted, extract
+from deepthink.agent.browsing.options import OutingOptions
 from deepthink.agent.browsing.territory import Territory
 from deepthink.browser.options import BrowserOptions
 from deepthink.browser.outcome import PageError
@@ -18,8 +19,14 @@ from deepthink.browser.tab import Tab
 from deepthink.browser.view import Element
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import AddressRefused, ToolError
+from deepthink.engine.language import code_of, system_language
 from deepthink.engine.registry import Call, Registry, Tool, ToolResult
 from deepthink.engine.web.addresses import AddressPolicy
+
+
+class DriveOptions(OutingOptions):
+    downloads: Path | None = None
+    cdp_url: str | None = None
 
 
 class _UsersOwn:
@@ -112,11 +119,21 @@ class Driver:
 
 
 @asynccontextmanager
-async def driving(engine: Deepthink, options: BrowserOptions, allow: Sequence[str]) -> AsyncIterator[Driver]:
-    territory = Territory(engine, allow, confines=False)
-    browser = await Browser.launch(options, territory.policy, read_pdf=engine.reader.read_bytes)
+async def driving(engine: Deepthink, options: DriveOptions) -> AsyncIterator[Driver]:
+    settings, territory = engine.settings, Territory(engine, options.allow, confines=False)
+    language = options.language or code_of(settings.language) or system_language()
+    browser = await Browser.launch(
+        BrowserOptions(
+            *(settings.browser.executable, options.pace or settings.browser.pace, options.seed, language),
+            conduct="free",
+            downloads=options.downloads.absolute() if options.downloads else engine.downloads_folder,
+            cdp_url=options.cdp_url,
+        ),
+        territory.policy,
+        read_pdf=engine.reader.read_bytes,
+    )
     try:
-        yield Driver(browser, territory.policy, options.language)
+        yield Driver(browser, territory.policy, language)
     finally:
         await browser.close()
 

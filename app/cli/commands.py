@@ -8,7 +8,20 @@ from typing import Annotated
 
 import typer
 
-from deepthink.app.cli import doctor, explore, journal, keys, models, read, runs
+from deepthink.app.cli import (
+    browser,
+    do,
+    doctor,
+    drive,
+    explore,
+    journal,
+    keys,
+    models,
+    read,
+    routine,
+    runs,
+    secrets,
+)
 from deepthink.app.cli.terminal import Terminal
 from deepthink.engine.errors import DeepthinkError
 
@@ -21,10 +34,10 @@ def application() -> typer.Typer:
         add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None, epilog=_EPILOG
     )
     app.callback(invoke_without_command=True)(_root)
-    for command in (explore.explore, read.read, doctor.doctor):
+    for command in (explore.explore, do.do, drive.drive, read.read, doctor.doctor):
         app.command(epilog=_EPILOG)(command)
-    for name, group in {"journal": journal, "runs": runs, "keys": keys, "models": models}.items():
-        app.add_typer(group.commands, name=name, epilog=_EPILOG)
+    for group in (journal, routine, runs, browser, secrets, keys, models):
+        app.add_typer(group.commands, name=group.__name__.rpartition(".")[2], epilog=_EPILOG)
     return app
 
 
@@ -56,7 +69,7 @@ def _root(
     context: typer.Context,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Deepthink explores the web and keeps a journal. With no command, it opens its window."""
+    """Deepthink explores the web and does tasks there. With no command, it opens its window."""
     if show_version:
         number = version("deepthink-desktop")
         context.obj.result({"version": number}, f"Deepthink {number}")

@@ -1,14 +1,21 @@
 """`deepthink explore`."""
 
-import asyncio
-import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from deepthink.app.cli.shared import AllowFlag, BaseUrlFlag, ModelFlag, ProviderFlag, with_engine
+from deepthink.app.cli.shared import (
+    AllowFlag,
+    BaseUrlFlag,
+    MaxCallsFlag,
+    ModelFlag,
+    PaceFlag,
+    PolicyFlag,
+    ProviderFlag,
+    SeedFlag,
+    with_engine,
+)
+from deepthink.app.cli.signals import on_signal
 from deepthink.app.cli.terminal import Terminal
 
 if TYPE_CHECKING:
@@ -27,15 +34,15 @@ def explore(
     until_stopped: Annotated[bool, typer.Option("--until-stopped", help="Go on until Ctrl+C.")] = False,
     tabs: Annotated[int | None, typer.Option(help="The most tabs at once; 3 by default.")] = None,
     window: Annotated[bool, typer.Option("--window", help="Watch it in the window.")] = False,
-    pace: Annotated[str | None, typer.Option(metavar="human|brisk|instant", help="Speed of input.")] = None,
-    policy: Annotated[str | None, typer.Option(metavar="auto|guided|open", help="Who picks actions.")] = None,
+    pace: PaceFlag = None,
+    policy: PolicyFlag = None,
     allow: AllowFlag = None,
     provider: ProviderFlag = None,
     model: ModelFlag = None,
     base_url: BaseUrlFlag = None,
     language: Annotated[str | None, typer.Option(help="A code such as de; else the topic's.")] = None,
-    max_calls: Annotated[int | None, typer.Option(help="End after this many model calls.")] = None,
-    seed: Annotated[int | None, typer.Option(help="Fix the pointer's paths and chance choices.")] = None,
+    max_calls: MaxCallsFlag = None,
+    seed: SeedFlag = None,
 ) -> None:
     """Browse, note discoveries with their quotes, and write a journal entry."""
     terminal: Terminal = context.obj
@@ -73,26 +80,8 @@ async def _explore(engine: "Deepthink", asked: dict[str, Any], terminal: Termina
         exploration.stop()
 
     exploration.subscribe(tell)
-    with _on_signal(stop):
+    with on_signal(stop):
         return await exploration.go()
-
-
-@contextmanager
-def _on_signal(action: Callable[[], None]) -> Iterator[None]:
-    """Not `loop.add_signal_handler`, which Windows lacks."""
-    loop = asyncio.get_running_loop()
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    # Under nohup, a closed terminal is no reason to stop.
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        numbers.append(signal.SIGHUP)
-    for number in numbers:
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(action))
-    try:
-        yield
-    finally:
-        # The entry is written, and a late Ctrl+C must not cost the result.
-        for number in numbers:
-            signal.signal(number, signal.SIG_IGN)
 
 
 def _show(result: "ExploreResult", terminal: Terminal) -> int:

@@ -20,6 +20,24 @@ AllowFlag = Annotated[
     list[str] | None,
     typer.Option("--allow", metavar="ORIGIN", help="Also admit this origin, even a local one. Repeatable."),
 ]
+PaceFlag = Annotated[
+    str | None, typer.Option("--pace", metavar="human|brisk|instant", help="Speed of input.")
+]
+PolicyFlag = Annotated[
+    str | None, typer.Option("--policy", metavar="auto|guided|open", help="Who picks actions.")
+]
+MaxCallsFlag = Annotated[int | None, typer.Option("--max-calls", help="End after this many model calls.")]
+SeedFlag = Annotated[int | None, typer.Option("--seed", help="Fix the pointer's paths and chance choices.")]
+ApproveFlag = Annotated[
+    str | None, typer.Option("--approve", metavar="ask|deny|all", help="What to do where approval is needed.")
+]
+ProfileFlag = Annotated[
+    str | None,
+    typer.Option("--browser-profile", metavar="P", help="Whose sign-ins to use; see `browser list`."),
+]
+CdpFlag = Annotated[
+    str | None, typer.Option("--cdp-url", metavar="URL", help="Attach to a browser that is already running.")
+]
 
 
 def with_engine(

@@ -63,6 +63,8 @@ class Errand:
         self.attended = attended
         # The path under which this turn's model calls and actions are stored.
         self.path = "start"
+        # What a routine's step was meant to do, while a policy stands in for it.
+        self.hint = ""
         self._report = report
         self._ranker: Ranker | None = None
         self._model_is_ready = self._has_warned = False
@@ -118,6 +120,6 @@ class Errand:
                 self._has_warned = True
                 await self.run.notice(
                     f"You are signed in to {site_name(tab.url)}. What its pages show is sent to "
-                    f"{model.choice.provider.title}, which runs the model; choose a local model to avoid that."
+                    f"{model.choice.provider.title}, which runs the model. A local model avoids that."
                 )
                 return

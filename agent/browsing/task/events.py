@@ -2,12 +2,13 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from deepthink.agent.browsing.task.options import TaskOptions
 from deepthink.browser.view import Element
 from deepthink.engine.evidence.archive import Span
 from deepthink.engine.evidence.observations import Observation
+from deepthink.engine.models.providers import Choice
 from deepthink.engine.runs.events import Payload
 
 Chooser = Literal["model", "code", "plan"]
@@ -44,15 +45,27 @@ class Move(BaseModel):
     url: str = ""
 
 
+class UsedModel(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    provider: str
+    name: str | None
+    base_url: str | None
+
+    @classmethod
+    def of(cls, choice: Choice) -> "UsedModel":
+        return cls(provider=choice.provider.name, name=choice.model, base_url=choice.base_url)
+
+
 class Began(Payload):
     """The options hold what was settled for those left open. `plan` is a routine's moves, to follow."""
 
     type = "task.began"
 
     options: TaskOptions
-    model: str | None
+    model: UsedModel
     routine: str | None = None
-    plan: list[Move] = []
+    plan: list[Move] = Field(default_factory=list)
 
 
 class StepTaken(Payload, Move):
@@ -110,7 +123,7 @@ class Noted(Payload):
 
 
 class Suspended(Payload):
-    """The browser was closed before the task's end. `move` was under way, and `tabs` ends with the current."""
+    """The browser closed before the task's end. `move` was under way, and the last of `tabs` was in front."""
 
     type = "task.suspended"
 
@@ -124,7 +137,7 @@ class Resumed(Payload):
     type = "task.resumed"
 
     options: TaskOptions
-    model: str | None
+    model: UsedModel
 
 
 class Evidence(BaseModel):
@@ -145,5 +158,5 @@ class Finished(Payload):
 
     answer: str
     confirmed: bool
-    evidence: list[Evidence] = []
+    evidence: list[Evidence] = Field(default_factory=list)
     doubt: str | None = None

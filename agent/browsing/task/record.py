@@ -59,6 +59,12 @@ class TaskRecord:
         return latest.options
 
     @property
+    def model(self) -> events.UsedModel:
+        latest = self.resumed or self.began
+        assert latest is not None
+        return latest.model
+
+    @property
     def goal(self) -> str:
         return self.options.goal
 

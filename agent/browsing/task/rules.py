@@ -12,7 +12,7 @@ from deepthink.engine.errors import AddressRefused, ToolError
 from deepthink.engine.evidence.words import phrases_in
 from deepthink.engine.language import shipped, word_set
 from deepthink.engine.runs.requests import Consent, Request
-from deepthink.engine.site_secrets import SiteSecrets
+from deepthink.engine.site_secrets import SiteSecrets, placeholder
 from deepthink.engine.web.addresses import AddressPolicy
 
 _PLACEHOLDER = re.compile(r"<secret:([^<>]*)>")
@@ -52,7 +52,7 @@ class TaskRules:
         for name in names:
             if (value := await self._secrets.get(element.origin, name)) is None:
                 raise ToolError(f"There is no secret “{name}” for {element.origin}, so nothing was typed.")
-            self._browser.secrets.add(value, f"<secret:{name}>", element.origin)
+            self._browser.secrets.add(value, placeholder(name), element.origin)
             values[name] = value
         self._browser.private = True
         return _PLACEHOLDER.sub(lambda match: values[match[1]], text), element.origin

@@ -11,7 +11,7 @@ from deepthink.agent.browsing.controls import Controls
 from deepthink.agent.browsing.outing import USUAL_VIEW, Outing, ViewSize, end
 from deepthink.agent.browsing.routines.following import Follower
 from deepthink.agent.browsing.task.errand import Errand, Policy
-from deepthink.agent.browsing.task.events import Began, Move, Resumed, Suspended, TakenOver
+from deepthink.agent.browsing.task.events import Began, Move, Resumed, Suspended, TakenOver, UsedModel
 from deepthink.agent.browsing.task.guided.policy import Guided
 from deepthink.agent.browsing.task.notebook import Notebook
 from deepthink.agent.browsing.task.open import Open
@@ -80,7 +80,10 @@ class Task(Outing):
             raise InputError(
                 f"Run {listing.run} is not a task, and only tasks can be resumed; start it anew."
             )
-        options = TaskOptions.checked(**dict(record.options) | (changes or {}))
+        changes = dict(changes or {})
+        changes["allow"] = (*record.options.allow, *changes.get("allow", ()))
+        options = TaskOptions.checked(**dict(record.options) | changes)
+
         budget = options.budget(engine.settings)
         budget = budget.model_copy(update={"steps": len(record.steps) + (budget.steps or 0)})
         earlier = engine.runs.continuing(listing, budget, _EFFECTS), record
@@ -94,7 +97,7 @@ class Task(Outing):
         starts = [await territory.enter(start) for start in options.starts] or named
         executable = None if options.cdp_url else await self._executable()
         plan = self.record.began.plan if self.record.began else self._plan
-        model = None if plan else engine.model.name
+        model = UsedModel.of(engine.model.choice)
         is_new = self.record.began is None
         if not is_new and (waiting := await self._still_waiting()):
             return waiting
@@ -173,7 +176,8 @@ class Task(Outing):
             working = await self._working(browser, territory, starts)
             stepping = asyncio.ensure_future(self._keep_stepping(working))
             try:
-                await asyncio.wait([stepping, self._unanswered], return_when=asyncio.FIRST_COMPLETED)
+                ends: list[asyncio.Future[Any]] = [stepping, self._unanswered]
+                await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
                 if self._unanswered.done():
                     raise self._unanswered.result()
                 if stepping.result() != "finished":

@@ -1,0 +1,122 @@
+"""`deepthink do`, and what `routine run` and `runs resume` share with it."""
+
+import asyncio
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from deepthink.app.cli.asking import Attendant, card, has_a_person
+from deepthink.app.cli.shared import (
+    AllowFlag,
+    ApproveFlag,
+    BaseUrlFlag,
+    CdpFlag,
+    MaxCallsFlag,
+    ModelFlag,
+    PaceFlag,
+    PolicyFlag,
+    ProfileFlag,
+    ProviderFlag,
+    SeedFlag,
+    with_engine,
+)
+from deepthink.app.cli.signals import on_signal
+from deepthink.app.cli.terminal import Terminal
+
+if TYPE_CHECKING:
+    from deepthink.agent.browsing.task.result import TaskResult
+    from deepthink.agent.browsing.task.task import Task
+    from deepthink.engine.core import Deepthink
+
+
+def do(
+    context: typer.Context,
+    goal: Annotated[str, typer.Argument(help="What to do or find out, in your own words.")],
+    start: Annotated[
+        list[str] | None, typer.Option(metavar="URL", help="Begin here. Repeat it for several sites.")
+    ] = None,
+    steps: Annotated[int | None, typer.Option(help="Give up after this many actions; 40 by default.")] = None,
+    approve: ApproveFlag = None,
+    browser_profile: ProfileFlag = None,
+    file: Annotated[list[Path] | None, typer.Option(help="A file that it may upload. Repeatable.")] = None,
+    cdp_url: CdpFlag = None,
+    pace: PaceFlag = None,
+    policy: PolicyFlag = None,
+    allow: AllowFlag = None,
+    provider: ProviderFlag = None,
+    model: ModelFlag = None,
+    base_url: BaseUrlFlag = None,
+    language: Annotated[str | None, typer.Option(help="A code such as de; else the goal's.")] = None,
+    max_calls: MaxCallsFlag = None,
+    seed: SeedFlag = None,
+) -> None:
+    """Do a task in the browser, asking before anything is sent, and show the evidence that it is done."""
+    from deepthink.agent.browsing.task.options import TaskOptions
+
+    terminal: Terminal = context.obj
+    asked: dict[str, Any] = {"goal": goal, "starts": start or (), "files": file or (), "allow": allow or ()}
+    asked |= {"approve": approve or "ask", "browser_profile": browser_profile, "cdp_url": cdp_url}
+    asked |= {"steps": steps, "max_calls": max_calls, "pace": pace, "policy": policy}
+    options = TaskOptions.checked(**asked, language=language, seed=seed)
+
+    async def work(engine: "Deepthink") -> "TaskResult":
+        from deepthink.agent.browsing.task.task import Task
+
+        return await attend(engine, Task(engine, options, **front_end(terminal)), terminal)
+
+    raise typer.Exit(show(with_engine(work, provider, model, base_url), terminal))
+
+
+def front_end(terminal: Terminal) -> dict[str, Any]:
+    """The arguments that a `Task` gets from the terminal."""
+    return {"attended": has_a_person(), "report": terminal.progress}
+
+
+async def attend(engine: "Deepthink", task: "Task", terminal: Terminal) -> "TaskResult":
+    """Run a task, telling its steps and putting its questions to the user."""
+    log, told = task.record.log, len(task.record.log)
+
+    def tell(_event: object) -> None:
+        nonlocal told
+        for _, line in log[told:]:
+            terminal.say(line.partition("\n")[0])
+        told = len(log)
+
+    task.subscribe(tell)
+    listening = asyncio.ensure_future(Attendant(engine, task, terminal).listen()) if has_a_person() else None
+    try:
+        with on_signal(task.stop):
+            return await task.go()
+    finally:
+        if listening:
+            listening.cancel()
+
+
+def show(result: "TaskResult", terminal: Terminal) -> int:
+    """Print the result, and give the exit code."""
+    unset = {name for name in ("error", "approval") if getattr(result, name) is None}
+    terminal.result(result.model_dump(mode="json", exclude=unset), "\n".join(_lines(result)))
+    if result.error and not terminal.as_json:
+        terminal.say(result.error)
+    return result.exit_code
+
+
+def _lines(result: "TaskResult") -> list[str]:
+    lines = [result.answer] if result.confirmed else []
+    if result.approval:
+        lines.append(f"It needs your approval: {card(result.approval)}")
+        lines.append(f"Run `deepthink runs approve {result.approval.id}` (or `deny`), and then")
+        lines.append(f"`deepthink runs resume {result.run}`.")
+    elif not result.confirmed:
+        lines.append(f"Not confirmed. {result.doubt}")
+        lines += [f"The agent said: {result.answer}"] * bool(result.answer)
+    if result.table:
+        lines += ["", result.table.markdown(), ""]
+    if result.evidence:
+        lines.append("Evidence:")
+    for each in result.evidence:
+        quote = f"“{' '.join(each.text.split())}”\n  {each.url}"
+        lines.append(f"- {quote if each.kind == 'quote' else each.text}")
+    lines += [f"Downloaded: {path}" for path in result.downloads]
+    return [*lines, f"Steps: {result.steps}. Run: {result.run}."]
