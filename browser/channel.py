@@ -1,10 +1,10 @@
 """Talking to Chromium. Every call has a deadline, and every failure becomes a PageError."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from deepthink.browser.outcome import PageError
+from deepthink.browser.patience import deadline
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession
@@ -28,7 +28,7 @@ async def answer(call: Awaitable[T], seconds: float | None = None) -> T:
     from playwright.async_api import Error
 
     try:
-        async with asyncio.timeout(seconds or ANSWER_SECONDS):
+        async with deadline(seconds or ANSWER_SECONDS):
             return await call
     except TimeoutError:
         raise Unresponsive("The page does not respond; open another one.") from None

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Literal, TypeVar
 
-from deepthink.browser.channel import Channel, answer
+from deepthink.browser.channel import Channel, Message, answer
+from deepthink.browser.keys import MODIFIERS
 from deepthink.browser.live import Watcher
 from deepthink.browser.motion import Box, Motion, Notch, Point, Waypoint
 from deepthink.browser.outcome import PageError
@@ -17,6 +18,9 @@ Button = Literal["left", "right", "middle"]
 Step = TypeVar("Step", Waypoint, Notch)
 
 BUTTONS: dict[Button, int] = {"left": 1, "right": 2, "middle": 4}
+
+_MOST_KEYED = 40
+_ALL_DRAG_OPERATIONS = 1 | 2 | 16
 
 
 class Pointer:
@@ -41,9 +45,22 @@ class Devices:
         self._pointer = pointer
         self._buttons: set[Button] = set()
         self._keys: set[str] = set()
+        self._dragged: Message | None = None
+        self._is_over_page = False
+        channel.on("Input.dragIntercepted", self._took_hold)
 
     async def move(self, point: Point) -> None:
-        await self._mouse("mouseMoved", point, button=next(iter(self._buttons), "none"))
+        if self._dragged is None:
+            await self._mouse("mouseMoved", point, button=next(iter(self._buttons), "none"))
+            return
+        if not self._is_over_page:
+            self._is_over_page = True
+            await self._drag("dragEnter", point)
+        await self._drag("dragOver", point)
+
+    async def carry_drags(self, enabled: bool) -> None:
+        """The browser's own drag and drop needs a real pointer, so its events are passed on from here."""
+        await self._channel.send("Input.setInterceptDrags", enabled=enabled)
 
     async def press(self, point: Point, button: Button, clicks: int) -> None:
         self._buttons.add(button)
@@ -51,6 +68,12 @@ class Devices:
 
     async def release(self, point: Point, button: Button, clicks: int) -> None:
         self._buttons.discard(button)
+        if self._dragged is not None:
+            try:
+                await self._drag("drop" if clicks else "dragCancel", point)
+            finally:
+                self._dragged = None
+            return
         await self._mouse("mouseReleased", point, button=button, clickCount=clicks)
 
     async def wheel(self, point: Point, across: float, down: float) -> None:
@@ -67,6 +90,11 @@ class Devices:
     async def insert(self, text: str) -> None:
         await answer(self._keyboard.insert_text(text))
 
+    async def strike(self, character: str) -> None:
+        """Press a key that the keyboard's layout does not have."""
+        await self._channel.send("Input.dispatchKeyEvent", type="keyDown", key=character, text=character)
+        await self._channel.send("Input.dispatchKeyEvent", type="keyUp", key=character)
+
     async def let_go(self) -> None:
         """Release all that is held. Buttons come up outside the page, so that nothing gets clicked."""
         position = self._pointer.position
@@ -79,9 +107,19 @@ class Devices:
             with suppress(PageError):
                 await self.key_up(key)
 
+    def _took_hold(self, event: Message) -> None:
+        if self._buttons:
+            self._dragged = {"dragOperationsMask": _ALL_DRAG_OPERATIONS, **event["data"]}
+            self._is_over_page = False
+
+    async def _drag(self, kind: str, point: Point) -> None:
+        self._pointer.position = point
+        await self._channel.send(
+            "Input.dispatchDragEvent", type=kind, x=point.x, y=point.y, data=self._dragged
+        )
+
     async def _mouse(self, kind: str, point: Point, **details: object) -> None:
         self._pointer.position = point
-        modifiers = ("Alt", "Control", "Meta", "Shift")
         await self._channel.send(
             "Input.dispatchMouseEvent",
             type=kind,
@@ -90,7 +128,7 @@ class Devices:
             buttons=sum(BUTTONS[button] for button in self._buttons),
             modifiers=sum(
                 1 << bit
-                for bit, name in enumerate(modifiers)
+                for bit, name in enumerate(MODIFIERS)
                 if any(key.startswith(name) for key in self._keys)
             ),
             **details,
@@ -110,10 +148,36 @@ class Hands:
         return self._pointer.position
 
     async def move_to(self, box: Box) -> None:
-        path = self._motion.path(self.position, self._motion.aim(box), min(box.width, box.height))
-        async for waypoint in _on_time(path):
+        await self.move_exactly(self._motion.aim(box), min(box.width, box.height))
+
+    async def move_exactly(self, point: Point, size: float = 20) -> None:
+        async for waypoint in _on_time(self._motion.path(self.position, point, size)):
             await self._devices.move(waypoint.point)
             self._pointer.show()
+
+    @asynccontextmanager
+    async def dragging(self) -> AsyncIterator[None]:
+        """Hold the button down. If the block fails, nothing is dropped."""
+        await self._devices.carry_drags(True)
+        try:
+            await self._devices.press(self.position, "left", 1)
+            await asyncio.sleep(self._motion.hold())
+            yield
+            await self._devices.release(self.position, "left", 1)
+        finally:
+            await self._devices.let_go()
+            self._pointer.show()
+            with suppress(PageError):
+                await self._devices.carry_drags(False)
+
+    async def drag_to(self, end: Point, steps: int = 8) -> None:
+        """In a straight line, and in steps at any pace, since pages follow a drag by its moves."""
+        start = self.position
+        for step in (*range(1, steps + 1), steps):
+            share = step / steps
+            await self._devices.move(Point(*(a + (b - a) * share for a, b in zip(start, end, strict=True))))
+            self._pointer.show(pressed=True)
+            await asyncio.sleep(self._motion.hold() / 2)
 
     async def click(self, button: Button = "left", times: int = 1) -> None:
         for count in range(1, times + 1):
@@ -131,17 +195,28 @@ class Hands:
             travelled = notch.travelled
 
     async def type(self, text: str) -> None:
+        """Key by key. Of a long text only the end is, which is enough for pages that listen for keys."""
+        if len(text) > _MOST_KEYED:
+            await self._devices.insert(text[:-1])
+            text = text[-1]
         for character in text:
-            if character.isascii():
-                await self.press(character)
-            else:
+            if not character.isprintable():
+                # Enter might send a message, and Tab would leave the field.
                 await self._devices.insert(character)
+            else:
+                await (self.press if character.isascii() else self._devices.strike)(character)
             await asyncio.sleep(self._motion.key_gap(character))
 
-    async def press(self, key: str) -> None:
-        await self._devices.key_down(key)
+    async def press(self, *keys: str) -> None:
+        """Several keys make a chord."""
+        if len(keys[-1]) == 1 and not keys[-1].isascii():
+            await self._devices.strike(keys[-1])
+            return
+        for key in keys:
+            await self._devices.key_down(key)
         await asyncio.sleep(self._motion.hold())
-        await self._devices.key_up(key)
+        for key in reversed(keys):
+            await self._devices.key_up(key)
 
 
 async def _on_time(plan: Sequence[Step]) -> AsyncIterator[Step]:

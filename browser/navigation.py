@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -12,9 +11,10 @@ from deepthink.browser.channel import Channel, Frozen, Message
 from deepthink.browser.guard.gate import Gate
 from deepthink.browser.guard.traffic import Visit
 from deepthink.browser.outcome import Outcome, PageError
+from deepthink.browser.patience import Stopwatch
 from deepthink.browser.scripts import Scripts
-from deepthink.browser.tasks import eventually
 from deepthink.engine.errors import CertificateFailed, DeepthinkError, Unreachable, WebError
+from deepthink.engine.evidence.observations import Observation
 
 if TYPE_CHECKING:
     from playwright.async_api import Request
@@ -23,7 +23,8 @@ RESPONSE_SECONDS = 25.0
 PARSING_SECONDS = 10.0
 
 _SETTLING_SECONDS = 2.0
-_POLL_SECONDS = 0.03
+_LOADING_SECONDS = 0.25
+_SCRIPTS_QUIET_SECONDS = 0.02
 _MOST_ELEMENTS = 300_000
 _MOST_REDIRECTS_BY_SCRIPT = 6
 
@@ -37,17 +38,20 @@ class Navigator:
         # The visit that brought the present document.
         self.shown: Visit | None = None
         self.is_error_page = False
-        self._moves = 0
+        self._moves = self._asked = 0
         self.popups = 0
         self._channel = channel
         self._target = target
         self._scripts = scripts
         self._gate = gate
         self._changed = changed
-        self._requests = self._starts = self._documents = 0
+        self._pulse = gate.traffic.pulse
+        self._requests = self._starts = self.documents = 0
         self._under_way = False
         self._began_without_scripts = False
         self._earlier: Visit | None = None
+        self._documents_before = 0
+        self._is_pdf = self._is_loaded = False
         self._network_error = ""
 
     async def start(self) -> None:
@@ -57,10 +61,18 @@ class Navigator:
         self._channel.on("Page.navigatedWithinDocument", self._moved)
         self._channel.on("Page.frameStoppedLoading", self._stopped)
         self._channel.on("Page.windowOpen", self._opened_window)
+        self._channel.on("Page.loadEventFired", self._loaded)
         await self._channel.send("Page.enable")
         self._committed((await self._channel.send("Page.getFrameTree"))["frameTree"]["frame"])
 
+    @property
+    def departures(self) -> tuple[int, int]:
+        """Changes whenever another document is asked for."""
+        return self._asked, self._starts
+
     def note_failure(self, request: "Request") -> None:
+        if request.failure == "net::ERR_ABORTED":
+            self._gate.traffic.exchanges.abandoned(request.url, request.method)
         if self._visit is not None and request.url == self._visit.url:
             self._network_error = request.failure or ""
 
@@ -68,6 +80,7 @@ class Navigator:
         self._gate.policy.check(url)
         await self._leave()
         navigating = asyncio.create_task(self._channel.send("Page.navigate", 600, url=url))
+        navigating.add_done_callback(lambda _: self._pulse.beat())
         try:
             await self._wait_for(navigating.done)
         finally:
@@ -78,6 +91,8 @@ class Navigator:
             raise WebError(f"“{url}” cannot be opened; check its spelling.") from None
         if reply.get("errorText") == "net::ERR_ABORTED":
             self._under_way = False
+            if self._is_download():
+                return Outcome(True, "")
             raise self._refusal() or WebError(f"The loading of {url} was cut short; try again.")
         return await self.arrive()
 
@@ -91,7 +106,7 @@ class Navigator:
 
     def watch(self) -> Callable[[], bool]:
         """Begin an action. The result tells whether a navigation has been asked for since."""
-        self._earlier = self._visit
+        self._earlier, self._documents_before = self._visit, self.documents
         before = (self._requests, self._starts, self._moves)
         return lambda: (self._requests, self._starts, self._moves) != before
 
@@ -99,66 +114,85 @@ class Navigator:
         """Wait for the navigation under way, and for any that its page starts, and say where it ended."""
         note = ""
         for _ in range(_MOST_REDIRECTS_BY_SCRIPT):
-            await eventually(lambda: self._requests <= self._starts, 1)
+            await self._pulse.until(lambda: self._requests <= self._starts, 1)
             self._requests = self._starts
             await self._wait_for(lambda: not self._under_way or self._refusal() is not None)
             if (refusal := self._refusal()) is not None:
                 self._under_way = False
                 raise refusal
+            if self._is_download() and self.documents == self._documents_before:
+                return Outcome(True, "")
             if self.is_error_page:
                 raise self.failure()
             if self._began_without_scripts:
                 self._began_without_scripts = False
                 await self._scripts.allow_page_scripts()
                 return await self._go("Page.reload")
-            documents = self._documents
+            documents = self.documents
             note = await self.settle(quiet)
-            if not self.is_leaving() and documents == self._documents:
+            if not self.is_leaving() and documents == self.documents:
                 break
         else:
             await self.stop()
-        if (
-            (await self.refresh())["isPdf"]
-            and self.shown
-            and self.shown.url not in self._gate.traffic.mislabelled
-        ):
+        if self._is_pdf and self.shown and self.shown.url not in self._gate.traffic.mislabelled:
             self._gate.traffic.mislabelled.add(self.shown.url)
             return await self._go("Page.reload")
         return self._arrival(note)
 
     async def settle(self, quiet: float = 0.0) -> str:
         """Wait until the page has stopped changing for `quiet` seconds, within limits. Gives any remark."""
-        started = parsed = changed = time.monotonic()
+        stopwatch = Stopwatch()
+        parsed = changed = 0.0
         last = None
-        while not self.is_leaving():
-            state, now = await self.refresh(), time.monotonic()
+        while state := await self._pulse.unless(self.is_leaving, self._loading()):
+            now = stopwatch.read()
             if state["ready"] == "loading":
                 parsed = now
-                if now - started > PARSING_SECONDS or state["elements"] > _MOST_ELEMENTS:
+                if now > PARSING_SECONDS or state["isRunaway"]:
                     await self.stop()
                     if self.shown is not None:
                         self.shown.truncated = True
                     return "It did not finish loading, so it was stopped."
-            busy = (
-                state["ready"] != "complete"
-                or state["awaitsScripts"]
-                or self._gate.traffic.is_fetching(self._target)
-            )
-            if busy or state != last:
+            is_busy = state["ready"] != "complete" or state["awaitsScripts"] or self._is_fetching()
+            if is_busy or state != last:
                 changed = now
-            elif now - changed >= quiet:
-                break
-            if now - parsed > _SETTLING_SECONDS + quiet:
+            # A small page with scripts may be about to draw itself. Any other is there once it has loaded.
+            needed = max(quiet, _SCRIPTS_QUIET_SECONDS if state["isScripted"] else 0)
+            if (not is_busy and now - changed >= needed) or now - parsed > _SETTLING_SECONDS + quiet:
                 break
             last = state
-            await asyncio.sleep(_POLL_SECONDS)
+            if self._is_loaded:
+                await self._pulse.until(self.is_leaving, _SCRIPTS_QUIET_SECONDS)
         return "Its scripts hung, so they were switched off." if self._scripts.page_scripts_off else ""
+
+    async def _loading(self) -> Message:
+        # The page is left alone while it loads, but for a look now and then at whether it ever will.
+        await self._pulse.until(lambda: self._is_loaded, _LOADING_SECONDS)
+        await self._gate.decided()
+        state: Message = await self._scripts.call("loading", _MOST_ELEMENTS)
+        self._is_loaded = state["ready"] == "complete" or self._is_loaded
+        self._is_pdf = state["isPdf"]
+        self._retitle(state["title"])
+        return state
+
+    def _is_fetching(self) -> bool:
+        return self._gate.traffic.is_fetching(self._target)
+
+    def _is_download(self) -> bool:
+        return self._visit is not None and self._visit is not self._earlier and self._visit.is_download
+
+    def _retitle(self, title: str) -> None:
+        if title != self.title:
+            self.title = title
+            self._changed()
+
+    def _loaded(self, _: Message) -> None:
+        self._is_loaded = True
+        self._pulse.beat()
 
     async def refresh(self) -> Message:
         state: Message = await self._scripts.call("state")
-        if state["title"] != self.title:
-            self.title = state["title"]
-            self._changed()
+        self._retitle(state["title"])
         return state
 
     async def refresh_title(self) -> None:
@@ -173,6 +207,11 @@ class Navigator:
         self._under_way = False
         with suppress(PageError):
             await self._channel.send("Page.stopLoading", 1)
+
+    async def stay(self) -> None:
+        """The page was asked whether to leave, and the answer was no."""
+        await self._scripts.revive()
+        self._under_way, self._requests = False, self._starts
 
     def is_leaving(self) -> bool:
         return self._under_way or self._requests > self._starts
@@ -194,7 +233,7 @@ class Navigator:
     async def _go(self, method: str, **parameters: object) -> Outcome:
         has_left = self.watch()
         await self._channel.send(method, **parameters)
-        await eventually(has_left, 2)
+        await self._pulse.until(has_left, 2)
         return await self.arrive()
 
     async def _leave(self) -> None:
@@ -209,10 +248,10 @@ class Navigator:
         def is_held() -> bool:
             return self._visit is not None and self._visit.held
 
-        while await eventually(lambda: condition() or is_held(), RESPONSE_SECONDS):
+        while await self._pulse.until(lambda: condition() or is_held(), RESPONSE_SECONDS):
             if condition():
                 return
-            await eventually(lambda: condition() or not is_held(), RESPONSE_SECONDS)
+            await self._pulse.until(lambda: condition() or not is_held(), RESPONSE_SECONDS)
         await self.stop()
         if self._visit is None or self._visit is self._earlier or self._visit.status:
             # The site is not what is being waited for: the old page hangs as it is left.
@@ -222,9 +261,20 @@ class Navigator:
     def _arrival(self, note: str) -> Outcome:
         visit = self.shown or Visit(self.url)
         page = f"“{self.title}” at {self.url}" if self.title else self.url
+        text = f"Opened {'the PDF ' if visit.kind == 'pdf' else ''}{page}. {note}".strip()
         if visit.status >= 400:
-            return Outcome(False, f"{page} answered with HTTP {visit.status}.")
-        return Outcome(True, f"Opened {'the PDF ' if visit.kind == 'pdf' else ''}{page}. {note}".strip())
+            text = f"{page} answered with HTTP {visit.status}."
+        status = visit.status or None
+        return Outcome.seen(
+            Observation(
+                kind="opened",
+                ok=visit.status < 400,
+                text=text,
+                subject=self.url,
+                value=self.title,
+                status=status,
+            )
+        )
 
     def _requested(self, event: Message) -> None:
         if event["reason"] == "formSubmissionGet" and not self._gate.user_in_control:
@@ -233,18 +283,23 @@ class Navigator:
             self.popups += 1
         elif event["frameId"] == self._target and event["url"].startswith("http"):
             self._requests = self._starts + 1
+            self._asked += 1
+        self._pulse.beat()
 
     def _opened_window(self, _: Message) -> None:
         self.popups += 1
+        self._pulse.beat()
 
     def _started(self, event: Message) -> None:
         if event["frameId"] == self._target and "samedocument" not in event["navigationType"].lower():
             self._starts += 1
             self._under_way = True
+            self._pulse.beat()
 
     def _stopped(self, event: Message) -> None:
         if event["frameId"] == self._target:
             self._under_way = False
+            self._pulse.beat()
 
     def _committed(self, frame: Message) -> None:
         if frame["id"] == self._target:
@@ -252,7 +307,8 @@ class Navigator:
             # They cannot be switched on sooner, or the page that hung would hang again as it is left.
             self._began_without_scripts = self._scripts.page_scripts_off
             self._under_way = False
-            self._documents += 1
+            self.documents += 1
+            self._is_loaded = False
             self.is_error_page = "unreachableUrl" in frame
             url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
             visit = self._visit
@@ -264,6 +320,7 @@ class Navigator:
         if event["frameId"] == self._target:
             self.url = event["url"] or "about:blank"
             self._moves += 1
+            self._pulse.beat()
             self._changed()
 
 

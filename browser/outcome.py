@@ -19,6 +19,15 @@ class Outcome:
     def of(cls, error: DeepthinkError) -> "Outcome":
         return cls(False, str(error), isinstance(error, Unreachable | ProxyFailed))
 
+    @classmethod
+    def seen(cls, observation: Observation) -> "Outcome":
+        return cls(observation.ok, observation.text, observed=(observation,))
+
+    def joined(self, other: "Outcome") -> "Outcome":
+        """Both in turn, which is ok only if each is."""
+        text, observed = f"{self.text} {other.text}".strip(), self.observed + other.observed
+        return Outcome(self.ok and other.ok, text, self.unreachable or other.unreachable, observed)
+
     def after(self, sentence: str) -> "Outcome":
         """The same outcome, with something that happened first."""
         return replace(self, text=f"{sentence} {self.text}".strip())
@@ -26,3 +35,9 @@ class Outcome:
 
 class PageError(DeepthinkError):
     """One page cannot be read or does not answer. The browser goes on."""
+
+
+def shorten(text: str, length: int) -> str:
+    """The text on one line, cut to `length`."""
+    text = " ".join(text.split())
+    return text if len(text) <= length else f"{text[: length - 1]}…"

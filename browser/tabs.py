@@ -2,26 +2,34 @@
 
 import asyncio
 import itertools
-from collections.abc import Awaitable, Callable
+import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from deepthink import resources
+from deepthink.browser.actions.report import concealed
+from deepthink.browser.actions.running import Suspended
 from deepthink.browser.channel import Channel, answer
+from deepthink.browser.dialogs import Dialogs
+from deepthink.browser.downloads import Downloads
+from deepthink.browser.guard.exchanges import Exchange
 from deepthink.browser.guard.gate import Gate
 from deepthink.browser.hands import Pointer
 from deepthink.browser.live import TabInfo, Watcher
 from deepthink.browser.motion import Motion, Point
-from deepthink.browser.navigation import RESPONSE_SECONDS
+from deepthink.browser.news import Item, News
 from deepthink.browser.options import BrowserOptions
 from deepthink.browser.outcome import Outcome, PageError
+from deepthink.browser.popups import Popups
 from deepthink.browser.screencast import Screencast
 from deepthink.browser.surface import Surface
 from deepthink.browser.tab import Tab
-from deepthink.browser.tasks import Tasks, eventually
+from deepthink.browser.tasks import Tasks
 from deepthink.engine.errors import BrowserError
+from deepthink.engine.evidence.observations import Observation
 
 if TYPE_CHECKING:
-    from playwright.async_api import BrowserContext, Dialog, Page
+    from playwright.async_api import BrowserContext, Dialog, FileChooser, Page
 
 MOST_TABS_WITH_POPUPS = 10
 
@@ -43,11 +51,22 @@ class Tabs:
     ) -> None:
         self.all: list[Tab] = []
         self.gate = gate
+        self.news_feed = News(gate.traffic.pulse)
+        self.dialogs = Dialogs(gate, self.news_feed, tasks, self._end_script)
+        self.on_dialog = self.dialogs.listeners
+        folder = options.downloads if gate.traffic.saves_files else None
+        self.downloads = Downloads(channel, folder, self.news_feed, tasks, gate.secrets.hide)
+        self.popups = Popups(self)
+        # The action that a dialog has cut into.
+        self.suspended: Suspended | None = None
+        self._does_tasks = options.conduct != "read_only"
+        self._is_shared = options.cdp_url is not None
+        self._chooser: tuple[FileChooser, float] | None = None
         self._context = context
         self._channel = channel
         self._watcher = watcher
-        self._tasks = tasks
-        self._size = (options.width, options.height)
+        self.tasks = tasks
+        self.size = (options.width, options.height)
         self._scale = options.scale
         middle = Point(options.width / 2, options.height / 2)
         self._pointer = Pointer(middle, Motion(options.pace, options.seed), watcher)
@@ -61,8 +80,46 @@ class Tabs:
     async def start(self) -> None:
         self._context.on("close", lambda _: self.end())
         self._context.on("dialog", self._on_dialog)
-        await self.switch(await self._add(self._context.pages[0]))
+        self.gate.traffic.exchanges.on_end = self._on_exchange
+        self.gate.traffic.exchanges.is_holding = lambda: self.gate.holding > 0
+        await self.popups.start(self._channel)
+        if not self._is_shared and (self._does_tasks or self.gate.traffic.saves_files):
+            await self.downloads.start()
+        if not self._is_shared:
+            await self._watch_timers(self._context)
+        page = await self._new_page() if self._is_shared else self._context.pages[0]
+        await self.switch(await self._add(page))
         self._context.on("page", self._on_page)
+
+    def news(self) -> list[Observation]:
+        """What has happened and has not been told yet. Each is given once."""
+        return [concealed(item.observation, self.gate.secrets) for item in self.take_news()]
+
+    def take_news(self) -> list[Item]:
+        """A tab that came late becomes the current one only now, so that it never does unannounced."""
+        while self.popups.unannounced:
+            tab, opened = self.popups.unannounced.popitem()
+            if tab in self.all:
+                text = f"A new tab opened, and is now the current one: {tab.url}."
+                self.news_feed.add(
+                    Observation(kind="tab", text=text, subject=tab.url, value=tab.title), opened
+                )
+                self.current = tab
+                self._report()
+                self.tasks.start(self._present())
+        return self.news_feed.take()
+
+    def has_news(self) -> bool:
+        return self.news_feed.has_any() or bool(self.popups.unannounced)
+
+    def awaits_person(self) -> bool:
+        return self.gate.holding > 0 or self.dialogs.open is not None
+
+    def chooser_since(self, moment: float) -> "FileChooser | None":
+        return self._chooser[0] if self._chooser is not None and self._chooser[1] >= moment else None
+
+    def is_full(self) -> bool:
+        return len(self.all) >= MOST_TABS_WITH_POPUPS
 
     def end(self) -> None:
         self._alive = False
@@ -82,7 +139,7 @@ class Tabs:
         await self.require_alive()
         try:
             async with self._adding:
-                tab = await self._add(await answer(self._context.new_page(), _NEW_PAGE_SECONDS))
+                tab = await self._add(await self._new_page())
         except PageError as error:
             raise BrowserError(_GONE) from error
         await self.switch(tab)
@@ -102,60 +159,31 @@ class Tabs:
         if tab in self.all:
             index = self.all.index(tab)
             self.all.remove(tab)
+            self.dialogs.closed(tab.surface.page)
             tab.interrupt("The tab was closed.")
             if tab is self.current:
                 await self.switch(self.all[max(0, index - 1)])
             self._report()
-            await self._discard(tab.surface.target)
+            await self.discard(tab.surface.id)
 
     async def resize(self, width: int, height: int) -> None:
         await self.require_alive()
-        self._size = (max(1, width), max(1, height))
+        self.size = (max(1, width), max(1, height))
         await self._present()
 
     def replace(self, tab: Tab) -> asyncio.Task[None]:
-        return self._tasks.start(self._replace(tab))
+        return self.tasks.start(self._replace(tab))
 
     async def open_in_new_tab(self, url: str) -> Outcome:
         previous, tab = self.current, await self.new()
-        return await self._keep_if_open(tab, previous, await tab.open(url))
+        return await self.popups.keep_if_open(tab, previous, await tab.open(url))
 
-    async def _keep_if_open(self, tab: Tab, previous: Tab, outcome: Outcome) -> Outcome:
-        if outcome.ok:
-            return outcome.after("A new tab opened.")
-        await self.switch(previous)
-        await self.close(tab)
-        return outcome
+    async def _new_page(self) -> "Page":
+        return await answer(self._context.new_page(), _NEW_PAGE_SECONDS)
 
-    def watch_for_popup(self) -> Callable[[], Awaitable[Outcome]]:
-        known = {*self.gate.visits, *(tab.surface.target for tab in self.all)}
-        return lambda: self._await_popup(known)
-
-    async def _await_popup(self, known: set[str]) -> Outcome:
-        if len(known & {tab.surface.target for tab in self.all}) >= MOST_TABS_WITH_POPUPS:
-            return Outcome(False, "Too many tabs are open for another; close one first.")
-
-        def refused() -> list[str]:
-            return [
-                target for target, visit in self.gate.visits.items() if target not in known and visit.error
-            ]
-
-        def opened() -> list[Tab]:
-            return [tab for tab in self.all if tab.surface.target not in known]
-
-        await eventually(lambda: refused() or opened(), RESPONSE_SECONDS)
-        for target in refused():
-            error = self.gate.visits[target].error
-            assert error is not None
-            for tab in opened():
-                await self.close(tab)
-            await self._discard(target)
-            raise error
-        for tab in opened():
-            previous = self.current
-            await self.switch(tab)
-            return await self._keep_if_open(tab, previous, await tab.arrive())
-        return Outcome(False, "The page asked for a new tab, but no page arrived in it.")
+    async def _watch_timers(self, where: "BrowserContext | Page") -> None:
+        if self._does_tasks:
+            await answer(where.add_init_script(resources.text("page_scripts/timers.js")))
 
     async def _add(self, page: "Page") -> Tab:
         tab = Tab(next(self._ids), await self._attach(page), self)
@@ -163,11 +191,17 @@ class Tabs:
         return tab
 
     async def _attach(self, page: "Page") -> Surface:
+        await self.gate.watch(page)
         surface = await Surface.attach(page, self.gate, self._pointer, self._report)
+        if self._is_shared:
+            await self._watch_timers(page)
+        if self._does_tasks:
+            page.on("filechooser", self._on_chooser)
+        surface.channel.on("Page.javascriptDialogClosed", lambda _: self.dialogs.closed(page))
         page.on("crash", self._on_crash)
         page.on("close", self._on_close)
         for event in ("Page.domContentEventFired", "Page.loadEventFired"):
-            surface.channel.on(event, lambda _: self._tasks.start(surface.navigator.refresh_title()))
+            surface.channel.on(event, lambda _: self.tasks.start(surface.navigator.refresh_title()))
         surface.channel.on(
             "Page.frameNavigated", lambda event: self._on_document(surface, event["frame"]["id"])
         )
@@ -177,7 +211,7 @@ class Tabs:
 
     async def _present(self) -> None:
         async with self._presenting:
-            surface, (width, height) = self.current.surface, self._size
+            surface, (width, height) = self.current.surface, self.size
             with suppress(PageError):
                 await surface.channel.send("Page.bringToFront")
                 if surface.page.viewport_size != {"width": width, "height": height}:
@@ -188,7 +222,7 @@ class Tabs:
                         surface, round(width * self._scale), round(height * self._scale)
                     )
 
-    async def _discard(self, target: str) -> None:
+    async def discard(self, target: str) -> None:
         self.gate.visits.pop(target, None)
         with suppress(PageError):
             await self._channel.send("Target.closeTarget", targetId=target)
@@ -203,35 +237,66 @@ class Tabs:
         return next((tab for tab in self.all if tab.surface.page is page), None)
 
     def _on_document(self, surface: Surface, frame: str) -> None:
-        if frame == surface.target and surface.scripts.page_scripts_off:
-            self._tasks.start(surface.scripts.allow_page_scripts())
+        if frame == surface.id and surface.scripts.page_scripts_off:
+            self.tasks.start(surface.scripts.allow_page_scripts())
 
     def _on_dialog(self, dialog: "Dialog") -> None:
-        self._tasks.start(_dismiss(dialog))
+        if not self._is_shared or (dialog.page is not None and self._tab_of(dialog.page)):
+            self.dialogs.opened(dialog)
+        else:
+            self.tasks.start(self._on_strange_dialog(dialog))
+
+    async def _on_strange_dialog(self, dialog: "Dialog") -> None:
+        if await self._is_ours(dialog.page) if dialog.page else self.popups.is_expecting():
+            self.dialogs.opened(dialog)
+
+    async def _is_ours(self, page: "Page") -> bool:
+        if not self._is_shared:
+            return True
+        opener = await answer(page.opener())
+        return opener is not None and self._tab_of(opener) is not None
+
+    def _end_script(self, page: "Page | None") -> None:
+        if page is not None and (tab := self._tab_of(page)):
+            self.tasks.start(tab.surface.channel.send("Runtime.terminateExecution"))
+
+    def _on_chooser(self, chooser: "FileChooser") -> None:
+        self._chooser = (chooser, time.monotonic())
+
+    def _on_exchange(self, exchange: Exchange) -> None:
+        if exchange.sends and self._does_tasks and not self.gate.user_in_control:
+            self.news_feed.add(exchange.observation(), exchange.began)
 
     def _on_page(self, page: "Page") -> None:
-        self._tasks.start(self._adopt(page))
+        self.tasks.start(self._adopt(page))
 
     def _on_close(self, page: "Page") -> None:
+        self.dialogs.closed(page)
         if tab := self._tab_of(page):
-            self._tasks.start(self.close(tab))
+            if tab is self.current and self._does_tasks and not self.gate.user_in_control:
+                self.news_feed.add(Observation(kind="tab", text="The tab closed itself.", subject=tab.url))
+            self.tasks.start(self.close(tab))
 
     def _on_crash(self, page: "Page") -> None:
+        self.dialogs.closed(page)
         if tab := self._tab_of(page):
             tab.note_crash()
 
     async def _adopt(self, page: "Page") -> None:
         # The lock makes this wait until a page that was asked for has its tab.
         async with self._adding:
-            if self._tab_of(page) or page.is_closed():
+            if self._tab_of(page) or page.is_closed() or not await self._is_ours(page):
                 return
             tab = None
-            if len(self.all) < MOST_TABS_WITH_POPUPS:
+            if not self.is_full():
                 with suppress(PageError):
                     tab = await self._add(page)
         if tab is None:
             await answer(page.close())
             return
+        if self._does_tasks and not self.gate.user_in_control:
+            self.popups.unannounced[tab] = time.monotonic()
+        self.gate.traffic.pulse.beat()
         self._report()
         await (self.switch(tab) if self.gate.user_in_control else self._present())
         await tab.surface.navigator.refresh_title()
@@ -239,11 +304,7 @@ class Tabs:
     async def _replace(self, tab: Tab) -> None:
         crashed = tab.surface
         async with self._adding:
-            tab.surface = await self._attach(await answer(self._context.new_page(), _NEW_PAGE_SECONDS))
-        await self._discard(crashed.target)
+            tab.surface = await self._attach(await self._new_page())
+        await self.discard(crashed.id)
         self._report()
         await self._present()
-
-
-async def _dismiss(dialog: "Dialog") -> None:
-    await answer(dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())

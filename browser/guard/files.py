@@ -1,4 +1,4 @@
-"""Responses that are not web pages: a PDF or a text file is shown as text, and a download is refused."""
+"""Responses that are not web pages: a PDF or a text file is shown as text, and others are downloads."""
 
 import asyncio
 import base64
@@ -27,6 +27,10 @@ _LARGEST_IMAGE = 10_000_000
 _PDF_START = re.compile(rb"(?:^|[\r\n])(?:\xef\xbb\xbf)?\s*%PDF-\d")
 _TEXT_TYPES = re.compile(r"text/.*|application/(.*\+)?(json|xml|javascript)|")
 _IMAGE_TYPES = re.compile(r"image/(png|jpeg|gif|webp|avif|svg\+xml)")
+_SHOWN_TYPES = re.compile(
+    r"text/(?!csv|tab-separated|calendar|(x-)?vcard).*|application/(pdf|x-pdf|(.*\+)?(json|xml|javascript))|"
+    + f"|{_IMAGE_TYPES.pattern}"
+)
 
 
 class Shown(NamedTuple):
@@ -59,6 +63,11 @@ class Body:
 
 def is_web_page(headers: dict[str, str]) -> bool:
     return _media_type(headers) in ("text/html", "application/xhtml+xml") and not _is_attachment(headers)
+
+
+def is_for_saving(headers: dict[str, str]) -> bool:
+    """Whether a browser that takes downloads saves this, and does not show it."""
+    return _is_attachment(headers) or not _SHOWN_TYPES.fullmatch(_media_type(headers))
 
 
 async def show_file(url: str, headers: dict[str, str], body: Body, read_pdf: PdfReader) -> Shown:

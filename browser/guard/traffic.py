@@ -3,12 +3,16 @@
 import asyncio
 import base64
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from deepthink.browser.channel import Channel, Message
-from deepthink.browser.guard.files import Body, PdfReader, Shown, is_web_page, show_file
+from deepthink.browser.guard.exchanges import Exchanges
+from deepthink.browser.guard.files import Body, PdfReader, Shown, is_for_saving, is_web_page, show_file
 from deepthink.browser.options import BrowserOptions
 from deepthink.browser.outcome import PageError
+from deepthink.browser.patience import Pulse
 from deepthink.browser.reading import PageKind
 from deepthink.browser.tasks import Tasks
 from deepthink.engine.errors import DeepthinkError
@@ -31,6 +35,7 @@ class Visit:
     kind: PageKind = "html"
     truncated: bool = False
     held: bool = False
+    is_download: bool = False
     error: DeepthinkError | None = None
 
 
@@ -38,34 +43,57 @@ class Traffic:
     def __init__(self, channel: Channel, tasks: Tasks, options: BrowserOptions, read_pdf: PdfReader) -> None:
         # Addresses that claim to be HTML and are not.
         self.mislabelled: set[str] = set()
+        self.pulse = Pulse()
+        self.exchanges = Exchanges(tasks, self.pulse)
+        # A browser elsewhere would save files on its own machine.
+        self.saves_files = options.downloads is not None and options.cdp_url is None
+        # When a response was last left to Chromium as an attachment.
+        self.latest_download = 0.0
         self._channel = channel
         self._tasks = tasks
-        self._options = options
         self._read_pdf = read_pdf
-        self._fetches: dict[str, tuple[str, float]] = {}
+        self._wanted: str | None = None
 
     def is_fetching(self, target: str) -> bool:
         """Whether a tab's scripts are waiting for data that they asked for just now."""
-        return any(frame == target and due > time.monotonic() for frame, due in self._fetches.values())
+        recent = self.exchanges.since(time.monotonic() - _FETCH_SECONDS)
+        return any(one.frame == target and one.ended is None and not one.is_document for one in recent)
+
+    @contextmanager
+    def saving(self, url: str) -> Iterator[None]:
+        """For this long, what `url` answers is a download, whatever it is."""
+        self._wanted = url
+        try:
+            yield
+        finally:
+            self._wanted = None
 
     def passed(self, event: Message, *, sends: bool) -> None:
         """A request is on its way. It `sends` if it is a form or a write, and no search, query or beacon."""
-        if event["resourceType"] in ("XHR", "Fetch"):
-            now = time.monotonic()
-            self._fetches = {key: fetch for key, fetch in self._fetches.items() if fetch[1] > now}
-            self._fetches[event["requestId"]] = (event.get("frameId", ""), now + _FETCH_SECONDS)
+        self.exchanges.passed(event, sends)
 
     def refused(self, event: Message, error: DeepthinkError, *, sends: bool) -> None:
         """A request was denied or forbidden, and never left."""
+        self.exchanges.refused(event, str(error), sends)
 
     async def answered(self, event: Message, visit: Visit | None) -> Verdict:
-        self._fetches.pop(event["requestId"], None)
-        if visit is None or "responseErrorReason" in event:
+        exchange = self.exchanges.answered(event)
+        if "responseErrorReason" in event:
             return CONTINUE
-        visit.status = event["responseStatusCode"]
+        status = event["responseStatusCode"]
+        if exchange is not None and exchange.url == self._wanted and exchange.is_document and status < 300:
+            return self._as_download(event, visit)
+        if visit is None:
+            return CONTINUE
+        visit.status = status
         headers = {header["name"].lower(): header["value"] for header in event.get("responseHeaders", [])}
-        if visit.status in (204, 205):
-            raise PageError(f"{visit.url} answered with no page (HTTP {visit.status}); open another one.")
+        if status in (204, 205):
+            if exchange is not None and exchange.sends:
+                return CONTINUE
+            raise PageError(f"{visit.url} answered with no page (HTTP {status}); open another one.")
+        # A link with the download attribute is fetched outside the page, and so has no id there.
+        if self.saves_files and status < 300 and (is_for_saving(headers) or "networkId" not in event):
+            return self._as_download(event, visit)
         if visit.status >= 300 or (is_web_page(headers) and visit.url not in self.mislabelled):
             return CONTINUE
         visit.held = True
@@ -76,6 +104,21 @@ class Traffic:
             self._tasks.start(self._channel.send("IO.close", handle=stream["stream"]))
         visit.kind, visit.truncated = shown.kind, shown.truncated
         return "Fetch.fulfillRequest", await asyncio.to_thread(_fulfilment, event, shown)
+
+    def _as_download(self, event: Message, visit: Visit | None) -> Verdict:
+        self.latest_download = time.monotonic()
+        if visit is not None:
+            visit.is_download = True
+        headers = {header["name"].lower(): header for header in event.get("responseHeaders", [])}
+        disposition = headers.get("content-disposition", {}).get("value", "")
+        if disposition.lower().startswith("attachment"):
+            return CONTINUE
+        value = f"attachment; {disposition.partition(';')[2]}".strip("; ")
+        headers["content-disposition"] = {"name": "Content-Disposition", "value": value}
+        return "Fetch.continueResponse", {
+            "responseCode": event["responseStatusCode"],
+            "responseHeaders": list(headers.values()),
+        }
 
 
 def _fulfilment(event: Message, shown: Shown) -> Message:

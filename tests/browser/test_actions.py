@@ -122,7 +122,7 @@ async def test_a_click_reports_what_it_did(visit, browser, tab):
     assert (await tab.click(show)).ok
     for ref, words in [
         (dead, "nothing changed"),
-        (sale, "any more"),
+        (sale, "is now “Buy”"),
         (off, "disabled"),
         (10**6, "no element"),
     ]:

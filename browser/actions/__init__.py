@@ -1,0 +1,1 @@
+"""What the agent does in a page. Each action reports what was observed."""

@@ -1,0 +1,53 @@
+"""Dragging, whether the page follows the pointer itself or uses the browser's drag and drop."""
+
+import math
+
+from deepthink.browser.actions.scene import Scene
+from deepthink.browser.actions.watch import Watch
+from deepthink.browser.motion import Point
+from deepthink.browser.outcome import Outcome, PageError
+from deepthink.browser.target import Target
+
+Pair = tuple[float, float]
+
+# A drag begins only after some travel, and a sorted list makes way only once an item's middle is passed.
+_NUDGE = 6
+_OVERSHOOT = 1.5
+
+
+async def drag(scene: Scene, ref: int, to: int | None, by: Pair | None, start: Pair | None) -> Outcome:
+    if (to is None) == (by is None):
+        raise PageError("Say where to drag: either to an element, or by a distance in pixels.")
+    if start is not None and not all(0 <= share <= 1 for share in start):
+        raise PageError("The start of a drag is two fractions of the element's box, each from 0 to 1.")
+    if by is not None and not all(map(math.isfinite, by)):
+        raise PageError("The distance of a drag is two numbers of pixels.")
+    goal = await scene.surface.target(to) if to is not None else None
+    source, hands = await scene.usable(ref, "drag"), scene.surface.hands
+    await source.reach(start or tuple(await source.call("grip")))
+    origin, watch = hands.position, await Watch.begin(scene, source)
+    await source.confirm()
+    way = f"to {scene.name(goal.element)}" if goal else "by ({:g}, {:g})".format(*by or ())
+    scene.did = f"Dragged {scene.name(source.element)} {way}."
+
+    async def gesture() -> None:
+        async with hands.dragging():
+            if by is not None:
+                await hands.drag_to(Point(origin.x + by[0], origin.y + by[1]))
+            elif goal is not None:
+                await hands.drag_to(_toward(origin, await _middle(goal), _NUDGE), steps=2)
+                await goal.call("showTarget")
+                middle = await _middle(goal)
+                await hands.drag_to(_toward(origin, middle, math.dist(origin, middle) + _OVERSHOOT))
+
+    return (await watch.over(gesture)).outcome()
+
+
+async def _middle(target: Target) -> Point:
+    box = await target.box()
+    return Point(box.x + box.width / 2, box.y + box.height / 2)
+
+
+def _toward(start: Point, end: Point, distance: float) -> Point:
+    share = distance / (math.dist(start, end) or 1)
+    return Point(start.x + (end.x - start.x) * share, start.y + (end.y - start.y) * share)

@@ -1,0 +1,37 @@
+// The one script that runs in a page's own world, since only there can its timers be seen. It tells settle.js
+// which were set and which run. A page that tampers with it can only change how its own changes are waited for.
+(() => {
+  let isWatched = false;
+  const [dispatch, Report, { apply }] = [dispatchEvent.bind(window), CustomEvent, Reflect];
+  const tell = (report) => isWatched && dispatch(new Report("timerreport", { detail: report }));
+  addEventListener("timerwatch", (event) => (isWatched = event.detail));
+
+  for (const [kind, set, clear] of [
+    ["timer", "setTimeout", "clearTimeout"],
+    ["timer", "setInterval", "clearInterval"],
+    ["frame", "requestAnimationFrame", "cancelAnimationFrame"],
+  ]) {
+    window[set] = new Proxy(window[set], {
+      apply(original, self, [callback, ...rest]) {
+        if (typeof callback !== "function") return apply(original, self, [callback, ...rest]);
+        function reporting(...given) {
+          tell(`run ${kind}${id}`);
+          try {
+            return apply(callback, this, given);
+          } finally {
+            tell(`ran ${kind}${id}`);
+          }
+        }
+        const id = apply(original, self, [reporting, ...rest]);
+        tell(`set ${kind}${id} ${typeof rest[0] === "number" ? rest[0] : 0}`);
+        return id;
+      },
+    });
+    window[clear] = new Proxy(window[clear], {
+      apply(original, self, given) {
+        if (typeof given[0] === "number") tell(`clear ${kind}${given[0]}`);
+        return apply(original, self, given);
+      },
+    });
+  }
+})();
