@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from deepthink.browser.echoes import echoes_of
+from deepthink.browser.echoes import echoes
 from deepthink.engine.web.addresses import Origin
 
 MASK = "••••"
@@ -42,7 +42,7 @@ class Concealer:
         marks = {secret.placeholder for secret in secrets.values()}
         found = [(*match.span(), mark) for mark in marks for match in re.finditer(re.escape(mark), text)]
         for value, secret in secrets.items():
-            found += [(*match.span(), secret.placeholder) for match in echoes_of(value).finditer(text)]
+            found += [(*span, secret.placeholder) for span in echoes(value, text)]
         parts, done = [], 0
         for start, end, mark in sorted(found, key=lambda span: (span[0], -span[1])):
             if start >= done:
@@ -57,6 +57,6 @@ class Concealer:
     def misplaced(self, text: str, origin: Origin) -> str | None:
         """The placeholder of a secret in `text` that `origin` may not have."""
         for value, secret in self._secrets.items():
-            if secret.origins and origin not in secret.origins and echoes_of(value).search(text):
+            if secret.origins and origin not in secret.origins and any(echoes(value, text)):
                 return secret.placeholder
         return None

@@ -2,10 +2,14 @@
 
 import base64
 import functools
+import json
 import re
+from collections.abc import Iterable, Iterator
+from html import escape
 from html.entities import codepoint2name
+from urllib.parse import quote, quote_plus
 
-_GAP = r"(?:[\s+\u00ad\u200b-\u200d\u2060\ufeff]|%20|&nbsp;){0,3}"
+_GAP = r"(?:[\s+\u00ad\u200b-\u200d\u2060\ufeff]|%(?:25)?20|%2b|&nbsp;|&#32;|&#x20;){0,3}"
 _GAP_IN_NUMBER = r"(?:[\s+.\-\u200b]|%20|&nbsp;){0,3}"
 _CUT = r"(?= ?(?:…|\.\.\.))"
 # Scripts that put spaces between words. In the others, a neighbouring letter says nothing.
@@ -13,18 +17,33 @@ _LETTER = "[A-Za-zÀ-ӿ]"
 _SHORTEST_PART = 4
 _SHORTEST_UNMISTAKABLE = 8
 _LONGEST_LOOSE = 120
+_PIECE = 20_000
 
 
-@functools.lru_cache(maxsize=256)
-def echoes_of(text: str) -> re.Pattern[str]:
-    """Finds `text` escaped, encoded, in another case, spaced out or cut short by an ellipsis.
+def echoes(value: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where `text` has `value`, also escaped, encoded, in another case, spaced out or cut by an ellipsis.
 
     A short word or number counts only where it stands alone.
     """
+    pattern, overlap = _pattern(value), 40 * len(value) + 100
+    # In pieces, since one search keeps all other threads waiting until it ends.
+    for start in range(0, len(text), _PIECE):
+        for match in pattern.finditer(text, start, start + _PIECE + overlap):
+            if match.start() < start + _PIECE:
+                yield match.span()
+
+
+def has_any(values: Iterable[str], text: str) -> bool:
+    return any(any(echoes(value, text)) for value in values)
+
+
+@functools.lru_cache(maxsize=256)
+def _pattern(text: str) -> re.Pattern[str]:
     signs = "".join(text.split())
-    if not signs or len(signs) > _LONGEST_LOOSE:
-        start = f"|{echoes_of(signs[:_LONGEST_LOOSE]).pattern}\\S*" if signs else ""
-        return re.compile(re.escape(text) + start)
+    if not signs:
+        return re.compile(re.escape(text))
+    if len(signs) > _LONGEST_LOOSE:
+        return re.compile("|".join([*_whole(text), _pattern(signs[:_LONGEST_LOOSE]).pattern]))
     before, after = _edges(signs)
     if len(signs) < _SHORTEST_PART:
         return re.compile(before + "".join(map(_spellings, text)) + after)
@@ -34,6 +53,13 @@ def echoes_of(text: str) -> re.Pattern[str]:
     ways = [re.escape(text), start + rest]
     whole = f"{before}(?i:{'|'.join(ways)}){after}"
     return re.compile("|".join([whole, *_endings(text), *_encodings(text.encode(errors="replace"))]))
+
+
+def _whole(text: str) -> list[str]:
+    """A long key would make too large a pattern if each of its signs could be written in every way."""
+    data = text.encode(errors="replace")
+    ways = (text, quote(data, safe=""), quote(data), quote_plus(data), escape(text), json.dumps(text)[1:-1])
+    return [*map(re.escape, ways), *_encodings(data)]
 
 
 def _edges(signs: str) -> tuple[str, str]:

@@ -25,6 +25,7 @@ _KEYRING_FILE = "deepthink-keyring"
 _KEYRING_ACCOUNT = "browser profiles"
 # Old tabs would load before the gate is there, and a service worker acts with no page and no action.
 _LEFTOVERS = ("Sessions", "Sessions_Encrypted", "Service Worker")
+_GOING_ON = {"profile": {"exit_type": "Normal"}, "session": {"restore_on_startup": 1}}
 
 
 class Lasting(NamedTuple):
@@ -89,6 +90,6 @@ def _tidy(profile: Path) -> None:
     preferences = {}
     with suppress(OSError, ValueError):
         preferences = json.loads((folder / "Preferences").read_bytes())
-    for name, value in {**PREFERENCES, "profile": {"exit_type": "Normal"}}.items():
+    for name, value in {**PREFERENCES, **_GOING_ON}.items():
         preferences[name] = {**preferences.get(name, {}), **value} if isinstance(value, dict) else value
     write_atomically(folder / "Preferences", json.dumps(preferences))

@@ -115,6 +115,16 @@ class Browser:
         except AddressRefused:
             return False
 
+    async def clear_visit(self, url: str) -> None:
+        """Ask as if a tab were going to `url`, and raise AddressRefused if that is denied.
+
+        Typing, or opening an address that differs only after “#”, gives a page data with no request. The page
+        may have been open since before the run became private.
+        """
+        if self._tabs.gate.options.conduct == "asking" and url.startswith("http"):
+            self._tabs.gate.policy.check(url)
+            await self._tabs.gate.approvals.clear_visit(url, "")
+
     def wary(self) -> AbstractContextManager[None]:
         """For an action whose label gives warning: even the GET requests that it sets off are held."""
         return self._tabs.gate.approvals.wary()

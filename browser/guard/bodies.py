@@ -17,6 +17,7 @@ from deepthink.engine.web.addresses import Origin
 
 BODY = "(body)"
 
+_LARGE = 20_000
 _URL_ENCODED = re.compile(r"[^\s=&]+=[^\s&]*(&[^\s&]*)*")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_a-zA-Z]+")
 
@@ -56,6 +57,10 @@ class Outgoing:
     @property
     def is_document(self) -> bool:
         return bool(self.event["resourceType"] == "Document")
+
+    @property
+    def is_large(self) -> bool:
+        return sum(len(part.get("bytes", "")) for part in self._parts) > _LARGE
 
     @cached_property
     def origin(self) -> Origin:

@@ -46,7 +46,7 @@ class Shown:
 
     def learn(self, outgoing: Outgoing) -> None:
         """The page made this request with nothing done to it."""
-        if len(outgoing.body) < 20_000:
+        if not outgoing.is_large:
             self._habits.append(_shape_of(outgoing))
 
     def is_habit(self, outgoing: Outgoing, *, may_guess: bool = True) -> bool:
@@ -60,6 +60,19 @@ class Shown:
             return True
         says_polling = outgoing.method == "POST" and _POLLING.intersection(words_of(outgoing.path)[-1:])
         return bool(says_polling) and self.idle_seconds > _AT_ONCE_SECONDS
+
+
+def is_set_off(outgoing: Outgoing, senders: list[Shown], is_typed: bool) -> bool:
+    """Whether a write is the agent's doing. `senders` may have made it, the one last acted on first."""
+    shown = next((shown for shown in senders if shown.is_own(outgoing)), None)
+    if shown is None:
+        return is_typed
+    if outgoing.event["resourceType"] == "CSPViolationReport":
+        return False
+    if shown.idle_seconds < (math.inf if is_typed else AFTERMATH_SECONDS):
+        return not shown.is_habit(outgoing, may_guess=not is_typed)
+    shown.learn(outgoing)
+    return False
 
 
 def _shape_of(outgoing: Outgoing) -> tuple[_Shape, list[Field]]:

@@ -12,6 +12,7 @@ from datetime import datetime
 from deepthink.browser.conceal import MASK, Concealer
 from deepthink.browser.guard.bodies import BODY, Field, Outgoing, digest
 from deepthink.engine.runs.requests import Request
+from deepthink.engine.web.addresses import Origin
 
 FINGERPRINT = "(fingerprint of what is concealed)"
 
@@ -69,13 +70,14 @@ def sending(
     )
 
 
-def visiting(outgoing: Outgoing, source: str, secrets: Concealer) -> Request:
+def visiting(url: str, source: str, secrets: Concealer) -> Request:
+    origin = Origin.of(url)
     return Request(
         kind="visit",
-        action=f"Go to {outgoing.origin}, a site that you did not name, after reading private pages",
-        origin=str(outgoing.origin),
+        action=f"Go to {origin}, a site that you did not name, after reading private pages",
+        origin=str(origin),
         source=source,
-        target=secrets.hide(outgoing.url + outgoing.event["request"].get("urlFragment", "")),
+        target=secrets.hide(url),
     )
 
 

@@ -75,7 +75,7 @@ class Gate:
         self._undecided: set[str] = set()
         # Halting cancels `_tasks`. It must not touch `_errands`, which also pass on the requests of others.
         self._tasks, self._errands = Tasks(), Tasks()
-        self._witness = Witness(channel, self, self.sending, self.secrets, privacy)
+        self._witness = Witness(channel, self, self.sending, self.secrets, privacy, is_remote=self._is_remote)
         self.approvals = Holding(self._witness, self.sending, self.secrets, privacy, consent)
         self.traffic = Traffic(channel, self._tasks, options, read_pdf)
 
@@ -157,7 +157,7 @@ class Gate:
         )
 
     async def _tab_of(self, event: Message) -> Watched | None:
-        return await self._witness.tab_of(event.get("frameId", ""), any_page=not self._is_remote)
+        return await self._witness.tab_of(event.get("frameId", ""))
 
     async def _sort(self, event: Message) -> None:
         is_watching = self.options.conduct != "read_only" or self._is_remote
@@ -265,12 +265,13 @@ class Gate:
         return self.secrets.misplaced("\n".join([outgoing.text, *headers]), outgoing.origin)
 
     async def _ask(self, outgoing: Outgoing, nature: Nature, visit: Visit | None) -> Nature:
-        is_new = visit is not None and not self.user_in_control and self.privacy.is_new(outgoing.origin)
-        must_ask = not nature.released and (nature.sends or is_new)
-        if must_ask:
-            if visit is not None:
-                visit.held = True
-            await self.approvals.hold(outgoing, nature)
-        if visit is not None and (must_ask or self.user_in_control):
+        if visit is not None:
+            visit.held = True
+        if nature.sends and not nature.released:
+            await self.approvals.clear_send(outgoing, nature)
+        if visit is not None and (nature.sends or self.user_in_control):
             self.privacy.approve(outgoing.origin)
-        return nature._replace(released=True) if must_ask and nature.sends else nature
+        elif visit is not None:
+            fragment = outgoing.event["request"].get("urlFragment", "")
+            await self.approvals.clear_visit(outgoing.url + fragment, nature.source)
+        return nature._replace(released=nature.sends)

@@ -37,6 +37,7 @@ _EFFECTS = _any_of(
 _LONGEST_SETTING = 300
 _GRAPHQL_KEYS = ("query", "variables", "operationName", "extensions", "id", BODY)
 _GRAPHQL_TOKEN = re.compile(r'"""(?:\\"""|.)*?"""|"(?:\\.|[^"\\])*"|#[^\r\n]*|[{}()]|[@$]?\w+', re.DOTALL)
+_LIKE_JSON = re.compile(r"""^\s*\{\s*(["']|\w+\s*:\s*(["'\d\[{-]|true|false))""")
 
 
 class Clues(NamedTuple):
@@ -53,7 +54,7 @@ def plain(text: str) -> str:
 
 def is_search(outgoing: Outgoing, clues: Clues) -> bool:
     """Whether a request carries the words of a search, and beside them only what a search needs."""
-    if outgoing.method not in ("GET", "POST"):
+    if outgoing.method not in ("GET", "POST") or outgoing.is_large:
         return False
     says_search = bool(_SEARCHING.search(outgoing.path))
     # A site may search its mail or its cart, so only the end of such a path says what is done.
@@ -62,12 +63,16 @@ def is_search(outgoing: Outgoing, clues: Clues) -> bool:
         return False
     fields = [part for field in outgoing.fields for part in _unpacked(field)]
     terms = [field for field in fields if _is_term(field, clues, says_search, outgoing.is_write)]
-    others = [field for field in fields if field not in terms[:20] and field.value and not is_one_time(field)]
+    if not terms:
+        return False
+    words = next((term.value for term in terms if plain(term.value) in clues.terms), terms[0].value)
+    others = [field for field in fields if field.value not in ("", words) and not is_one_time(field)]
+    # The same words under a name such as “amount” are no longer only searched for.
+    if any(_EFFECTS.intersection(field.words) for field in fields if field.value == words != ""):
+        return False
     # Search engines put all manner of things in the address, and it holds no more than a link could.
     in_address = set(outgoing.query)
-    return bool(terms) and all(
-        not _is_more(field, clues) and (_is_setting(field) or field in in_address) for field in others
-    )
+    return all(not _is_more(field, clues) and (_is_setting(field) or field in in_address) for field in others)
 
 
 def _unpacked(field: Field) -> list[Field]:
@@ -137,5 +142,7 @@ def _only_reads(operation: dict[str, str]) -> bool:
         if depth == 0 and not token.startswith("#"):
             outermost.append(token)
         depth += (token in ("{", "(")) - (token in ("}", ")"))
-    starts_well = outermost[:1] in (["{"], ["query"], ["fragment"]) and '{"' not in document[:2]
+    if re.search(r"\{\s*\}\s*$", document):
+        return False
+    starts_well = outermost[:1] in (["{"], ["query"], ["fragment"]) and not _LIKE_JSON.search(document)
     return starts_well and "{" in outermost and depth == 0 and "mutation" not in outermost

@@ -4,16 +4,16 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from deepthink.browser.conceal import Concealer
-from deepthink.browser.echoes import echoes_of
+from deepthink.browser.echoes import has_any
 from deepthink.browser.guard import describing
 from deepthink.browser.guard.bodies import Outgoing
-from deepthink.browser.guard.causes import AFTERMATH_SECONDS, Shown
+from deepthink.browser.guard.causes import AFTERMATH_SECONDS, Shown, is_set_off
 from deepthink.browser.guard.harmless import Clues, is_query, is_search, plain
 from deepthink.browser.guard.privacy import Privacy
 from deepthink.browser.guard.sending import Sending
@@ -22,7 +22,7 @@ from deepthink.engine.errors import AddressRefused
 from deepthink.engine.runs.requests import Consent, Request
 from deepthink.engine.web.addresses import Origin, is_within
 
-# A page's report of a search box comes by another road than its request, and may be a moment behind.
+# News of a search box or a new page comes by another road than a request, and may be a moment behind.
 _REPORT_SECONDS = 0.05
 _SHORTEST_TYPED = 3
 _LONGEST_TYPED = 24
@@ -65,7 +65,6 @@ class Holding:
         self._consent = consent
         self._typed: deque[str] = deque(maxlen=50)
         self._terms: deque[str] = deque(maxlen=50)
-        self._source = ""
         self._wary_since = math.inf
         self._hops: dict[str, _Hop] = {}
         self._denied: set[str] = set()
@@ -79,7 +78,6 @@ class Holding:
         self._denied.clear()
         tab = self._witness.tabs.get(target)
         shown = tab.shown if tab is not None else Shown()
-        self._source = shown.origin
         shown.gestures += 1
         try:
             yield
@@ -97,35 +95,28 @@ class Holding:
         finally:
             self._wary_since = math.inf
 
-    def calm(self) -> None:
-        """The user has approved what this action does, so what follows from it is not asked again."""
-        self._wary_since = math.inf
-
     async def decided(self) -> None:
         while self.count:
             await self._decided.wait()
 
     async def nature_of(self, outgoing: Outgoing, tab: Watched | None, *, by_user: bool) -> Nature:
         """`tab` is None for a shared worker, which may act for any of them."""
-        if hop := self._hops.pop(outgoing.event.get("redirectedRequestId", ""), None):
-            if not outgoing.is_write:
-                return Nature(source=hop.nature.source)
-            if outgoing.origin.host == hop.origin.host or is_within(outgoing.origin.host, hop.sites):
-                return hop.nature
-            if hop.nature.sends:
-                return hop.nature._replace(released=False)
+        if (inherited := self._redirected(outgoing)) is not None:
+            return inherited
         is_form = self._witness.is_form(outgoing)
         if is_form or outgoing.is_write:
             self._witness.conceal_passwords()
         if by_user and self._is_users(outgoing, tab):
             return Nature()
-        nature = self._nature(outgoing, tab, is_form)
-        if nature.sends:
-            await asyncio.sleep(_REPORT_SECONDS)
-            self._witness.conceal_passwords()
-            if self._is_search(outgoing, tab) or (by_user and self._is_users(outgoing, tab)):
-                return nature._replace(sends=False)
-        return nature
+        shown, source = tab and tab.shown, self._witness.source_of(outgoing, tab)
+        if not await self._may_send(outgoing, tab, is_form) or self._is_search(outgoing, tab):
+            return Nature(source=source)
+        await asyncio.sleep(_REPORT_SECONDS)
+        self._witness.conceal_passwords()
+        if by_user and self._is_users(outgoing, tab):
+            return Nature()
+        is_next_pages = tab is not None and tab.shown is not shown and tab.has_just_loaded(outgoing)
+        return Nature(not (is_next_pages or self._is_search(outgoing, tab)), is_form, source)
 
     def note_passed(self, outgoing: Outgoing, tab: Watched | None, nature: Nature) -> None:
         """Remember a request, in case it is redirected."""
@@ -135,18 +126,28 @@ class Holding:
             if len(self._hops) > _MOST_REDIRECTS_KEPT:
                 del self._hops[next(iter(self._hops))]
 
-    async def hold(self, outgoing: Outgoing, nature: Nature) -> None:
-        """Return once the user has approved what a request sends, or else where it goes."""
+    async def clear_send(self, outgoing: Outgoing, nature: Nature) -> None:
+        """Return once the user has approved what a request sends."""
+        async with self._waiting():
+            await self._ask(await self._described(outgoing, nature), "it was not sent")
+            # A wary action is now approved, with the pages that follow from it.
+            self._wary_since = math.inf
+
+    async def clear_visit(self, url: str, source: str) -> None:
+        """Return at once if the run may go to `url`, or else once the user has approved that."""
+        if self._privacy.is_new(origin := Origin.of(url)):
+            async with self._waiting():
+                if self._privacy.is_new(origin):
+                    await self._ask(describing.visiting(url, source, self._secrets), "it was not opened")
+                    self._privacy.approve(origin)
+
+    @asynccontextmanager
+    async def _waiting(self) -> AsyncIterator[None]:
         self.count += 1
         self._decided.clear()
         try:
             async with self._turn:
-                if nature.sends:
-                    await self._ask(await self._described(outgoing, nature), "it was not sent")
-                    self.calm()
-                elif self._privacy.is_new(outgoing.origin):
-                    request = describing.visiting(outgoing, nature.source, self._secrets)
-                    await self._ask(request, "it was not opened")
+                yield
         finally:
             self.count -= 1
             if not self.count:
@@ -161,7 +162,7 @@ class Holding:
     async def _ask(self, request: Request, result: str) -> None:
         # A page that tries again by itself gets the same answer.
         if request.binding in self._denied or self._consent is None or not await self._consent(request):
-            self._denied.add(request.binding)
+            self._denied.update([request.binding] if request.kind == "send" else [])
             raise Denied(f"The user did not approve “{request.action}”, so {result}.")
 
     def _senders(self, outgoing: Outgoing, tab: Watched | None) -> list[Shown]:
@@ -173,29 +174,26 @@ class Holding:
         senders = self._senders(outgoing, tab)
         return outgoing.is_document or not senders or senders[0].idle_seconds >= AFTERMATH_SECONDS
 
-    def _nature(self, outgoing: Outgoing, tab: Watched | None, is_form: bool) -> Nature:
-        senders = self._senders(outgoing, tab)
-        # A new tab has no page yet, so the one that opened it stands in.
-        source = _origin_in(outgoing) or (senders[0].origin if senders else "") or self._source
-        if is_form:
-            sends = True
-        elif outgoing.is_write:
-            sends = self._is_set_off(outgoing, senders) and not is_query(outgoing)
-        else:
-            sends = self._is_suspect(outgoing, tab, senders)
-        return Nature(sends and not self._is_search(outgoing, tab), is_form, source)
+    def _redirected(self, outgoing: Outgoing) -> Nature | None:
+        hop = self._hops.pop(outgoing.event.get("redirectedRequestId", ""), None)
+        if hop is None:
+            return None
+        if not outgoing.is_write:
+            return Nature(source=hop.nature.source)
+        if outgoing.origin.host == hop.origin.host or is_within(outgoing.origin.host, hop.sites):
+            return hop.nature
+        return hop.nature._replace(released=False) if hop.nature.sends else None
 
-    def _is_set_off(self, outgoing: Outgoing, senders: list[Shown]) -> bool:
-        own = [shown for shown in senders if shown.is_own(outgoing)]
-        if not own or outgoing.event["resourceType"] == "CSPViolationReport":
-            return not own and self._is_typed(outgoing.text)
-        shown = own[0]
-        if shown.idle_seconds < AFTERMATH_SECONDS:
-            return not shown.is_habit(outgoing, may_guess=not self._is_typed(outgoing.text))
-        if shown.idle_seconds < math.inf and self._is_typed(outgoing.text):
-            return True
-        shown.learn(outgoing)
-        return False
+    async def _may_send(self, outgoing: Outgoing, tab: Watched | None, is_form: bool) -> bool:
+        # The page may be left while its request is being read.
+        senders = self._senders(outgoing, tab)
+        if outgoing.is_large:
+            await asyncio.to_thread(lambda: (outgoing.fields, outgoing.text))
+        if is_form or not outgoing.is_write:
+            return is_form or self._is_suspect(outgoing, tab, senders)
+        entered = self._entered()
+        is_typed = bool(entered) and await asyncio.to_thread(has_any, entered, outgoing.text)
+        return is_set_off(outgoing, senders, is_typed) and not is_query(outgoing)
 
     def _is_suspect(self, outgoing: Outgoing, tab: Watched | None, senders: list[Shown]) -> bool:
         """Whether a GET comes from an action whose label gave warning."""
@@ -219,18 +217,9 @@ class Holding:
         terms = {term for shown in senders for term in shown.terms}
         terms.update(text[:length] for text in announced for length in range(1, len(text) + 1))
         at_search_box = bool(announced) or (bool(senders) and senders[0].at_search_box)
-        return is_search(outgoing, Clues(terms, at_search_box, self._is_typed))
+        return is_search(outgoing, Clues(terms, at_search_box, partial(has_any, self._entered())))
 
-    def _is_typed(self, text: str) -> bool:
-        """Whether `text` holds something that the agent typed, other than into a search box."""
+    def _entered(self) -> list[str]:
+        """How each text starts that the agent typed, other than into a search box."""
         searched = {*self._terms, *(term for tab in self._witness.tabs.values() for term in tab.shown.terms)}
-        typed = (each[:_LONGEST_TYPED] for each in self._typed if plain(each) not in searched)
-        return any(echoes_of(each).search(text) for each in typed)
-
-
-def _origin_in(outgoing: Outgoing) -> str:
-    """The frame that sends a form may be another site's than the tab's."""
-    origin = outgoing.headers.get("origin", "")
-    if not origin and outgoing.is_document:
-        origin = "://".join(urlsplit(outgoing.headers.get("referer", ""))[:2])
-    return origin if origin.startswith("http") else ""
+        return [text[:_LONGEST_TYPED] for text in self._typed if plain(text) not in searched]

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _WORLD = "deepthink-witness"
 _BINDING = "deepthinkWitness"
+_SHORTEST_UNFINISHED = 4
 _FORM_SECONDS = 3.0
 _PARTING_SECONDS = 3.0
 # A page with a dialog open answers nothing until the dialog is closed.
@@ -51,6 +52,13 @@ class Watched:
     def site_of(self, origin: str) -> str:
         return self.domains.get(origin) or (urlsplit(origin).hostname or "").rstrip(".")
 
+    def has_just_loaded(self, outgoing: Outgoing) -> bool:
+        """Whether a request is plainly from the page now shown, and not from the one before it."""
+        is_other_page = self.previous is not None and self.previous.url != self.shown.url
+        return (
+            is_other_page and not outgoing.is_document and outgoing.headers.get("referer") == self.shown.url
+        )
+
     def sender_of(self, outgoing: Outgoing) -> Shown:
         """What a page sends as it is left may arrive after the next page has."""
         if self.previous is not None and time.monotonic() - self.shown.since < _PARTING_SECONDS:
@@ -62,11 +70,19 @@ class Watched:
 
 class Witness:
     def __init__(
-        self, channel: Channel, control: Control, sending: Sending, secrets: Concealer, privacy: Privacy
+        self,
+        channel: Channel,
+        control: Control,
+        sending: Sending,
+        secrets: Concealer,
+        privacy: Privacy,
+        *,
+        is_remote: bool,
     ) -> None:
         self.tabs: dict[str, Watched] = {}
         self.secret_names: set[str] = set()
         self._channel = channel
+        self._is_remote = is_remote
         self._control = control
         self._sending = sending
         self._secrets = secrets
@@ -92,8 +108,8 @@ class Witness:
             self._start(self._watch_frame(tab, frame, apart))
         await asyncio.wait([self._tasks.start(self._listen(tab, channel))], timeout=1)
 
-    async def tab_of(self, frame: str, *, any_page: bool) -> Watched | None:
-        """A page that is not watched yet is ours if one of ours opened it, or with `any_page`."""
+    async def tab_of(self, frame: str) -> Watched | None:
+        """In a remote browser, a page that is not watched yet is ours only if one of ours opened it."""
         if frame in self._frames or not frame:
             return self._frames.get(frame)
         try:
@@ -101,14 +117,24 @@ class Witness:
         except PageError:
             return self._frames.get(frame)
         if info["type"] != "page":
-            return await self.tab_of(info.get("parentFrameId", ""), any_page=any_page)
-        return self._tab(frame) if any_page or info.get("openerId") in self._frames else None
+            return await self.tab_of(info.get("parentFrameId", ""))
+        return self._tab(frame) if not self._is_remote or info.get("openerId") in self._frames else None
 
     async def close_tabs(self) -> None:
         for target in list(self.tabs):
             with suppress(PageError):
                 await self._channel.send("Target.closeTarget", targetId=target)
         await eventually(lambda: not any(tab.is_attached for tab in self.tabs.values()), _PARTING_SECONDS)
+
+    def source_of(self, outgoing: Outgoing, tab: Watched | None) -> str:
+        """The origin of the frame that makes a request, or “null” where it could be any of several."""
+        for header in ("origin", "referer"):
+            if (address := outgoing.headers.get(header, "")).startswith("http"):
+                return "://".join(urlsplit(address)[:2])
+        # A new tab has no page yet, so the request is from one of the others.
+        tabs = [tab] if tab is not None and tab.shown.origin else self.tabs.values()
+        origins = {origin for each in tabs for origin in each.domains if origin}
+        return origins.pop() if len(origins) == 1 else "null"
 
     def is_form(self, outgoing: Outgoing) -> bool:
         """A form that is sent by GET looks like a link, unless Chromium or the page script told of it."""
@@ -123,7 +149,8 @@ class Witness:
     def conceal_passwords(self) -> None:
         """Something is being sent, so what the password fields hold now may be all of it."""
         while self._passwords:
-            self._secrets.add(self._passwords.popitem()[1])
+            if len(password := self._passwords.popitem()[1]) >= _SHORTEST_UNFINISHED:
+                self._secrets.add(password)
 
     def _tab(self, target: str) -> Watched:
         return self._frames.setdefault(target, self.tabs.setdefault(target, Watched(target)))
@@ -172,6 +199,10 @@ class Witness:
         channel.on("Page.frameRequestedNavigation", self._requested)
         channel.on("Runtime.bindingCalled", lambda event: self._told(tab, json.loads(event["payload"])))
         script = {"source": _script(), "worldName": _WORLD, "runImmediately": True}
+        if self._is_remote:
+            # The site's service workers also serve other tabs, so what goes through them could not be held.
+            self._start(channel.send("Network.enable", _PATIENT_SECONDS, maxTotalBufferSize=0))
+            self._start(channel.send("Network.setBypassServiceWorker", _PATIENT_SECONDS, bypass=True))
         _, reply, *_ = await asyncio.gather(
             channel.send("Page.enable", _PATIENT_SECONDS),
             channel.send("Page.getFrameTree", _PATIENT_SECONDS),
@@ -189,11 +220,11 @@ class Witness:
         if not origin.startswith("http"):
             # A sandboxed page has no origin, and still belongs to its site.
             origin = "://".join(urlsplit(frame["url"])[:2]) if frame["url"].startswith("http") else ""
+        if frame["id"] == tab.target and is_new:
+            tab.previous, tab.shown, tab.domains = tab.shown, Shown(), {}
         tab.domains[origin] = frame["domainAndRegistry"]
-        if frame["id"] != tab.target or (tab.shown.url and not is_new):
+        if frame["id"] != tab.target or tab.shown.url:
             return
-        if is_new:
-            tab.previous, tab.shown = tab.shown, Shown()
         tab.shown.url, tab.shown.origin = frame["url"], origin
         if origin:
             tab.shown.sites.add(tab.site_of(origin))
@@ -222,7 +253,7 @@ class Witness:
                 self._privacy.note_sign_in(site)
                 self._passwords[news["name"]] = news["value"]
                 if news["whole"]:
-                    self.conceal_passwords()
+                    self._secrets.add(self._passwords.pop(news["name"]))
             case "form":
                 self._forms.append((news["names"], time.monotonic() + _FORM_SECONDS))
                 self.secret_names.update(news["secret"])
