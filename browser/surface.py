@@ -1,37 +1,29 @@
 """One Chromium page, with the parts that see and move in it."""
 
-import asyncio
-import base64
+import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from deepthink.browser import view
+from deepthink.browser import pictures, scrolling
 from deepthink.browser.channel import Channel, answer
+from deepthink.browser.finding import Finder
+from deepthink.browser.frames import Frame, Sessions
 from deepthink.browser.guard.gate import Gate
 from deepthink.browser.hands import Devices, Hands, Pointer
-from deepthink.browser.motion import Box
+from deepthink.browser.looking import Eyes
+from deepthink.browser.motion import Box, Point
 from deepthink.browser.navigation import Navigator
 from deepthink.browser.outcome import Outcome, PageError
-from deepthink.browser.reading import PageText, parse_page
+from deepthink.browser.reading import PageText, read_frame
 from deepthink.browser.scripts import Scripts
-from deepthink.browser.target import Target
+from deepthink.browser.target import Target, placement_of
 from deepthink.browser.view import View
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
 
-_READING_SECONDS = 15
 _MOST_LAZY_ROUNDS = 3
-
-
-class _Targets(str):
-    """Also the page's id, for callers that do not use `Surface.id` yet."""
-
-    surface: "Surface"
-
-    async def __call__(self, ref: int) -> Target:
-        return await Target.find(self.surface, ref)
 
 
 @dataclass(frozen=True)
@@ -43,6 +35,10 @@ class Surface:
     navigator: Navigator
     devices: Devices
     hands: Hands
+    gate: Gate
+    top: Frame
+    eyes: Eyes
+    finder: Finder
 
     @classmethod
     async def attach(
@@ -55,47 +51,64 @@ class Surface:
         page.on("requestfailed", navigator.note_failure)
         await navigator.start()
         devices = Devices(channel, page.keyboard, pointer)
-        return cls(page, target, channel, scripts, navigator, devices, Hands(devices, pointer))
+        hands = Hands(devices, pointer)
+        top = Frame(scripts, Sessions(page))
+        eyes = Eyes(top, gate.secrets.hide)
+        return cls(page, target, channel, scripts, navigator, devices, hands, gate, top, eyes, Finder())
 
     @property
     def channels(self) -> list[Channel]:
-        return [self.channel]
+        """The page's session, and those of the frames in other processes that have been seen."""
+        return [self.channel, *self.top.sessions.channels]
 
-    @property
-    def target(self) -> "_Targets":
-        targets = _Targets(self.id)
-        targets.surface = self
-        return targets
+    async def target(self, ref: int) -> Target:
+        return await Target.find(self, ref)
 
     async def look(self) -> View:
-        return await view.look(self.scripts)
+        return await self.eyes.look(counts=True)
 
     async def peek(self) -> View:
-        return await view.look(self.scripts, False)
+        """A look that the agent is not shown, so names that have changed still count as changed."""
+        return await self.eyes.look(counts=False)
 
     async def marked(self, hidden: Sequence[str] = ()) -> bytes:
-        return await self.picture(1280, hidden)
+        """The viewport as a JPEG in CSS pixels, with a numbered box around each element."""
+        elements = [element for element in (await self.peek()).elements if not element.covered]
+        return await pictures.take(self, None, hidden, elements)
+
+    async def picture(self, width: int, hidden: Sequence[str] = ()) -> bytes:
+        return await pictures.take(self, width, hidden, ())
 
     async def find(self, text: str) -> Outcome:
-        if not await self.scripts.call("highlight", text):
-            return Outcome(False, f"“{text}” is not on this page.")
-        await self.bring_into_view()
-        return Outcome(True, f"Found “{text}”.")
+        return await self.finder.find(self, text)
+
+    async def show(self, quote: str) -> bool:
+        """Scroll to a part of one block's text, in any frame, and highlight it."""
+        if await self.scripts.call("highlight", quote):
+            await self.bring_into_view()
+            return True
+        return len(self.page.frames) > 1 and (await Finder().find(self, quote)).ok
 
     async def scroll(self, direction: str, screens: float = 1.0, ref: int | None = None) -> Outcome:
-        screens *= 0.85 if direction == "down" else -0.85
-        turn = await self.scripts.call("wayByScreens", screens, self.hands.position)
-        if turn is None:
-            return Outcome(False, f"Already at the {'end' if direction == 'down' else 'top'} of the page.")
-        if not await self.turn_wheel(turn):
-            return Outcome(False, "The page did not scroll.")
-        return Outcome(True, f"Scrolled {direction}.")
+        return await scrolling.scroll(self, direction, screens, ref)
 
     async def call_focused(self, name: str, *arguments: object) -> Any:
-        return await self.scripts.call(name, *arguments)
+        return await (await self.top.focused()).scripts.call(name, *arguments)
+
+    async def focused_corner(self) -> Point:
+        """Where the viewport of the frame with the focus begins."""
+        return Point(*(await placement_of(await self.top.focused()))[:2])
+
+    async def call_everywhere(self, name: str) -> list[Any]:
+        """The result of a script from each frame that answers."""
+        return await self.top.call_everywhere(name)
 
     async def call_at(self, x: float, y: float, name: str, *arguments: object) -> Any:
-        return await self.scripts.call(name, x, y, *arguments)
+        frame = self.top
+        while owners := json.loads(await frame.ask("frameAt", x, y)):
+            left, top, scale = await frame.on(owners[0], "placeOfFrame")
+            frame, x, y = frame.child(owners[0]), (x - left) / scale, (y - top) / scale
+        return await frame.scripts.call(name, x, y, *arguments)
 
     async def bring_into_view(self) -> Box | None:
         """Wheel to what a page script chose as the target. Gives the part of it that a click would hit."""
@@ -122,25 +135,16 @@ class Surface:
         if turn["over"]:
             await self.hands.move_to(Box(*turn["over"]))
         await self.hands.wheel(turn["distance"], flick=flick)
-        # The wheel is handled off the page's thread, which learns of it a frame or more later.
-        seen: list[float] = []
-        for _ in range(15):
-            travelled: float = await self.scripts.call("travelled")
-            if abs(travelled - turn["distance"]) < 2 or (travelled and seen.count(travelled) >= 4):
-                break
-            seen.append(travelled)
-            await asyncio.sleep(0.02)
-        return travelled
+        return await scrolling.travelled(self.top, turn["distance"])
 
     async def read(self, *, skim: bool) -> PageText:
         self.require_page()
         if skim:
             await self._invite_lazy_content()
-        lines = await self.scripts.call("read", seconds=_READING_SECONDS)
+        page = await read_frame(self.top)
         self.require_page()
         visit = self.navigator.shown
-        kind, truncated = (visit.kind, visit.truncated) if visit else ("html", False)
-        return await asyncio.to_thread(parse_page, lines, kind, truncated)
+        return replace(page, kind=visit.kind, truncated=page.truncated or visit.truncated) if visit else page
 
     def require_page(self) -> None:
         if self.navigator.is_error_page:
@@ -150,10 +154,6 @@ class Surface:
         """The viewport as base64 JPEG. A clip or a scale would resize the page under the screencast."""
         reply = await self.channel.send("Page.captureScreenshot", format="jpeg", quality=85)
         return str(reply["data"])
-
-    async def picture(self, width: int, hidden: Sequence[str] = ()) -> bytes:
-        secrets = await self.scripts.call("secretBoxes")
-        return base64.b64decode(await self.scripts.call("picture", await self.screenshot(), width, secrets))
 
     async def _invite_lazy_content(self) -> None:
         """Skim to the end and back, where scripts may be waiting for that to add the rest."""

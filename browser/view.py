@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from deepthink.browser.scripts import Scripts
-
 
 @dataclass(frozen=True)
 class Element:
@@ -51,21 +49,3 @@ class View:
     above: float = 0.0
     below: float = 0.0
     dialog: str | None = None
-
-
-async def look(scripts: Scripts, counts: bool = True) -> View:
-    seen = await scripts.view(counts)
-    text = "\n".join(
-        filter(None, [_beyond(seen["above"], "above"), seen["text"], _beyond(seen["below"], "below")])
-    )
-    if not seen["below"]:
-        text += "\n(End of the page.)"
-    return View(seen["url"], seen["title"], text, [Element(**element) for element in seen["elements"]])
-
-
-def _beyond(screens: float, where: str) -> str:
-    if not screens:
-        return ""
-    if screens < 1.5:
-        return f"({'Less than a' if screens < 1 else 'About one'} screen {where}.)"
-    return f"({round(screens)} screens {where}.)"

@@ -3,33 +3,83 @@
 const UNSHOWN = new Set(["script", "style", "noscript", "template", "head", "option", "datalist"]);
 const OPAQUE = new Set(["svg", "canvas", "video", "audio", "object", "select", "textarea", "input", "img"]);
 
-const tidy = (text) => text.replace(/[\u00ad\u200b\ufeff]/g, "").replace(/[\s\x00-\x1f\x85]+/g, " ").trim().toWellFormed();
-const clip = (text, length) => (text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text);
+const UNDRAWN = /[\u00ad\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
+
+const spaced = (text) => text.replace(UNDRAWN, "").replace(/[\s\x00-\x1f\x85]+/g, " ").toWellFormed();
+const tidy = (text) => spaced(text).trim();
+// Half a word is dropped, since half of a secret would no longer be known as one.
+const clip = (text, length) =>
+  text.length > length ? `${text.slice(0, length).replace(/ [!-~]{0,40}$|.$/s, "").toWellFormed()}…` : text;
 
 // A form's fields hide its own properties of the same name, so these are taken from the prototypes.
 const getter = (type, name) => Function.call.bind(Object.getOwnPropertyDescriptor(type.prototype, name).get);
+const method = (type, name) => Function.call.bind(type.prototype[name]);
 const childNodesOf = getter(Node, "childNodes");
 const parentElementOf = getter(Node, "parentElement");
+const typeOf = getter(Node, "nodeType");
+const documentOf = getter(Node, "ownerDocument");
+const tagOf = getter(Element, "localName");
+const openRootOf = getter(Element, "shadowRoot");
 const fieldsOf = getter(HTMLFormElement, "elements");
-const matches = Function.call.bind(Element.prototype.matches);
+const matches = method(Element, "matches");
+const attributeOf = method(Element, "getAttribute");
+const rectOf = method(Element, "getBoundingClientRect");
+const UNCLOBBERED = {
+  get(form, name) {
+    const value = Reflect.get(HTMLFormElement.prototype, name, form);
+    return typeof value === "function" ? value.bind(form) : value;
+  },
+};
+// For any other property of a node that may be a form.
+const plain = (node) => (node[Symbol.toStringTag] === "HTMLFormElement" ? new Proxy(node, UNCLOBBERED) : node);
 
-const styleOf = (element) => getComputedStyle(element);
+// Reading a computed style is most of what a view costs, and nothing changes during one pass.
+let remembered = null;
+const REMEMBERING = { get: (known, name) => (known[name] ??= known.live[name]) };
+
+function inOnePass(work) {
+  remembered = new Map();
+  try {
+    return work();
+  } finally {
+    remembered = null;
+  }
+}
+
+function styleOf(element) {
+  if (!remembered) return getComputedStyle(element);
+  let style = remembered.get(element);
+  if (!style) remembered.set(element, (style = new Proxy({ live: getComputedStyle(element) }, REMEMBERING)));
+  return style;
+}
+
 const isInline = (style) => /^(inline|contents|ruby|math$)/.test(style.display);
-const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
+const isFrame = (element) => /^i?frame$/.test(tagOf(element));
 const pageTitle = () => clip(tidy(document.title), 300);
 const viewport = () => new DOMRect(0, 0, innerWidth, innerHeight);
 
-// Children as they are drawn: through open shadow roots, slots and frames of the same origin.
+const closedRoots = new WeakMap();
+const shadowOf = (element) => openRootOf(element) ?? closedRoots.get(element);
+const innerRootOf = (element) => shadowOf(element) ?? (isFrame(element) ? element.contentDocument : null);
+
+// Children as they are drawn: through shadow roots, slots and frames of the same origin.
 function childrenOf(element) {
-  if (element.shadowRoot) return element.shadowRoot.childNodes;
-  if (element.localName === "slot" && element.assignedNodes?.().length) return element.assignedNodes();
+  const [root, tag] = [shadowOf(element), tagOf(element)];
+  if (root) return root.childNodes;
+  if (tag === "slot" && element.assignedNodes?.().length) return element.assignedNodes();
   if (isFrame(element)) return element.contentDocument?.body ? [element.contentDocument.body] : [];
-  if (element.localName === "details" && !element.open) return element.querySelectorAll(":scope > summary");
+  if (tag === "details" && !element.open) return element.querySelectorAll(":scope > summary");
   return childNodesOf(element);
 }
 
 function parentOf(node) {
-  return node.assignedSlot ?? parentElementOf(node) ?? node.parentNode?.host ?? node.ownerDocument?.defaultView?.frameElement;
+  const parent = parentElementOf(node);
+  if (!parent) {
+    const owner = documentOf(node);
+    return plain(node).parentNode?.host ?? (owner === document ? null : owner?.defaultView?.frameElement);
+  }
+  const slots = shadowOf(parent)?.querySelectorAll("slot");
+  return (slots && [...slots].find((slot) => slot.assignedNodes().includes(node))) ?? parent;
 }
 
 function* ancestry(node) {
@@ -42,11 +92,11 @@ function isInside(node, outer) {
 }
 
 function queryDeep(root, selector, found = []) {
-  const inner = root.shadowRoot ?? (isFrame(root) ? root.contentDocument : null);
+  const inner = typeOf(root) === Node.ELEMENT_NODE && innerRootOf(root);
   if (inner) queryDeep(inner, selector, found);
-  for (const element of root.querySelectorAll("*")) {
+  for (const element of plain(root).querySelectorAll("*")) {
     if (matches(element, selector)) found.push(element);
-    const nested = element.shadowRoot ?? (isFrame(element) ? element.contentDocument : null);
+    const nested = innerRootOf(element);
     if (nested) queryDeep(nested, selector, found);
   }
   return found;
@@ -64,8 +114,11 @@ function onScreen(rect, owner) {
   return new DOMRect(x, y, rect.width, rect.height);
 }
 
-const boxOf = (element) => onScreen(element.getBoundingClientRect(), element.ownerDocument);
+const boxOf = (element) => onScreen(rectOf(element), documentOf(element));
 const asList = (box) => [box.x, box.y, box.width, box.height];
+const middleOf = (box) => [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
+const holds = (box, x, y) => x >= box.left && x < box.right && y >= box.top && y < box.bottom;
+const meets = (one, other) => one.top < other.bottom && one.bottom > other.top && one.left < other.right && one.right > other.left;
 
 function overlap(one, other) {
   const x = Math.max(one.left, other.left);
@@ -78,7 +131,7 @@ function overlap(one, other) {
 function elementAt(x, y) {
   let element = document.elementFromPoint(x, y);
   while (element) {
-    const root = element.shadowRoot ?? (isFrame(element) ? element.contentDocument : null);
+    const root = innerRootOf(element);
     const origin = root ? onScreen(new DOMRect(), root.ownerDocument ?? root) : null;
     const inner = root?.elementFromPoint(x - origin.x, y - origin.y);
     if (!inner || inner === element) break;
@@ -87,30 +140,15 @@ function elementAt(x, y) {
   return element;
 }
 
-// Whether a person can see nothing of an element or of what is in it.
-function isConcealed(element, style) {
-  if (style.display === "none" || style.contentVisibility === "hidden") return true;
-  if (style.opacity === "0") {
-    const fadesInOnScroll = style.transitionDuration !== "0s" && boxOf(element).top >= innerHeight;
-    if (!fadesInOnScroll) return true;
-  }
-  const positioned = style.position !== "static";
-  const clips = style.overflowY !== "visible" && !isInline(style) && element !== element.ownerDocument.body;
-  if (!positioned && !clips) return false;
-  if (/^rect\((\dpx,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath)) return true;
-  const box = element.getBoundingClientRect();
-  if (clips && style.display !== "contents" && (box.width <= 1 || box.height <= 1)) return true;
-  return positioned && box.right + scrollX < 0 || (style.position === "absolute" && parseFloat(style.top) < -999);
-}
-
-function showsText(style) {
-  const transparent = style.color === "rgba(0, 0, 0, 0)" && style.backgroundClip !== "text";
-  return style.visibility === "visible" && parseFloat(style.fontSize) >= 2 && !transparent;
+function focusedElement() {
+  let focused = document.activeElement;
+  for (let inner; focused && (inner = shadowOf(focused)?.activeElement); ) focused = inner;
+  return focused;
 }
 
 function isVisible(element) {
-  const box = element.getBoundingClientRect();
-  return box.width > 1 && box.height > 1 && element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  const box = rectOf(element);
+  return box.width > 1 && box.height > 1 && plain(element).checkVisibility({ visibilityProperty: true, opacityProperty: true });
 }
 
 function webAddress(element) {
@@ -118,27 +156,17 @@ function webAddress(element) {
   return isLink && /^https?:/.test(element.href) && element.href.length < 4000 ? element.href : null;
 }
 
-function nameOf(element) {
-  const attribute = (name) => element.getAttribute(name);
-  const root = element.getRootNode();
-  const labelledBy = attribute("aria-labelledby")?.split(/\s+/).map((id) => root.getElementById?.(id)?.textContent ?? "");
-  const isField = matches(element, "input, select, textarea, [contenteditable]");
-  const name =
-    (isField ? "" : element.innerText?.trim()) ||
-    attribute("aria-label") ||
-    labelledBy?.join(" ").trim() ||
-    element.labels?.[0]?.innerText ||
-    (matches(element, "input:is([type=submit], [type=button], [type=reset])") && (element.value || element.type)) ||
-    attribute("placeholder") ||
-    attribute("title") ||
-    attribute("alt") ||
-    element.querySelector("img[alt]")?.alt ||
-    (isField && attribute("name"));
-  return clip(tidy(name || ""), 100);
-}
-
 const SECRET =
   "input:is([type=password], [autocomplete*=password], [autocomplete*=one-time-code], [autocomplete*=cc-])";
+
+const secrets = new WeakSet();
+
+// A password stays one when the page's "show" button makes it plain text.
+function isSecret(element) {
+  if (tagOf(element) !== "input") return false;
+  if (matches(element, SECRET) || styleOf(element).webkitTextSecurity !== "none") secrets.add(element);
+  return secrets.has(element);
+}
 
 // Boxes that float over the page, found at a cost that does not grow with it.
 function overlays() {
@@ -148,7 +176,7 @@ function overlays() {
     const floating = [...ancestry(elementAt(innerWidth * across, innerHeight * down))].findLast(floats);
     if (floating) found.add(floating);
   }
-  for (const element of nearTheRoot()) if (floats(element) && element.checkVisibility()) found.add(element);
+  for (const element of nearTheRoot()) if (floats(element) && plain(element).checkVisibility()) found.add(element);
   return [...found];
 }
 
@@ -158,10 +186,10 @@ function nearTheRoot() {
   for (let depth = 0; depth < 4; depth++) {
     level = level.flatMap((element) => {
       const children = [];
-      const all = (element.shadowRoot ?? element).children;
+      const all = (shadowOf(element) ?? plain(element)).children;
       for (let index = 0; index < all.length; index++) {
         if (index === 15) index = Math.max(index, all.length - 15);
-        if (!UNSHOWN.has(all[index].localName)) children.push(all[index]);
+        if (!UNSHOWN.has(tagOf(all[index]))) children.push(all[index]);
       }
       return children;
     });

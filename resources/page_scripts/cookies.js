@@ -55,7 +55,5 @@ api.chooseDecline = () => {
 
 api.declineInFrame = () => {
   const button = document.body && ABOUT_COOKIES.test(deepText(document.body)) && declineButton([document.body]);
-  if (!button) return null;
-  button.scrollIntoView({ block: "nearest", behavior: "instant" });
-  return { label: nameOf(button), box: asList(boxOf(button)) };
+  return button ? { label: nameOf(button), id: idOf(button) } : null;
 };

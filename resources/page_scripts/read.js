@@ -1,77 +1,135 @@
 // The whole page as blocks and links, and the way back from a quote to its place.
 
-const MOST = { blocks: 40000, links: 30000, characters: 3000000, milliseconds: 6000, depth: 400 };
+const MOST = { blocks: 40000, links: 30000, characters: 3000000, milliseconds: 6000, depth: 400, frames: 4 };
 const LANDMARKS =
   "nav, [role=navigation], [role=banner], [role=contentinfo], [role=complementary], [role=search], [role=menu]," +
   "[role=menubar], [role=doc-toc], #toc, .toc, .toctree-wrapper, .breadcrumb, .breadcrumbs, div.footer, div#footer";
 const LISTS = new Set(["ul", "ol", "dl", "table", "menu"]);
 
 function isLandmark(element) {
-  if (element.localName === "aside") return !matches(element, "[role*=note], [class*=footnote]");
-  if (element.localName === "header") return !element.closest("article, main, section, [role=main]");
-  return element.localName === "footer" || (element !== document.body && matches(element, LANDMARKS));
+  if (tagOf(element) === "aside") return !matches(element, "[role*=note], [class*=footnote]");
+  if (tagOf(element) === "header") return !element.closest("article, main, section, [role=main]");
+  return tagOf(element) === "footer" || (element !== document.body && matches(element, LANDMARKS));
 }
 
 class Reader {
   blocks = [];
   links = [];
+  frames = [];
+  covers = [];
+  sight = new Sight();
+  suspects = new Suspects();
   truncated = false;
   heading = "";
   characters = 0;
+  tables = 0;
+  // The least depth that the walk has been at since the last text.
+  shallowest = 0;
   due = performance.now() + MOST.milliseconds;
   open = this.blank();
 
+  // `buried` holds the text nodes that an earlier pass found under opaque boxes.
+  constructor(buried = new Set()) {
+    this.buried = buried;
+    this.texts = [];
+  }
+
   blank() {
-    return { raw: "", nodes: [], links: [], linked: 0 };
+    return { raw: "", nodes: [], links: [], linked: 0, struck: [] };
   }
 
   visit(element, outer) {
-    const name = element.localName;
-    if (UNSHOWN.has(name) || OPAQUE.has(name) || outer.depth > MOST.depth) return;
+    const name = tagOf(element);
+    if (UNSHOWN.has(name) || (OPAQUE.has(name) && name !== "svg") || outer.depth > MOST.depth) return;
     if (name === "br") return this.breakLine(outer);
     const style = styleOf(element);
     if (isConcealed(element, style)) return;
+    this.suspects.consider(element, name);
     const isBlock = !isInline(style) || isFrame(element);
-    const place = { ...outer, depth: outer.depth + 1 };
+    const place = { ...outer, depth: outer.depth + 1, areas: reachableAreas(element, style, outer.areas) };
+    if (isFrame(element) && !this.enterFrame(element, place, outer)) return;
+    if (mayBury(style)) this.covers.push(element);
     if (isBlock) {
       this.finish(outer);
-      if (/^(h[1-6]|dt)$/.test(name) || element.role === "heading") place.kind = "heading";
+      if (/^(h[1-6]|dt)$/.test(name) || attributeOf(element, "role") === "heading") place.kind = "heading";
       else if (name === "pre") place.kind = "code";
     }
+    place.isStruck ||= style.textDecorationLine.includes("line-through");
+    this.placeInTable(element, name, place);
     place.navigation ||= isBlock && isLandmark(element);
     const [heading, first] = [this.heading, this.blocks.length];
-    const url = name === "a" && (element.childElementCount ? style.visibility === "visible" : showsText(style)) && webAddress(element);
+    const url = name === "a" && this.showsLink(element, style, place) && webAddress(element);
     if (url) place.link = this.startLink(element, url);
-    const spaced = !isBlock && style.display.startsWith("inline-");
+    const isApart = !isBlock && style.display.startsWith("inline-");
     // An inline box that lays out its own children is still a part of its sentence.
     place.flat = /^inline-(flex|grid)/.test(style.display);
-    if (spaced) this.open.raw += " ";
+    if (isApart) this.open.raw += " ";
     this.visitChildren(element, style, place);
-    if (spaced) this.open.raw += " ";
+    if (isApart) this.open.raw += " ";
     if (!isBlock) return;
     this.finish(place);
     if (LISTS.has(name)) this.markIfLinkDense(first);
     if (name === "dl" || (place.navigation && !outer.navigation)) this.heading = heading;
   }
 
+  placeInTable(element, name, place) {
+    const role = attributeOf(element, "role") ?? "";
+    if (name === "table" || /^(table|grid|treegrid)$/.test(role)) place.table = { number: ++this.tables, row: -1, column: 0, spans: [] };
+    const { table } = place;
+    if (table && (name === "tr" || role === "row")) [table.row, table.column] = [table.row + 1, 0];
+    if (!table || (name !== "td" && name !== "th" && !/^(cell|gridcell|columnheader|rowheader)$/.test(role))) return;
+    while (table.spans[table.column] > table.row) table.column++;
+    place.cell = [table.number, Math.max(0, table.row), table.column];
+    for (let count = Number(element.colSpan) || 1; count > 0; count--) table.spans[table.column++] = table.row + (Number(element.rowSpan) || 1);
+  }
+
+  showsLink(element, style, place) {
+    if (element.childElementCount ? style.visibility !== "visible" : !this.sight.showsText(element, style)) return false;
+    return !this.buried.has(element.firstChild) && (element.childElementCount > 0 || meets(rectOf(element), place.areas.own));
+  }
+
+  // Another origin's frame is left for its own scripts to read.
+  enterFrame(frame, place, outer) {
+    const box = rectOf(frame);
+    const isShown = isVisible(frame) && box.width > 8 && box.height > 8 && meets(box, place.areas.own);
+    if (!isShown || ++place.frames > MOST.frames) return false;
+    if (frame.contentDocument) return Boolean((place.areas = pageAreas(frame.contentDocument)));
+    this.finish(outer);
+    this.suspects.frames.push(frame);
+    this.frames.push({ id: idOf(frame), at: this.blocks.length, backdrop: this.sight.paintOf(frame).backdrop });
+    return false;
+  }
+
   visitChildren(element, style, place) {
-    let shown;
     for (const child of childrenOf(element)) {
       if (this.isFull()) return;
-      if (child.nodeType === Node.TEXT_NODE) {
-        if ((shown ??= showsText(style))) this.addText(child, place);
-      } else if (child.nodeType === Node.ELEMENT_NODE) {
-        if (place.flat && !child.childElementCount && !webAddress(child)) this.visitFlat(child, place);
+      this.shallowest = Math.min(this.shallowest, place.depth);
+      if (typeOf(child) === Node.TEXT_NODE) {
+        if (this.shows(child, element, style, place)) this.addText(child, place);
+      } else if (typeOf(child) === Node.ELEMENT_NODE) {
+        if (place.flat && !plain(child).childElementCount && !webAddress(child) && !isFrame(child)) this.visitFlat(child, place);
         else this.visit(child, place);
       }
     }
   }
 
-  visitFlat(element, place) {
-    const style = styleOf(element);
-    if (UNSHOWN.has(element.localName) || OPAQUE.has(element.localName) || isConcealed(element, style)) return;
+  shows(node, element, style, place) {
+    if (!/\S/.test(node.data)) return true;
+    if (this.buried.has(node) || !this.sight.showsText(element, style)) return false;
+    const box = this.sight.boxOfText(node);
+    if (!box.height) this.suspects.consider(element, tagOf(element), true);
+    if (!isLegibleSize(box) || !meets(box, place.areas.inner)) return false;
+    this.texts.push({ node, element, box });
+    return true;
+  }
+
+  visitFlat(element, outer) {
+    const [name, style] = [tagOf(element), styleOf(element)];
+    if (UNSHOWN.has(name) || OPAQUE.has(name) || isConcealed(element, style)) return;
+    this.suspects.consider(element, name);
     this.open.raw += " ";
-    this.visitChildren(element, style, place);
+    const isStruck = outer.isStruck || style.textDecorationLine.includes("line-through");
+    this.visitChildren(element, style, { ...outer, isStruck, areas: reachableAreas(element, style, outer.areas) });
   }
 
   isFull() {
@@ -85,10 +143,20 @@ class Reader {
     this.characters += text.length;
     this.open.raw += text;
     this.open.nodes.push(node);
+    if (/\S/.test(text)) this.noteStructure(text, place);
     if (place.link) {
       place.link.text += text;
       this.open.linked += text.trim().length;
     }
+  }
+
+  noteStructure(text, place) {
+    const block = this.open;
+    block.shared ??= this.shallowest;
+    block.cell ??= place.cell;
+    this.shallowest = place.depth;
+    if (place.isStruck) block.struck.push((block.wasStruck ? block.struck.pop() : "") + text);
+    block.wasStruck = place.isStruck;
   }
 
   breakLine(place) {
@@ -130,12 +198,13 @@ class Reader {
   }
 }
 
-function readPage() {
-  const reader = new Reader();
-  const place = { kind: "text", navigation: false, link: null, depth: 0 };
+function readPage(buried) {
+  const reader = new Reader(buried);
+  const place = { kind: "text", navigation: false, link: null, depth: 0, frames: 0, areas: pageAreas(document) };
   reader.visit(document.body ?? document.documentElement, place);
   reader.finish(place);
-  return reader;
+  const found = buried ? null : buriedTexts(reader.texts, reader.covers, reader.sight);
+  return found?.size ? readPage(found) : reader;
 }
 
 function sentenceAround(link) {
@@ -150,26 +219,29 @@ function sentenceAround(link) {
   return clip(tidy(before + raw.slice(link.at, end) + after), 400);
 }
 
-function linkRows(links) {
+function linkRows(links, sight) {
   const rows = new Map();
   for (const link of links) {
     const known = rows.get(link.url);
     const navigation = link.block?.kind === "navigation";
     if (known && known[1] && (navigation || !known[3])) continue;
-    const text = clip(tidy(link.text), 200) || nameOf(link.element);
+    const text = clip(tidy(link.text), 200) || nameOf(link.element, sight);
     if (!known || text) rows.set(link.url, [link.url, text, sentenceAround(link), navigation]);
   }
   return [...rows.values()];
 }
 
+const blockRow = (block) => [block.text, block.heading, block.kind, block.struck.map(tidy), block.cell ?? null, block.shared ?? 0];
+
 let lastRead = null;
 
-api.read = () => {
-  const { blocks, links, truncated } = (lastRead = readPage());
+api.read = (backdrop) => {
+  takeBackdrop(backdrop);
+  const { blocks, links, truncated, frames, sight, suspects } = (lastRead = readPage());
   const language = tidy(document.documentElement.lang || document.documentElement.getAttribute("xml:lang") || "");
-  const head = { url: location.href, title: pageTitle(), language: language || null, blocks: blocks.length, truncated };
-  const rows = [head, ...blocks.map((block) => [block.text, block.heading, block.kind]), ...linkRows(links)];
-  return rows.map((row) => JSON.stringify(row)).join("\n");
+  const head = { url: location.href, title: pageTitle(), language: language || null, blocks: blocks.length, truncated, frames };
+  const rows = [head, ...blocks.map(blockRow), ...linkRows(links, sight)];
+  return suspects.parcel(rows.map((row) => JSON.stringify(row)).join("\n"));
 };
 
 let invitedAt = null;
@@ -181,11 +253,10 @@ api.mayBeLazy = () => {
   return document.getElementsByTagName("*").length < 2500 && (document.body?.innerText.length ?? 0) < 8000;
 };
 
-const BLANKS = /[\s\x00-\x1f\x85\u00ad\u200b\ufeff]/g;
-const squeeze = (text) => text.replace(BLANKS, "");
+const squeeze = (text) => text.replace(UNDRAWN, "").replace(/[\s\x00-\x1f\x85]/g, "");
+const squeezedText = (block) => block.nodes.map((node) => squeeze(node.data)).join("");
 
-function rangeIn(block, wanted) {
-  const start = block.nodes.map((node) => squeeze(node.data)).join("").indexOf(wanted);
+function rangeIn(block, start, length) {
   if (start < 0 || !block.nodes.every((node) => node.isConnected)) return null;
   const range = block.nodes[0].ownerDocument.createRange();
   let seen = 0;
@@ -193,7 +264,7 @@ function rangeIn(block, wanted) {
     for (let offset = 0; offset < node.data.length; offset++) {
       if (!squeeze(node.data[offset])) continue;
       if (seen === start) range.setStart(node, offset);
-      if (++seen === start + wanted.length) return range.setEnd(node, offset + 1), range;
+      if (++seen === start + length) return range.setEnd(node, offset + 1), range;
     }
   }
   return null;
@@ -203,7 +274,7 @@ function findQuote(reader, quote) {
   const text = tidy(quote);
   const blocks = reader?.blocks.filter((block) => block.text.includes(text)) ?? [];
   const block = blocks.find((block) => block.kind !== "navigation") ?? blocks[0];
-  return block && text ? rangeIn(block, squeeze(text)) : null;
+  return block && text ? rangeIn(block, squeezedText(block).indexOf(squeeze(text)), squeeze(text).length) : null;
 }
 
 const highlightSheets = new WeakMap();
@@ -220,9 +291,8 @@ function styleHighlight(root, view) {
   if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
 }
 
-api.highlight = (quote) => {
+function highlight(range) {
   highlighted?.delete("deepthink");
-  const range = findQuote(lastRead, quote) ?? findQuote((lastRead = readPage()), quote);
   if (!range) return false;
   const view = range.startContainer.ownerDocument.defaultView;
   styleHighlight(range.startContainer.getRootNode(), view);
@@ -230,4 +300,6 @@ api.highlight = (quote) => {
   highlighted.set("deepthink", new view.Highlight(range));
   choose(parentOf(range.startContainer), range);
   return true;
-};
+}
+
+api.highlight = (quote) => highlight(findQuote(lastRead, quote) ?? findQuote((lastRead = readPage()), quote));

@@ -1,171 +1,310 @@
-// The viewport as text with refs. Subtrees that are off screen are skipped, so the page's size hardly matters.
+// One frame's viewport as pieces of text and controls; browser/view.py makes the view of them.
+// Subtrees that are off screen are skipped, so the page's size hardly matters.
 
-const VIEW_CHARACTERS = 6000;
-const VIEW_ELEMENTS = 150;
-const ROLES = /^(link|button|checkbox|radio|switch|tab|menuitem\w*|option|combobox|textbox|searchbox|slider|treeitem)$/;
-const INPUT_ROLES = {
-  submit: "button", button: "button", reset: "button", image: "button", file: "button",
-  checkbox: "checkbox", radio: "radio", range: "slider", search: "searchbox",
-};
-const TAG_ROLES = new Map([["button", "button"], ["summary", "button"], ["select", "combobox"], ["textarea", "textbox"]]);
-
-const refs = new WeakMap();
-const referred = new Map();
-
-function roleOf(element) {
-  if (ROLES.test(element.role ?? "")) return element.role;
-  if (element.localName === "a") return element.hasAttribute("href") ? "link" : null;
-  if (element.localName === "input" && isSearchBox(element)) return "searchbox";
-  if (element.localName === "input") return INPUT_ROLES[element.type] ?? "textbox";
-  if (element.isContentEditable) return "textbox";
-  return TAG_ROLES.get(element.localName) ?? (element.hasAttribute("onclick") && !element.childElementCount ? "button" : null);
-}
-
-function valueOf(element, role) {
-  if (/checkbox|radio|switch/.test(role)) return element.checked || element.ariaChecked === "true" ? "checked" : "unchecked";
-  if (matches(element, SECRET)) return element.value ? "••••" : "";
-  if (element.localName === "select") return clip(tidy(element.selectedOptions[0]?.label ?? ""), 100);
-  if (/textbox|searchbox|combobox|slider/.test(role)) return clip(tidy(String(element.value ?? element.innerText)), 100);
-  const expanded = element.localName === "summary" ? String(element.parentElement.open) : element.ariaExpanded;
-  return expanded ? (expanded === "true" ? "expanded" : "collapsed") : null;
-}
-
-const isDisabled = (element) => matches(element, ":disabled, [aria-disabled=true]");
+const MOST_PIECES = 4000;
+const MOST_CONTROLS = 600;
+const LONGEST_PIECE = 160;
+const MOST_SHAPES = 30;
+const UNENTERED = /^(video|audio|object|select|textarea|input|img|canvas|defs|title|desc|symbol|mask|clipPath|pattern)$/;
+// These only point at a place. Their text is not their name.
+const PLACES = /^(panel|text)$/;
 
 // In a long run of siblings that lie one below another, start near the first that reaches the screen.
 function firstOnScreen(children, area) {
   let [low, high] = [0, children.length];
-  while (high - low > 40) {
+  while (high - low > 20) {
     const middle = (low + high) >> 1;
     let at = middle;
-    while (at < middle + 10 && !children[at].getClientRects?.().length) at++;
+    while (at < middle + 10 && !plain(children[at]).getClientRects?.().length) at++;
     if (at === middle + 10) break;
-    if (boxOf(children[at]).bottom < area.top) low = middle;
+    if (rectOf(children[at]).bottom < area.top) low = middle;
     else high = middle;
   }
   return Math.max(0, low - 10);
 }
 
 class Viewer {
-  text = "";
-  elements = [];
+  pieces = [];
+  layers = [];
+  controls = 0;
+  line = 0;
+  prefix = "";
   seen = new Set();
+  sight = new Sight();
+  suspects = new Suspects();
 
-  constructor(nextRef) {
-    this.nextRef = nextRef;
+  constructor(area) {
+    this.area = area;
+    this.main = window === top ? mainScroller() : null;
+    const areas = { own: area, inner: area, loose: area, window: area };
+    const place = { areas, depth: 0, pinned: false, flat: false, sealed: false, label: null, owner: null };
+    if (window !== top && beyond(rootScroller()).some(Boolean)) this.addControl(rootScroller(), "panel", area, place);
+    this.visit(document.body ?? document.documentElement, place);
+    for (const stray of this.strays()) this.visit(stray, place);
   }
 
-  isFull() {
-    return this.text.length > VIEW_CHARACTERS || this.elements.length >= VIEW_ELEMENTS;
-  }
-
-  // Returns whether the element lies wholly below the area.
-  visit(element, area, depth = 0) {
-    if (UNSHOWN.has(element.localName) || this.seen.has(element) || depth > 400) return false;
-    const box = boxOf(element);
-    const style = styleOf(element);
-    if (style.position === "fixed") area = viewport();
-    const spills = () => style.overflowY === "visible" && box.top < area.bottom && box.top + element.scrollHeight > area.top;
-    if (box.width && box.height && !overlap(box, area) && !spills()) return box.top >= area.bottom;
-    if (isConcealed(element, style)) return false;
-    this.seen.add(element);
-    const edge = isInline(style) ? "" : style.display === "table-cell" ? " " : "\n";
-    this.text += edge + (/^h[1-6]$/.test(element.localName) ? "# " : element.localName === "br" ? "\n" : "");
-    const role = roleOf(element);
-    if (role) {
-      if (style.visibility === "visible" && overlap(box, area)) this.addElement(element, role);
-    } else if (!OPAQUE.has(element.localName)) {
-      const clips = (style.overflowY !== "visible" && !isInline(style) && element !== document.body) || isFrame(element);
-      const inner = clips ? overlap(box, area) : area;
-      if (inner) this.visitChildren(element, style, inner, depth);
+  // What is on screen although its parent is not, such as a menu or a dialog.
+  *strays() {
+    const { left, top, right, bottom } = this.area;
+    yield* nearTheRoot().filter((element) => !this.seen.has(element) && floats(element) && isVisible(element));
+    const spots = [[0.5, 0.5], [0.5, 0.03], [0.08, 0.3], [0.92, 0.3], [0.3, 0.7], [0.7, 0.7], [0.08, 0.94], [0.5, 0.97], [0.94, 0.94]];
+    const hits = spots.map(([across, down]) => elementAt(left + (right - left) * across, top + (bottom - top) * down));
+    for (const hit of [...hits, focusedElement()]) {
+      if (!hit || this.seen.has(hit)) continue;
+      const line = [...ancestry(hit)].filter((element) => documentOf(element) === document);
+      const stray = line.findLast((one) => !this.seen.has(one) && /fixed|absolute|sticky/.test(styleOf(one).position) && meets(rectOf(one), this.area));
+      if (stray && stray !== document.documentElement && [...ancestry(stray)].every((one) => opacityOf(one, styleOf(one)) >= FAINTEST)) yield stray;
     }
-    this.text += edge;
+  }
+
+  // Returns whether the element lies wholly below the screen.
+  visit(element, outer) {
+    const tag = tagOf(element);
+    if (UNSHOWN.has(tag) || this.seen.has(element) || outer.depth > 400) return false;
+    const box = rectOf(element);
+    if (box.width && box.height && !meets(box, this.area) && !this.spills(element, box)) return box.top >= this.area.bottom;
+    const style = styleOf(element);
+    if (!style.display || (isConcealed(element, style) && !this.isClearControl(element, style, box))) return false;
+    this.seen.add(element);
+    this.suspects.consider(element, tag);
+    const place = this.placeIn(element, tag, style, box, outer);
+    const [isBlock, first] = [!isInline(style) || tag === "text", this.pieces.length];
+    const isCell = style.display === "table-cell";
+    const edge = () => (isBlock && !outer.flat ? this.line++ : style.display !== "inline" && (this.prefix ||= " "));
+    const shown = style.visibility === "visible" ? overlap(box, place.areas.own) : null;
+    edge();
+    if (tag === "br") outer.flat ? (this.prefix ||= " ") : this.line++;
+    if (/^h[1-6]$/.test(tag)) this.prefix = "# ";
+    if (isCell && outer.flat && shown && plain(element).previousElementSibling) this.add({ text: " | ", element, box: shown }, outer);
+    if (isFrame(element)) this.addFrame(element, shown, place);
+    else this.visitContent(element, tag, style, shown, place, outer);
+    if (shown && (style.display !== "inline" || style.position !== "static" || PICTURES.test(tag))) {
+      this.layers.push({ element, style, box: bounds(shown), first, last: this.pieces.length });
+    }
+    if (this.prefix === "# " && /^h[1-6]$/.test(tag)) this.prefix = "";
+    edge();
     return false;
   }
 
-  visitChildren(element, style, area, depth) {
+  spills(element, box) {
+    if (box.top >= this.area.bottom) return false;
+    const { scrollHeight, scrollWidth } = plain(element);
+    return box.top + scrollHeight > this.area.top && box.left + scrollWidth > this.area.left && styleOf(element).overflowY === "visible";
+  }
+
+  // A transparent input is often laid over a drawing of one.
+  isClearControl(element, style, box) {
+    return canHide(element) && Number(style.opacity) < FAINTEST && box.width > 4 && faceOf(element) === element;
+  }
+
+  placeIn(element, tag, style, box, outer) {
+    const place = { ...outer, depth: outer.depth + 1, areas: shownAreas(element, style, outer.areas) };
+    place.box = style.display === "inline" && box.width > 0 ? box : null;
+    place.pinned ||= /fixed|sticky/.test(style.position) && !(this.main && isInside(this.main, element));
+    // A tall row is a page's layout, and no line of data.
+    if (style.display === "table-row") place.flat = box.height < 160;
+    if (tag === "label" && element.control) place.label = element.control;
+    return place;
+  }
+
+  visitContent(element, tag, style, shown, place, outer) {
+    const stoodFor = tag === "label" && element.control && faceOf(element.control) === element ? element.control : null;
+    const role = stoodFor ? declaredRole(stoodFor) : this.roleIn(element, tag, style, shown, outer);
+    const isDrawn = shown && shown.width > 1 && shown.height > 1 && (!canHide(element) || faceOf(element) === element);
+    const control = role && isDrawn ? this.addControl(stoodFor ?? element, role, shown, place) : null;
+    if (UNENTERED.test(tag) || (role === "textbox" && control)) return;
+    const first = this.pieces.length;
+    if (control && !stoodFor && !PLACES.test(role)) {
+      place.owner = control;
+      place.sealed ||= isSealed(element);
+    }
+    if (tag === "svg") place.isDrawing = shown?.width > 48 && shown.height > 48 && element.querySelectorAll("*").length <= MOST_SHAPES * 2;
+    this.visitChildren(element, style, place);
+    if (place.owner === control && control) this.mergeWrapper(control, this.pieces.slice(first));
+  }
+
+  roleIn(element, tag, style, shown, outer) {
+    if (!shown) return null;
+    const role = outer.sealed || outer.label ? declaredRole(element) : roleOf(element, style);
+    if (role && !(role === "clickable" && tag === "svg" && shown.width > 64)) return role;
+    if (clipsContent(element, style) && element !== this.main && element !== rootScroller() && beyond(element).some(Boolean)) return "panel";
+    if (outer.owner || outer.label) return null;
+    if (element === lastFound) return "text";
+    if (outer.isDrawing && SHAPES.test(tag)) return "shape";
+    const isPicture = tag === "img" || tag === "svg" || attributeOf(element, "role") === "img";
+    return isPicture && shown.width > 8 && (matches(element, "[alt]:not([alt='']), [aria-label]") || (tag === "svg" && element.querySelector(":scope > title"))) ? "image" : null;
+  }
+
+  // A container with no words of its own is only the edge of the controls in it.
+  mergeWrapper(control, pieces) {
+    const inner = pieces.find((piece) => piece.role && !PLACES.test(piece.role));
+    if (!inner || hasWords(ownText(control.element, this.sight))) return;
+    const isDeclared = Boolean(declaredRole(control.element));
+    if (isSealed(control.element) && inner.box.width * inner.box.height * 2 < control.box.width * control.box.height) return;
+    if (control.role === "draggable" && inner.role !== "draggable") return;
+    control.isDropped = true;
+    for (const piece of pieces) if (piece.owner === control) piece.owner = null;
+    if (!isDeclared) return;
+    holders.set(inner.element, control.element);
+    if (/link|clickable/.test(inner.role)) inner.role = control.role;
+  }
+
+  visitChildren(element, style, place) {
     const children = childrenOf(element);
-    const inOrder = children.length > 100 && style.columnCount === "auto" && style.columnWidth === "auto";
+    const inOrder = children.length > 60 && style.columnCount === "auto" && style.columnWidth === "auto" && this.runsDown(element, style);
     let below = 0;
-    for (let at = inOrder ? firstOnScreen(children, area) : 0; at < children.length && !this.isFull(); at++) {
-      const child = children[at];
-      if (child.nodeType === Node.TEXT_NODE) this.addText(child, style, area);
-      else if (child.nodeType === Node.ELEMENT_NODE) below = this.visit(child, area, depth + 1) ? below + 1 : 0;
+    for (let at = inOrder ? firstOnScreen(children, this.area) : 0; at < children.length && this.pieces.length < MOST_PIECES; at++) {
+      const [child, type] = [children[at], typeOf(children[at])];
+      if (type === Node.TEXT_NODE) this.addText(child, element, style, place);
+      else if (type === Node.ELEMENT_NODE) below = this.visit(child, place) ? below + 1 : 0;
       if (inOrder && below > 10) break;
     }
   }
 
-  addText(node, style, area) {
-    if (!/\S/.test(node.data)) return void (this.text += " ");
-    if (!showsText(style)) return;
-    const range = node.ownerDocument.createRange();
-    range.selectNodeContents(node);
-    const box = onScreen(range.getBoundingClientRect(), node.ownerDocument);
-    const shown = overlap(box, area);
-    if (!shown) return;
-    // Of a text that is taller than the screen, take the share that is on it.
-    const at = (y) => Math.round((node.data.length * (y - box.top)) / box.height);
-    const text = box.height > area.height ? node.data.slice(at(shown.top), at(shown.bottom)) : node.data;
-    this.text += text.slice(0, VIEW_CHARACTERS).replace(/\s+/g, " ");
+  runsDown(element, style) {
+    const isPlaced = plain(element).firstElementChild && styleOf(plain(element).firstElementChild).position === "absolute";
+    return !style.flexDirection.endsWith("reverse") && !isPlaced && !(element instanceof SVGElement);
   }
 
-  addElement(element, role) {
-    if (!refs.has(element)) refs.set(element, this.nextRef++);
-    const [ref, name, value] = [refs.get(element), nameOf(element), valueOf(element, role)];
-    if (counting || !referred.has(ref)) referred.set(ref, { element: new WeakRef(element), name });
-    this.elements.push({ ref, role, name, value, url: webAddress(element) });
-    this.text += `[${ref} ${role}${name && `: ${name}`}${value ? ` = ${value}` : ""}${isDisabled(element) ? " (disabled)" : ""}]`;
+  add(piece, place) {
+    this.pieces.push(Object.assign(piece, { line: this.line, prefix: this.prefix, pinned: place.pinned }));
+    this.prefix = "";
+    return piece;
+  }
+
+  addControl(element, role, box, place) {
+    return ++this.controls > MOST_CONTROLS ? null : this.add({ element, role, box }, place);
+  }
+
+  addFrame(element, box, place) {
+    if (!box || box.width <= 8 || box.height <= 8) return;
+    this.suspects.frames.push(element);
+    this.line++;
+    this.add({ element, box, isFrame: true }, place);
+    this.line++;
+  }
+
+  addText(node, element, style, place) {
+    if (!/\S/.test(node.data)) return void (node.data.includes("\n") && keepsLines(style) ? this.line++ : (this.prefix ||= " "));
+    const fillsElement = place.box && !node.previousSibling && !node.nextSibling && node.parentNode === element;
+    const [area, whole] = [place.areas.inner, fillsElement ? place.box : this.sight.boxOfText(node)];
+    if (!whole.height) this.suspects.consider(element, tagOf(element), true);
+    if (!meets(whole, area) || !isLegibleSize(whole) || !this.sight.showsText(element, style)) return;
+    const hasLines = node.data.includes("\n") && keepsLines(style);
+    const isWhole = node.length <= LONGEST_PIECE && !hasLines;
+    for (const [start, end] of isWhole ? [[0, node.length]] : this.partsOf(node, whole, area, hasLines)) {
+      const [text, box] = [node.data.slice(start, end), overlap(isWhole ? whole : this.sight.boxOfText(node, start, end), area)];
+      if (box && box.height > 2) this.add({ text: spaced(text), element, box, owner: place.owner, label: place.label }, place);
+      if (hasLines && text.endsWith("\n")) this.line++;
+    }
+  }
+
+  // A long text in short parts, from the first line on screen to the last.
+  *partsOf(node, whole, area, hasLines) {
+    const firstPast = (test) => {
+      let [low, high] = [0, node.length];
+      while (high - low > 1) {
+        const middle = (low + high) >> 1;
+        // Collapsed white space has no box, so each test takes in some characters.
+        const box = this.sight.boxOfText(node, middle, Math.min(node.length, middle + 24));
+        if (box.height && test(box)) high = middle;
+        else low = middle;
+      }
+      return high;
+    };
+    let start = whole.top < area.top ? firstPast((box) => box.bottom > area.top) : 0;
+    while (start > 0 && /[!-~]/.test(node.data[start - 1]) && /\s/.test(node.data.slice(Math.max(0, start - 40), start))) start--;
+    const stop = whole.bottom > area.bottom ? firstPast((box) => box.top >= area.bottom) : node.length;
+    for (let count = 0; start < stop && count < 600; count++) {
+      const ahead = node.data.slice(start, start + LONGEST_PIECE);
+      const length = (hasLines && ahead.indexOf("\n") + 1) || (ahead.length === LONGEST_PIECE && ahead.lastIndexOf(" ") + 1) || ahead.length;
+      yield [start, (start += length)];
+    }
+  }
+
+  // 0 if nothing lies over a piece, 1 if something clear does, and 2 if it is hidden or dimmed.
+  coverOf(piece, at) {
+    const { left, top, width, height } = piece.box;
+    const coverAt = (across, down) => {
+      const [x, y] = [left + width * across, top + height * down];
+      const over = this.layers.filter((layer) => (at < layer.first || at >= layer.last) && holds(layer.box, x, y));
+      const others = over.filter((layer) => !isInside(piece.element, layer.element) && !isInside(layer.element, piece.element));
+      if (this.modal && !isInside(piece.element, this.modal)) return 2;
+      if (!others.length) return 0;
+      const isDense = (layer) => (layer.density ??= densityOf(layer.element, layer.style, this.sight)) > 0.25;
+      const dense = others.filter(isDense);
+      if (!piece.role && !dense.length) return 0;
+      const hit = elementAt(x, y);
+      const face = piece.role ? faceOf(piece.element) : piece.element;
+      const isHit = !hit || isInside(hit, face) || isInside(face, hit) || plain(hit).closest("label")?.control === piece.element;
+      const liesOver = (layer) => (layer.style.pointerEvents === "none" || (!isHit && !isInside(hit, layer.element)) ? paintsOver(layer.element, face) : !isHit);
+      return dense.some((layer) => liesOver(layer) && (isHit || styleOf(face).pointerEvents !== "none" || paintsOver(layer.element, face))) ? 2 : Number(!isHit);
+    };
+    const middle = coverAt(0.5, 0.5);
+    return middle && Math.min(middle, coverAt(0.1, 0.25), coverAt(0.9, 0.75));
+  }
+
+  // Text and controls that share a line, a control or a frame each, as [line, top, bottom, pinned, text, thing].
+  rows() {
+    this.modal = this.layers.findLast((layer) => tagOf(layer.element) === "dialog" && matches(layer.element, ":modal"))?.element;
+    const [rows, named] = [[], new Map()];
+    for (const [at, piece] of this.pieces.entries()) {
+      if (piece.isDropped) continue;
+      piece.cover = piece.role === "panel" && piece.element === rootScroller() ? 0 : this.coverOf(piece, at);
+      if (piece.role) named.set(piece.element, (piece.thing = this.thingOf(piece)));
+      else if (piece.isFrame) piece.thing = this.frameOf(piece);
+    }
+    for (const piece of this.pieces) {
+      const isSaid = piece.text && isInName(piece, piece.owner?.thing ?? named.get(piece.label));
+      if (piece.isDropped || (piece.cover === 2 && !piece.role)) continue;
+      const text = piece.prefix + (isSaid ? "" : (piece.text ?? ""));
+      const [top, bottom, last] = [Math.round(piece.box.top), Math.round(piece.box.bottom), rows.at(-1)];
+      if (!piece.thing && last && !last[5] && last[0] === piece.line && Math.abs(last[2] - bottom) < 6) last[4] += text;
+      else if (piece.thing || text) rows.push([piece.line, top, bottom, piece.pinned, text, piece.thing ?? null]);
+    }
+    return rows;
+  }
+
+  thingOf({ element, role, box, cover }) {
+    listedRoles.set(element, role);
+    const thing = describe(element, this.sight, role);
+    const whole = element === rootScroller() ? box : rectOf(faceOf(element));
+    const canScroll = /panel|listbox|textbox/.test(role) && tagOf(element) !== "input";
+    return Object.assign(thing, { box: asList(whole), cover }, canScroll && { beyond: beyond(element) });
+  }
+
+  frameOf({ element, box }) {
+    const [x, y, scale] = placeOfFrame(element);
+    const area = [(box.left - x) / scale, (box.top - y) / scale, box.width / scale, box.height / scale];
+    return { id: idOf(element), place: [x, y, scale], area, box: asList(box), backdrop: this.sight.paintOf(element).backdrop };
   }
 }
 
-function survey(nextRef) {
-  const viewer = new Viewer(nextRef);
-  viewer.visit(document.body ?? document.documentElement, viewport());
-  for (const overlay of overlays()) viewer.visit(overlay, viewport());
-  const lines = viewer.text.split("\n").map(tidy).filter((line) => line && line !== "#");
-  if (viewer.isFull()) lines.push("(More is on this screen.)");
-  return { text: lines.join("\n"), elements: viewer.elements, nextRef: viewer.nextRef };
+const keepsLines = (style) => style.whiteSpaceCollapse !== "collapse";
+const bounds = ({ left, top, right, bottom }) => ({ left, top, right, bottom });
+
+// A name that was cut short holds only the first pieces of its control's text.
+function isInName(piece, thing) {
+  const text = piece.text.trim();
+  return Boolean(thing) && (thing.name.includes(text) || (thing.value ?? "").includes(text) || (Boolean(piece.owner) && text.length === 1));
 }
 
-let counting = true;
-api.view = (nextRef, counts) => {
-  counting = counts;
-  const scroller = mainScroller();
-  const screens = (pixels) => (pixels < 2 ? 0 : pixels / areaOf(scroller).height);
-  const [above, below] = [-1, 1].map((direction) => screens(roomIn(scroller, direction)));
-  return { url: location.href, title: pageTitle(), above, below, ...survey(nextRef) };
-};
+function viewerOf(area, backdrop) {
+  takeBackdrop(backdrop);
+  return new Viewer(bounds((area && overlap(new DOMRect(...area), viewport())) ?? viewport()));
+}
 
-// What is on screen, to tell whether a click changed it. It gives out no refs.
-api.appearance = () => {
-  const viewer = new Viewer(0);
-  viewer.addElement = (element, role) => (viewer.text += `[${nameOf(element)} ${valueOf(element, role)}]`);
-  for (const root of [document.body ?? document.documentElement, ...overlays()]) viewer.visit(root, viewport());
-  return JSON.stringify([viewer.text, api.state(), document.activeElement?.matches("input, textarea, select")]);
-};
+const introduced = new WeakSet();
 
-// An element whose name has changed is no longer the one that was seen.
-api.chooseRef = (ref) => {
-  const known = referred.get(ref);
-  const element = known?.element.deref();
-  if (!element?.isConnected || nameOf(element) !== known.name) return null;
-  choose(element);
-  const submits = Boolean(element.form) && /^(submit|image)$/.test(element.type);
-  const box = submits ? [...fieldsOf(element.form)].find(isSearchBox) : null;
-  return { name: known.name, disabled: isDisabled(element), url: webAddress(element), submits, search: box?.value ?? null };
-};
+// With `introduces`, the parcel holds every element on screen that DevTools has not been shown before.
+function view(area, backdrop, introduces) {
+  const viewer = viewerOf(area, backdrop);
+  const strangers = introduces ? [...viewer.seen].filter((element) => !introduced.has(element)).slice(0, 1500) : [];
+  for (const element of strangers) introduced.add(element);
+  const page = { url: location.href, title: pageTitle(), origin, place: placeOfPage(), beyond: viewer.main && beyond(viewer.main) };
+  const size = document.getElementsByTagName("*").length;
+  const isFull = viewer.pieces.length >= MOST_PIECES || viewer.controls > MOST_CONTROLS;
+  return viewer.suspects.parcel(JSON.stringify({ ...page, size, hasGrown, isFull, rows: viewer.rows() }), strangers);
+}
 
-api.chosen = () => target.element;
-api.aim = (ref) => {
-  const known = referred.get(ref);
-  const element = known?.element.deref();
-  if (!element?.isConnected) return null;
-  choose(element);
-  const role = roleOf(element);
-  const submits = Boolean(element.form) && /^(submit|image)$/.test(element.type);
-  const options = [...(element.options ?? [])].map((option) => option.label);
-  const kind = element.localName === "input" ? element.type : element.localName;
-  const state = { disabled: isDisabled(element), readonly: Boolean(element.readOnly), secret: matches(element, SECRET), checked: /checkbox|radio/.test(role) ? Boolean(element.checked) : null, origin: location.origin };
-  return { was: known.name, element: { ref, role, name: nameOf(element), value: valueOf(element, role), url: webAddress(element), submits, options, kind, ...state } };
-};
-api.wholeBox = () => asList(boxOf(target.element));
+api.view = (...given) => inOnePass(() => view(...given));
