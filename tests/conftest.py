@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import ipaddress
 import os
 import sys
 
@@ -14,6 +13,7 @@ from hypothesis import settings
 from PySide6.QtWidgets import QApplication
 
 from deepthink.engine.home import Home
+from deepthink.engine.web.addresses import is_loopback
 from tests.support.loop import wait
 
 pytest_plugins = ["tests.support.engines"]
@@ -23,10 +23,7 @@ settings.load_profile("seeded")
 
 
 def _is_loopback(host):
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host in ("localhost", b"localhost", "", None)
+    return not host or is_loopback(os.fsdecode(host))
 
 
 def _refuse_other_hosts(event, arguments):

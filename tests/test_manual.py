@@ -6,7 +6,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from deepthink.agent.browsing.explore.record import PAYLOADS
+from deepthink.agent.browsing.explore import record as exploring
+from deepthink.agent.browsing.task import record as tasks
 from deepthink.engine.models.providers import PROVIDERS
 from deepthink.engine.settings import Section, Settings
 from deepthink.engine.web.folders import manual_folder
@@ -40,5 +41,6 @@ def test_every_provider_and_event_is_listed_as_the_code_has_it():
     names = [
         name for each in PROVIDERS.values() for name in (each.name, each.key_variable, each.model) if name
     ]
-    names += [name for payload in PAYLOADS for name in (payload.type, *payload.model_fields)]
+    payloads = (*exploring.PAYLOADS, *tasks.PAYLOADS)
+    names += [name for payload in payloads for name in (payload.type, *payload.model_fields)]
     assert [name for name in names if f"`{name}`" not in text] == []

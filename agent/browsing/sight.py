@@ -14,7 +14,7 @@ from deepthink.engine.registry import ToolResult
 from deepthink.engine.text import storable
 
 _MOST_SCREENS_KEPT = 60
-_MARK = re.compile(r"\[\d+ \w+(?:: ([^\]]*))?[^\]]*\]")
+_MARK = re.compile(r"\[\d+ (\w+)(?:: ([^\]]*))?[^\]]*\]")
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Sight:
         except PageError as error:
             view = View(tab.url, tab.title, str(error), [])
         else:
-            text = self.hide(_MARK.sub(lambda mark: mark[1] or "", view.text))
+            text = self.hide(_MARK.sub(_wording, view.text))
             self.seen.append(Page(self.hide(view.url), self.hide(view.title), text, []))
         view = self._concealed(view) if self._browser.secrets.values else view
         if view.url != self.view.url:
@@ -123,3 +123,8 @@ class Sight:
         ]
         texts = {"url": hide(view.url), "title": hide(view.title), "text": hide(view.text)}
         return replace(view, **texts, elements=elements, dialog=view.dialog and hide(view.dialog))  # type: ignore[arg-type]
+
+
+def _wording(mark: re.Match[str]) -> str:
+    """An element as plain text. What the agent typed itself is no evidence."""
+    return "" if mark[1] in ("textbox", "searchbox") else mark[2] or ""

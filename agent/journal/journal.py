@@ -14,7 +14,7 @@ from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, StorageError
 from deepthink.engine.text import storable
 
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _NOT_PROSE = re.compile(r"\]\(\S+\)|^```mermaid.*?^```", re.MULTILINE | re.DOTALL)
 _MOST_WORDS = 50
 

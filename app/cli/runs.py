@@ -10,6 +10,7 @@ from deepthink.app.cli.shared import (
     AllowFlag,
     ApproveFlag,
     BaseUrlFlag,
+    CdpFlag,
     MaxCallsFlag,
     ModelFlag,
     PaceFlag,
@@ -99,6 +100,7 @@ def resume(
     run: RunId,
     approve: ApproveFlag = None,
     steps: Annotated[int | None, typer.Option(help="Allow this many more actions.")] = None,
+    cdp_url: CdpFlag = None,
     pace: PaceFlag = None,
     allow: AllowFlag = None,
     provider: ProviderFlag = None,
@@ -108,7 +110,14 @@ def resume(
 ) -> None:
     """Go on with a task that needed approval, or was stopped or cut short."""
     terminal: Terminal = context.obj
-    given = {"approve": approve, "steps": steps, "pace": pace, "max_calls": max_calls, "allow": allow}
+    given = {
+        "approve": approve,
+        "steps": steps,
+        "pace": pace,
+        "max_calls": max_calls,
+        "allow": allow,
+        "cdp_url": cdp_url,
+    }
     changes = {name: value for name, value in given.items() if value is not None}
 
     async def go_on(engine: "Deepthink") -> "TaskResult":

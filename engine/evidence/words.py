@@ -8,10 +8,10 @@ from typing import Any
 import Stemmer
 
 from deepthink.engine.language import word_set
+from deepthink.engine.text import UNSPACED
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
-_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+(?:['’][^\W\d_]+)?")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+(?:['’][^\W\d_]+)?")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _NUMBER = re.compile(r"(?:(?<![\w.,)\]])[-−])?\d+(?:(?:[.,]|[ \u00a0\u202f](?=\d{3}\b))\d+)*")
 _IDENTIFIER = re.compile(r"\w*(?:[^\W\d]\w+\.[^\W\d]\w|_)[\w.]*\w")
 _DECIMAL_POINT = frozenset({"en", "zh", "ja", "ko", "he", "hi", "th"})

@@ -18,6 +18,9 @@ from deepthink.engine.language import word_set
 
 _LONGEST_QUOTE = 400
 _SHORT_LINE = 60
+_LONGEST_RIVAL = 160
+_CURRENCY = re.compile("[$€£¥₹]")
+_ADDRESS = re.compile(r"\S+://\S+")
 _MOST_CLAIMS = 12
 _MOST_TRIED = 3
 _MOST_LINES = 400
@@ -59,7 +62,7 @@ def invented(answer: str, known: str, language: str, *, numbers: bool = True) ->
 async def quotes_for(errand: Errand, answer: str) -> list[Evidence] | None:
     """A quote for each statement of the answer, or None if one of them has none."""
     language, pages, evidence = errand.language, list(reversed(errand.sight.seen)), list[Evidence]()
-    goal = " ".join([errand.goal, *errand.record.told])
+    goal = _ADDRESS.sub(" ", " ".join([errand.goal, *errand.record.told]))
     claims = [line[start:end] for line in answer.splitlines() for start, end in sentences(line, language)]
     claims = [claim for claim in claims if _news(claim, goal, language) or len(claims) == 1]
     if not claims or len(claims) > _MOST_CLAIMS:
@@ -97,15 +100,31 @@ def _likely_lines(pages: Sequence[Page], claim: str, goal: str, language: str) -
     wanted = _news(claim, goal, language) or set(terms(claim, language))
     subject, scored = set(terms(goal, language)), []
     for page in pages:
+        rivalry = _rivalry(page, claim, subject, language)
         for line in _lines(
             page, [word.casefold()[:4] for word in tokens(claim) if terms(word, language)], language
         ):
             held = len(wanted & _facts(line.quote, language, every=True))
             near = len(subject.intersection(terms(line.quote, language)))
             around = len(subject.intersection(terms(f"{line.quote} {line.setting}", language)))
-            if held and around:
+            if held and around >= max(1, rivalry):
                 scored.append(((held, around, near, bool(page.blocks), line.start - line.end), line))
     return [line for _, line in sorted(scored, key=lambda pair: pair[0], reverse=True)]
+
+
+def _rivalry(page: Page, claim: str, subject: set[str], language: str) -> int:
+    """The most words of the goal in a line with a figure like the claim's, which may be the true one."""
+    if not any(map(str.isdigit, claim)):
+        return 0
+    units = set(_CURRENCY.findall(claim)) or {unit for _, unit in words.quantities(claim, language) if unit}
+    lines = (
+        line
+        for line in page.text.split("\n")
+        if len(line) <= _LONGEST_RIVAL
+        and any(map(str.isdigit, line))
+        and (not units or any(unit in line.casefold() for unit in units))
+    )
+    return max((len(subject.intersection(terms(line, language))) for line in lines), default=0)
 
 
 def _lines(page: Page, beginnings: list[str], language: str) -> Iterator[_Line]:
@@ -118,14 +137,15 @@ def _lines(page: Page, beginnings: list[str], language: str) -> Iterator[_Line]:
     for _, index, start in sorted(found)[:_MOST_LINES]:
         text, before = texts[index], texts[index - 1] if index else ""
         heading = page.blocks[index].heading if len(page.blocks) == len(texts) else ""
-        setting = f"{page.title} {heading} {before[-_LONGEST_QUOTE:]} {text[:_LONGEST_QUOTE]}"
+        label = "" if any(map(str.isdigit, before)) else before[-_LONGEST_QUOTE:]
+        setting = f"{page.title} {heading} {label} {text[:_LONGEST_QUOTE]}"
         spans = sentences(text, language)
         for at, (first, last) in enumerate(spans):
             for end in dict.fromkeys([last, spans[min(at + 1, len(spans) - 1)][1]]):
                 if end - first <= _LONGEST_QUOTE:
                     yield _Line(page, start + first, start + end, setting)
         # A value often has its label on the line before.
-        if before and max(len(before), len(text)) <= _SHORT_LINE:
+        if label and max(len(label), len(text)) <= _SHORT_LINE:
             yield _Line(page, start - len(before) - 1, start + len(text), setting)
 
 

@@ -38,6 +38,8 @@ class TaskRecord:
     # What awaits the user now.
     approvals: list[Approval] = field(default_factory=list)
     question: str | None = None
+    # Origins that the user has let this run visit.
+    visited: set[str] = field(default_factory=set)
     # Bindings of the requests that were let go during a step whose outcome was never recorded.
     unsure: set[str] = field(default_factory=set)
     # Every event that is known here, and what happened and when, in words.
@@ -118,7 +120,6 @@ class TaskRecord:
                 self.suspended = payload
             case events.Resumed():
                 self.resumed, self.finished = payload, None
-                self.approvals.clear()
                 return "Resumed."
             case events.Finished():
                 self.finished = payload
@@ -127,6 +128,8 @@ class TaskRecord:
     def _answered(self, answered: ApprovalAnswered) -> str:
         approval = answered.approval
         self.approvals = [each for each in self.approvals if each.id != approval.id]
+        if answered.approved and approval.kind == "visit" and "://" in approval.origin:
+            self.visited.add(approval.origin)
         if answered.approved and approval.kind == "repeat":
             self.unsure.discard(approval.model_copy(update={"kind": "send"}).binding)
         if answered.approved and approval.kind in ("send", "repeat"):
@@ -135,7 +138,8 @@ class TaskRecord:
 
     def _changed(self, change: StatusChanged) -> None:
         self.status, self.error = change.status, change.error
-        if change.status not in ("running", "needs_approval"):
+        if change.status != "needs_approval":
             self.approvals.clear()
+        if change.status not in ("running", "needs_approval"):
             self.question = None
             self.unsure |= self._released

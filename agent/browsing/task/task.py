@@ -1,6 +1,7 @@
 """One task from set-up to its result, also when it is taken up again."""
 
 import asyncio
+import re
 import secrets
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
@@ -64,7 +65,8 @@ class Task(Outing):
         self.run.listeners.insert(0, self.record.add)
         self._options = options
         self._attended = attended
-        self._plan, self._routine = list(plan), routine
+        self._plan = self.record.began.plan if self.record.began else list(plan)
+        self._routine = routine
         self._profiles = Profiles(engine.home.browser_profiles)
         self._asking = asyncio.Lock()
         self._unanswered: asyncio.Future[NeedsApproval] = asyncio.get_running_loop().create_future()
@@ -91,29 +93,33 @@ class Task(Outing):
 
     async def go(self) -> TaskResult:
         """What can be known to fail raises before there is a run. Any later failure is in the result."""
-        engine, options = self._engine, await self._settled_options()
+        engine, options = self._engine, self._options
         territory = Territory(engine, options.allow, confines=False)
         named = [await territory.enter(address) for address in addresses_in(options.goal)]
         starts = [await territory.enter(start) for start in options.starts] or named
         executable = None if options.cdp_url else await self._executable()
-        plan = self.record.began.plan if self.record.began else self._plan
-        model = UsedModel.of(engine.model.choice)
-        is_new = self.record.began is None
-        if not is_new and (waiting := await self._still_waiting()):
-            return waiting
-        async with (
-            engine.runs.owned(self.run, KIND, options.goal[:200]) if is_new else engine.runs.resumed(self.run)
-        ):
-            if is_new:
-                await self.run.emit(Began(options=options, model=model, routine=self._routine, plan=plan))
-            else:
-                await engine.approvals.withdraw(self.run.id)
-                await self.run.emit(Resumed(options=options, model=model))
-            if warning := engine.settings.warning:
-                await self.run.notice(warning)
+        if self.record.began and await self._is_still_waiting():
+            return TaskResult.of(self.record, self.run.usage)
+        async with AsyncExitStack() as stack:
+            if not self._plan:
+                stack.push_async_callback(end, asyncio.ensure_future(engine.model.prepare(self._report)))
+            await self._begin(stack)
             # A plan opens its own pages, and a task that is resumed goes back to those that it left.
-            await self._to_its_end(territory, [] if plan or self.record.steps else starts, executable)
+            await self._to_its_end(territory, [] if self._plan or self.record.steps else starts, executable)
         return TaskResult.of(self.record, self.run.usage)
+
+    async def _begin(self, stack: AsyncExitStack) -> None:
+        engine, options = self._engine, await self._settled_options()
+        model = UsedModel.of(engine.model.choice)
+        if self.record.began is None:
+            await stack.enter_async_context(engine.runs.owned(self.run, KIND, options.goal[:200]))
+            await self.run.emit(Began(options=options, model=model, routine=self._routine, plan=self._plan))
+        else:
+            await stack.enter_async_context(engine.runs.resumed(self.run))
+            await engine.approvals.withdraw(self.run.id)
+            await self.run.emit(Resumed(options=options, model=model))
+        if warning := engine.settings.warning:
+            await self.run.notice(warning)
 
     async def _taken_over(self) -> None:
         await self.run.emit(TakenOver())
@@ -130,16 +136,18 @@ class Task(Outing):
             "pace": options.pace or settings.browser.pace,
             "seed": secrets.randbits(31) if options.seed is None else options.seed,
             "browser_profile": None if options.cdp_url else self._profiles.checked_name(profile),
+            # The address of a hosted browser often holds its key.
+            "cdp_url": options.cdp_url and re.sub(r"(?<=//)[^/]*@|[?#].*", "", options.cdp_url),
             "files": tuple([await asyncio.to_thread(_checked_file, path) for path in options.files]),
         }
         return options.model_copy(update=settled)
 
-    async def _still_waiting(self) -> TaskResult | None:
+    async def _is_still_waiting(self) -> bool:
         """With its question unanswered and no one to ask, the task would only come to the same point."""
         is_open = any(each.run == self.run.id for each in await self._engine.approvals.pending())
-        if is_open and not self._attended and self._options.approve == "ask":
-            return TaskResult.of(self.record, self.run.usage)
-        return None
+        return (
+            is_open and bool(self.record.approvals) and not self._attended and self._options.approve == "ask"
+        )
 
     async def _to_its_end(self, territory: Territory, starts: list[str], executable: str | None) -> None:
         status: Status = "failed"
@@ -168,10 +176,6 @@ class Task(Outing):
     async def _browse(self, territory: Territory, starts: list[str], executable: str | None) -> None:
         async with AsyncExitStack() as stack:
             stack.enter_context(awake())
-            if not (self.record.began and self.record.began.plan):
-                stack.push_async_callback(
-                    end, asyncio.ensure_future(self._engine.model.prepare(self._report))
-                )
             browser = await self._launch(stack, territory, executable)
             working = await self._working(browser, territory, starts)
             stepping = asyncio.ensure_future(self._keep_stepping(working))
@@ -203,7 +207,7 @@ class Task(Outing):
                 conduct="asking",
                 profile=profile,
                 downloads=engine.downloads_folder,
-                cdp_url=options.cdp_url,
+                cdp_url=self._options.cdp_url,
             ),
             territory.policy,
             read_pdf=engine.reader.read_bytes,
@@ -238,7 +242,7 @@ class Task(Outing):
         own = TaskTools(errand, self._consent, self._steers)
         registry = Registry([*errand.controls.tools(), *Notebook(errand).tools(), *own.tools()])
         policy: Policy = Open(errand, registry, own) if record.options.policy == "open" else Guided(errand)
-        if record.resumed or (record.began and record.began.plan):
+        if record.resumed or self._plan:
             policy = Follower(errand, policy)
         return Working(errand, registry, policy, starts, self._steers)
 
@@ -252,6 +256,8 @@ class Task(Outing):
     async def _consent(self, request: Request) -> bool:
         """One question at a time. With no one to answer, the request stays held while the task ends."""
         async with self._asking:
+            if request.kind == "visit" and request.origin in self.record.visited:
+                return True
             try:
                 return await self._engine.approvals.ask(
                     self.run,
@@ -261,7 +267,8 @@ class Task(Outing):
                     unsure=self.record.unsure,
                 )
             except NeedsApproval as needed:
-                self._unanswered.set_result(needed)
+                if not self._unanswered.done():
+                    self._unanswered.set_result(needed)
                 await _for_ever()
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import re
 import time
 from collections import Counter
 from dataclasses import replace
@@ -137,7 +138,7 @@ class Working:
         arguments = {name: value for name, value in move.arguments.items() if name not in move.landmarks}
         targets = [self._on.sight.element(move.arguments[name]) for name in move.landmarks]
         places = [(each.name, each.box) for each in targets if each]
-        screen = (self._on.sight.seen[-1].text if self._on.sight.seen else "", view.above, view.dialog)
+        screen = (re.sub(r"\[\d+ ", "[", view.text), view.above, view.dialog)
         key = repr((move.action, arguments, places, screen, len(self._record.told)))
         self._tried[key] += 1
         return self._tried[key] > _MOST_REPEATS

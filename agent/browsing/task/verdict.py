@@ -204,8 +204,8 @@ def _proof_of_steps(record: TaskRecord, page: str) -> list[Evidence]:
     acts = [step for step in record.steps if step.action not in _LOOKING]
     if acts and not acts[-1].ok:
         raise _Doubt(f"The last action failed: {acts[-1].text}")
-    chosen = [step for step in record.steps if step.ok and step.action != "done" and step.by != "code"]
-    chosen = chosen or [step for step in record.steps if step.ok and step.landmarks]
+    starts = [step for step in record.steps if step.by == "code" and step.action in ("open", "new_tab")]
+    chosen = [step for step in record.steps if step.ok and step.action != "done" and step not in starts]
     done = " ".join(f"{step.text} {' '.join(each.value for each in step.observed)}" for step in chosen)
     done += " ".join(f" {mark.name} {mark.context}" for step in chosen for mark in step.landmarks.values())
     done += " ".join(f" {value}" for step in chosen for value in step.arguments.values())
