@@ -1,46 +1,155 @@
 """The user's routines: saving, listing, running and mending them."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from deepthink.agent.browsing.routines.routine import Routine
-from deepthink.agent.browsing.task.events import Move
+from deepthink.agent.browsing.routines import parameters as slots
+from deepthink.agent.browsing.routines.recording import Kept, kept_moves, passwords_in
+from deepthink.agent.browsing.routines.routine import (
+    Routine,
+    Step,
+    checked_name,
+    read_routine,
+    replace_steps,
+    write_routine,
+)
 from deepthink.agent.browsing.task.options import TaskOptions
-from deepthink.agent.browsing.task.record import TaskRecord
+from deepthink.agent.browsing.task.record import KIND, TaskRecord
 from deepthink.agent.browsing.task.task import Task
 from deepthink.engine.core import Deepthink
-from deepthink.engine.files import write_atomically
+from deepthink.engine.errors import InputError, StorageError
+from deepthink.engine.files import writing_to
+from deepthink.engine.text import printable
 
 
 class Routines:
     def __init__(self, engine: Deepthink) -> None:
+        # Why files were left out of the last listing.
+        self.problems: Sequence[str] = ()
         self._engine = engine
         self._folder = engine.home.routines
 
-    async def save(self, run: str, name: str, parameters: Mapping[str, str]) -> Routine:
-        listing = await self._engine.runs.find(run)
-        record = TaskRecord.of(listing.run, await self._engine.runs.events(listing.run))
-        steps = [Move.model_validate(step.model_dump()) for step in record.steps if step.ok]
-        routine = Routine(name=name, goal=record.goal, parameters=dict(parameters), steps=steps)
-        await asyncio.to_thread(write_atomically, self._folder / f"{name}.json", routine.model_dump_json())
+    def path(self, name: str) -> Path:
+        return self._folder / f"{checked_name(name)}.toml"
+
+    async def get(self, name: str) -> Routine:
+        return await asyncio.to_thread(read_routine, self.path(name))
+
+    async def save(
+        self, run: str, name: str, parameters: Mapping[str, str], *, replace: bool = False
+    ) -> Routine:
+        """Each parameter's value is given as it was in that run."""
+        path, values, record = self.path(name), slots.checked(parameters), await self._finished(run)
+        if not replace and await asyncio.to_thread(path.exists):
+            raise InputError(f"There is a routine “{path.stem}” already; remove it, or choose another name.")
+        options, hider = record.options, passwords_in(record)
+        moves = [
+            slots.slotted_move(each.move, values) for each in await kept_moves(record, self._engine.archive)
+        ]
+        routine = Routine(
+            name=path.stem,
+            goal=slots.slotted(hider.hide(record.goal), values),
+            language=options.language,
+            browser_profile=options.browser_profile,
+            starts=[slots.slotted(start, values, is_address=True) for start in options.starts],
+            allow=list(options.allow),
+            files=list(map(str, options.files)),
+            parameters=values,
+            steps=list(map(Step.of, moves)),
+        )
+        if unused := sorted(set(values) - slots.slots_in(routine)):
+            raise InputError(
+                f"The value of “{unused[0]}” occurs nowhere in that task; give it as the task used it."
+            )
+        await asyncio.to_thread(write_routine, path, routine)
         return routine
 
     async def remove(self, name: str) -> None:
-        await asyncio.to_thread((self._folder / f"{name}.json").unlink)
+        path = self.path(name)
+        if not await asyncio.to_thread(path.exists):
+            raise InputError(f"There is no routine “{path.stem}”; see `deepthink routine list`.")
+        with writing_to(path):
+            await asyncio.to_thread(path.unlink)
 
     async def task(
         self, name: str, values: Mapping[str, str], changes: Mapping[str, Any] | None = None, **front_end: Any
     ) -> Task:
-        routine = next(each for each in await self.list() if each.name == name)
-        options = TaskOptions.checked(goal=routine.goal, **(changes or {}))
-        return Task(self._engine, options, plan=routine.steps, routine=name, **front_end)
+        """A parameter that is not given keeps its saved value. `changes` are to the task's options."""
+        routine = await self.get(name)
+        if unknown := sorted(set(values) - set(routine.parameters)):
+            known = ", ".join(routine.parameters) or "none"
+            raise InputError(f"“{routine.name}” has no parameter “{unknown[0]}”; it has {known}.")
+        values = routine.parameters | {name: printable(value) for name, value in values.items()}
+        plan = [slots.filled_move(step.move, values) for step in routine.steps]
+        given = {key: value for key, value in (changes or {}).items() if value is not None}
+        given["allow"] = (*routine.allow, *given.get("allow", ()))
+        saved = {
+            **routine.model_dump(include={"language", "browser_profile", "files"}),
+            "goal": slots.filled(routine.goal, values),
+            "starts": [slots.filled(start, values, is_address=True) for start in routine.starts],
+            # The usual limit is left for what does not fit.
+            "steps": len(plan) + self._engine.settings.task.steps,
+        }
+        options = TaskOptions.checked(**saved | given)
+        return Task(self._engine, options, plan=plan, routine=routine.name, **front_end)
 
     async def mend(self, task: Task) -> bool:
-        return False
+        """Put what the model did in place of the steps that did not fit, if the run was confirmed."""
+        record, began = task.record, task.record.began
+        if not (began and began.routine and record.finished and record.finished.confirmed) or record.told:
+            return False
+        kept = await kept_moves(record, self._engine.archive)
+        if all(each.step.planned is not None for each in kept):
+            return False
+        try:
+            routine = await self.get(began.routine)
+            if (values := slots.values_behind(routine, record.goal, began.plan)) is None:
+                return False
+            steps = _spliced(routine, kept, values, record)
+            return await asyncio.to_thread(replace_steps, self.path(routine.name), routine, steps)
+        except (InputError, StorageError):
+            # The task is done all the same, and its result must not be lost to a file that is gone.
+            return False
 
-    async def list(self) -> list[Routine]:
-        def read() -> list[Routine]:
-            return [Routine.model_validate_json(path.read_bytes()) for path in self._folder.glob("*.json")]
+    async def _finished(self, run: str) -> TaskRecord:
+        listing = await self._engine.runs.find(run)
+        record = TaskRecord.of(listing.run, await self._engine.runs.events(listing.run))
+        if listing.kind != KIND or record.began is None:
+            raise InputError(f"Run {listing.run} is not a task; only a task can be saved as a routine.")
+        if record.finished is None or not record.finished.confirmed:
+            raise InputError(f"Run {listing.run} did not end confirmed; save a task that did.")
+        return record
 
-        return await asyncio.to_thread(read)
+    # Last, since below it `list` would no longer name the built-in type.
+    async def list(self) -> Sequence[Routine]:
+        """By name. A file that cannot be read is left out, and told of in `problems`."""
+        routines, problems = [], []
+        for path in await asyncio.to_thread(lambda: sorted(self._folder.glob("[!.]*.toml"))):
+            try:
+                routines.append(await asyncio.to_thread(read_routine, path))
+            except InputError as error:
+                problems.append(str(error))
+        self.problems = problems
+        return routines
+
+
+def _spliced(
+    routine: Routine, kept: list[Kept], values: Mapping[str, str], record: TaskRecord
+) -> list[int | Step]:
+    """Steps that were passed over with no model, such as a sign-in, stay for the day when they are needed."""
+    usable = {name: value for name, value in values.items() if value.strip()}
+    made = {step.planned for step in record.steps if step.ok}
+    steps: list[int | Step] = []
+    position, was_replaced = 0, False
+    for each in sorted(kept, key=lambda each: each.step.number):
+        place = each.step.planned
+        if place is None:
+            steps.append(Step.of(slots.slotted_move(each.move, usable)))
+            was_replaced = True
+        elif place >= position:
+            passed = range(position, place)
+            steps += [*(at for at in passed if not was_replaced or at in made), place]
+            position, was_replaced = place + 1, False
+    return steps
