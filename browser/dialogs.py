@@ -1,6 +1,5 @@
 """The dialogs that pages raise. One stops every tab in its process, so they belong to the whole browser."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,8 +20,6 @@ DialogKind = Literal["alert", "confirm", "prompt", "beforeunload"]
 
 _LEAVING = "Leave this page? Changes that you made may not be saved."
 _LONGEST_MESSAGE = 500
-_MOST_ALERTS_IN_A_ROW = 20
-_ROW_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -46,17 +43,13 @@ class Dialog:
 class Dialogs:
     """Each of `listeners` is called with the dialog that now awaits an answer, or with None."""
 
-    def __init__(
-        self, gate: Gate, news: News, tasks: Tasks, on_flood: Callable[["playwright.Page | None"], None]
-    ) -> None:
+    def __init__(self, gate: Gate, news: News, tasks: Tasks) -> None:
         self.listeners: list[Callable[[Dialog | None], None]] = []
         self._gate = gate
         self._news = news
         self._tasks = tasks
-        self._on_flood = on_flood
         self._waiting: dict[playwright.Dialog, Dialog] = {}
-        self._alerts_in_a_row = 0
-        self._last_alert = 0.0
+        self._announced: Dialog | None = None
 
     @property
     def open(self) -> Dialog | None:
@@ -69,8 +62,7 @@ class Dialogs:
         kind = cast(DialogKind, raised.type)
         self._waiting[raised] = Dialog(kind, shorten(message, _LONGEST_MESSAGE), origin, raised.default_value)
         self.answer_routine_ones()
-        if raised in self._waiting:
-            self._announce()
+        self._announce()
 
     def answer_routine_ones(self) -> None:
         """Answer those that need no decision, unless the user is there to see them."""
@@ -80,10 +72,12 @@ class Dialogs:
             if self._gate.options.conduct == "read_only":
                 self._tasks.start(_reply(raised, dialog.kind == "beforeunload", None))
             elif dialog.kind == "alert":
-                self._acknowledge(raised, dialog)
+                self._news.add(dialog.observation(f"An alert said: “{dialog.message}”"))
+                self._tasks.start(_reply(raised, True, None))
             else:
                 continue
             del self._waiting[raised]
+        self._announce()
 
     async def answer(self, accept: bool, text: str | None = None) -> None:
         """Answer the open dialog, if there is one."""
@@ -98,19 +92,12 @@ class Dialogs:
             del self._waiting[raised]
             self._announce()
 
-    def _acknowledge(self, raised: "playwright.Dialog", dialog: Dialog) -> None:
-        now = time.monotonic()
-        self._alerts_in_a_row = self._alerts_in_a_row + 1 if now - self._last_alert < _ROW_SECONDS else 1
-        self._last_alert = now
-        if self._alerts_in_a_row % _MOST_ALERTS_IN_A_ROW == 0:
-            self._on_flood(raised.page)
-        self._news.add(dialog.observation(f"An alert said: “{dialog.message}”"))
-        self._tasks.start(_reply(raised, True, None))
-
     def _announce(self) -> None:
-        self._gate.traffic.pulse.beat()
-        for listener in list(self.listeners):
-            listener(self.open)
+        if self.open is not self._announced:
+            self._announced = self.open
+            self._gate.traffic.pulse.beat()
+            for listener in list(self.listeners):
+                listener(self.open)
 
 
 async def _reply(raised: "playwright.Dialog", accept: bool, text: str | None) -> None:

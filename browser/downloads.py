@@ -5,11 +5,11 @@ import filecmp
 import itertools
 import re
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from deepthink.browser.channel import Channel, Message
+from deepthink.browser.guard.gate import Gate
 from deepthink.browser.news import News
 from deepthink.browser.tasks import Tasks
 from deepthink.engine.evidence.observations import Observation
@@ -26,6 +26,7 @@ _LONGEST_STEM_BYTES = 150
 @dataclass
 class Download:
     name: str
+    is_users: bool
     began: float = field(default_factory=time.monotonic)
     problem: str = "it was cut off, or the site refused it"
 
@@ -33,15 +34,13 @@ class Download:
 class Downloads:
     """With no `folder` they are refused. `latest` is when the last one began."""
 
-    def __init__(
-        self, channel: Channel, folder: Path | None, news: News, tasks: Tasks, hide: Callable[[str], str]
-    ) -> None:
+    def __init__(self, channel: Channel, folder: Path | None, news: News, tasks: Tasks, gate: Gate) -> None:
         self.latest = 0.0
         self._channel = channel
         self._folder = folder.absolute() if folder else None
         self._news = news
         self._tasks = tasks
-        self._hide = hide
+        self._gate = gate
         self._running: dict[str, Download] = {}
         self._keeping = asyncio.Lock()
 
@@ -59,7 +58,8 @@ class Downloads:
         return [download for download in self._running.values() if download.began >= moment]
 
     def _began(self, event: Message) -> None:
-        download = self._running[event["guid"]] = Download(safe_name(self._hide(event["suggestedFilename"])))
+        name = safe_name(self._gate.secrets.hide(event["suggestedFilename"]))
+        download = self._running[event["guid"]] = Download(name, self._gate.user_in_control)
         self.latest = download.began
         if self._folder is None:
             download.problem = "downloads are refused"
@@ -83,7 +83,8 @@ class Downloads:
             if is_whole and self._folder is not None:
                 observation = await asyncio.to_thread(_keep, self._folder / guid, download)
             del self._running[guid]
-            self._news.add(observation, download.began)
+            if not download.is_users:
+                self._news.add(observation, download.began)
 
 
 def safe_name(name: str) -> str:

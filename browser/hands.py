@@ -196,12 +196,15 @@ class Hands:
 
     async def type(self, text: str) -> None:
         """Key by key. Of a long text only the end is, which is enough for pages that listen for keys."""
+        if "\n" in text or "\t" in text:
+            # As keys, Enter might send a message and Tab would leave the field.
+            await self._devices.insert(text)
+            return
         if len(text) > _MOST_KEYED:
             await self._devices.insert(text[:-1])
             text = text[-1]
         for character in text:
             if not character.isprintable():
-                # Enter might send a message, and Tab would leave the field.
                 await self._devices.insert(character)
             else:
                 await (self.press if character.isascii() else self._devices.strike)(character)

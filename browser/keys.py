@@ -31,8 +31,16 @@ _NAMES = {
     **{f"{side.lower()}arrow": f"Arrow{side}" for side in ("Up", "Down", "Left", "Right")},
     **dict.fromkeys(("ctrl", "ctl", "strg", "cmd", "command", "controlormeta"), "Control"),
     **dict.fromkeys(("win", "windows", "super"), "Meta"),
-    "option": "Alt", "return": "Enter", "esc": "Escape", "del": "Delete", "ins": "Insert",
-    "spacebar": "Space", "pgup": "PageUp", "pgdn": "PageDown", "plus": "+", "minus": "-",
+    "option": "Alt",
+    "return": "Enter",
+    "esc": "Escape",
+    "del": "Delete",
+    "ins": "Insert",
+    "spacebar": "Space",
+    "pgup": "PageUp",
+    "pgdn": "PageDown",
+    "plus": "+",
+    "minus": "-",
 }
 
 
@@ -47,7 +55,7 @@ def chord(keys: str) -> list[str]:
             f"“{keys[:40]}” is not a key; give one such as Enter, Tab, Escape, ArrowDown or Control+a, "
             "and use type for text."
         )
-    if len(last) == 1:
+    if len(last) == 1 and last.isascii():
         last = last.upper() if "Shift" in held else last.lower()
     shortcut = "Meta" if sys.platform == "darwin" else "Control"
     return [*dict.fromkeys(shortcut if key == "Control" else str(key) for key in held), last]

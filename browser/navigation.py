@@ -25,6 +25,7 @@ PARSING_SECONDS = 10.0
 _SETTLING_SECONDS = 2.0
 _LOADING_SECONDS = 0.25
 _SCRIPTS_QUIET_SECONDS = 0.02
+_LONGEST_DRAWING_SECONDS = 0.25
 _MOST_ELEMENTS = 300_000
 _MOST_REDIRECTS_BY_SCRIPT = 6
 
@@ -142,7 +143,7 @@ class Navigator:
     async def settle(self, quiet: float = 0.0) -> str:
         """Wait until the page has stopped changing for `quiet` seconds, within limits. Gives any remark."""
         stopwatch = Stopwatch()
-        parsed = changed = 0.0
+        parsed = changed = busy = 0.0
         last = None
         while state := await self._pulse.unless(self.is_leaving, self._loading()):
             now = stopwatch.read()
@@ -156,9 +157,12 @@ class Navigator:
             is_busy = state["ready"] != "complete" or state["awaitsScripts"] or self._is_fetching()
             if is_busy or state != last:
                 changed = now
+            if is_busy or quiet or last is None:
+                busy = now
             # A small page with scripts may be about to draw itself. Any other is there once it has loaded.
             needed = max(quiet, _SCRIPTS_QUIET_SECONDS if state["isScripted"] else 0)
-            if (not is_busy and now - changed >= needed) or now - parsed > _SETTLING_SECONDS + quiet:
+            is_still = now - changed >= needed or now - busy > _LONGEST_DRAWING_SECONDS
+            if (not is_busy and is_still) or now - parsed > _SETTLING_SECONDS + quiet:
                 break
             last = state
             if self._is_loaded:

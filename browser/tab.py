@@ -26,6 +26,7 @@ class Tab:
     def __init__(self, id: int, surface: Surface, tabs: "Tabs") -> None:
         self.id = id
         self.surface = surface
+        self.last_seen: View | None = None
         self._tabs = tabs
         self._runner = Runner(self, tabs)
         self._act = self._runner.act
@@ -126,7 +127,8 @@ class Tab:
     async def look(self) -> View:
         async def look() -> View:
             self.surface.require_page()
-            return await self.surface.look()
+            self.last_seen = await self.surface.look()
+            return self.last_seen
 
         try:
             return await self._runner.ask(look)
@@ -143,7 +145,7 @@ class Tab:
         """Scroll to a part of one block's text, and highlight it."""
         if not self._tabs.gate.user_in_control:
             with suppress(PageError):
-                return await self._runner.ask(lambda: exploring.show(self.surface, quote))
+                return await self._runner.ask(lambda: self.surface.show(quote))
         return False
 
     async def picture(self, width: int = 640) -> bytes | None:

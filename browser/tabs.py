@@ -20,6 +20,7 @@ from deepthink.browser.motion import Motion, Point
 from deepthink.browser.news import Item, News
 from deepthink.browser.options import BrowserOptions
 from deepthink.browser.outcome import Outcome, PageError
+from deepthink.browser.patience import excusing
 from deepthink.browser.popups import Popups
 from deepthink.browser.screencast import Screencast
 from deepthink.browser.surface import Surface
@@ -52,10 +53,10 @@ class Tabs:
         self.all: list[Tab] = []
         self.gate = gate
         self.news_feed = News(gate.traffic.pulse)
-        self.dialogs = Dialogs(gate, self.news_feed, tasks, self._end_script)
+        self.dialogs = Dialogs(gate, self.news_feed, tasks)
         self.on_dialog = self.dialogs.listeners
         folder = options.downloads if gate.traffic.saves_files else None
-        self.downloads = Downloads(channel, folder, self.news_feed, tasks, gate.secrets.hide)
+        self.downloads = Downloads(channel, folder, self.news_feed, tasks, gate)
         self.popups = Popups(self)
         # The action that a dialog has cut into.
         self.suspended: Suspended | None = None
@@ -82,6 +83,7 @@ class Tabs:
         self._context.on("dialog", self._on_dialog)
         self.gate.traffic.exchanges.on_end = self._on_exchange
         self.gate.traffic.exchanges.is_holding = lambda: self.gate.holding > 0
+        self.gate.traffic.exchanges.is_users_turn = lambda: self.gate.user_in_control
         await self.popups.start(self._channel)
         if not self._is_shared and (self._does_tasks or self.gate.traffic.saves_files):
             await self.downloads.start()
@@ -256,19 +258,17 @@ class Tabs:
         opener = await answer(page.opener())
         return opener is not None and self._tab_of(opener) is not None
 
-    def _end_script(self, page: "Page | None") -> None:
-        if page is not None and (tab := self._tab_of(page)):
-            self.tasks.start(tab.surface.channel.send("Runtime.terminateExecution"))
-
     def _on_chooser(self, chooser: "FileChooser") -> None:
         self._chooser = (chooser, time.monotonic())
 
     def _on_exchange(self, exchange: Exchange) -> None:
-        if exchange.sends and self._does_tasks and not self.gate.user_in_control:
+        if exchange.sends and self._does_tasks and not exchange.is_users:
             self.news_feed.add(exchange.observation(), exchange.began)
 
     def _on_page(self, page: "Page") -> None:
-        self.tasks.start(self._adopt(page))
+        # A popup answers nothing while it shows a dialog, or while its form is held.
+        with excusing(self.awaits_person):
+            self.tasks.start(self._adopt(page))
 
     def _on_close(self, page: "Page") -> None:
         self.dialogs.closed(page)

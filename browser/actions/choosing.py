@@ -6,8 +6,8 @@ from functools import partial
 
 from deepthink.browser.actions.effects import Effects, holding
 from deepthink.browser.actions.later import follow_value
-from deepthink.browser.actions.pointing import press_on
-from deepthink.browser.actions.scene import Anchor, Scene
+from deepthink.browser.actions.pointing import press_on, shut_list
+from deepthink.browser.actions.scene import Scene
 from deepthink.browser.actions.watch import Patience, Watch
 from deepthink.browser.actions.writing import READING_BACK, Field, fill
 from deepthink.browser.meaning import best_matches
@@ -38,10 +38,10 @@ async def select(scene: Scene, ref: int, wanted: Sequence[str]) -> Outcome:
         raise PageError(f"{scene.name(target.element)} has no list to choose from.")
     if target.element.submits or target.element.url:
         raise PageError(f"{scene.name(target.element)} is not a list; click it instead.")
-    anchor, outcome = await Anchor.of(target), _QUIET
+    outcome = _QUIET
     for one in wanted:
         if outcome.ok:
-            outcome = outcome.joined(await _drawn(scene, target, anchor, field, one))
+            outcome = outcome.joined(await _drawn(scene, target, field, one))
     return outcome
 
 
@@ -50,35 +50,33 @@ async def _native(scene: Scene, target: Target, field: Field, wanted: Sequence[s
     if len(wanted) != 1 and not field.multiple:
         raise PageError(f"{name} takes exactly one option.")
     await target.reach()
-    options = [Option(**option) for option in await target.call("options")]
+    options = await _options(target)
+    if len(options) <= 1 and not all(_fitting(one, options) for one in wanted):
+        # It may fill itself when it is first opened.
+        await press_on(scene, target, f"Clicked {name}.")
+        await shut_list(scene, target)
+        options = await _options(target)
     indexes = sorted({_choose(scene, one, options) for one in wanted})
     labels = ", ".join(options[index].label for index in indexes)
-    anchor, watch = await Anchor.of(target), await Watch.begin(scene, target)
+    watch = await Watch.begin(scene, target)
     await target.confirm()
     scene.did = f"Chose {scene.quoted(labels)}."
     effects = await watch.over(partial(target.call, "setOptions", indexes), patience=_AWAITING_REVERSAL)
     rest = effects.outcome(_QUIET, apart_from=element.ref, minding_validity=False)
-    if effects.arrival is not None or (found := await anchor.ask("typedValue")) is None:
+    if effects.arrival is not None or (found := await target.call("typedValue")) is None:
         return rest
     seen = holding(scene, element.name, found["held"], name)
     if found["held"] != labels:
         seen = seen.model_copy(update={"ok": False, "text": f"The page did not keep it: {seen.text}"})
-    follow_value(scene, anchor, element)
+    follow_value(scene, target)
     return Outcome.seen(seen).joined(rest)
 
 
-async def _drawn(scene: Scene, target: Target, anchor: Anchor, field: Field | None, wanted: str) -> Outcome:
+async def _drawn(scene: Scene, target: Target, field: Field | None, wanted: str) -> Outcome:
     name = scene.name(target.element)
-    await Watch.begin(scene, target)
+    if (left := await _bring_up_list(scene, target, field, wanted)) is not None:
+        return left
     options = await _offered(target)
-    if not _fitting(wanted, options) and field is not None and not field.locked:
-        if (left := (await _type_for_list(scene, target, wanted)).arrival) is not None:
-            return left
-        options = await _offered(target)
-    elif not options:
-        if (left := (await press_on(scene, target, f"Clicked {name}.")).arrival) is not None:
-            return left
-        options = await _offered(target)
     if not options:
         raise PageError(f"{name} showed no list of options; look at the page, and click what you want.")
     index = _choose(scene, wanted, options)
@@ -87,14 +85,42 @@ async def _drawn(scene: Scene, target: Target, anchor: Anchor, field: Field | No
     rest = effects.outcome(_QUIET, apart_from=target.element.ref, minding_validity=False)
     if effects.arrival is not None:
         return rest
-    shown = await anchor.ask_about("shownChoices")
+    shown = await target.call("shownChoices")
     if shown is None:
         # The box was drawn anew, so only the screen can tell.
         shown = effects.view.text.split("\n") if effects.view else []
     if not _shows(shown, label):
         return Outcome(False, f"{name} does not show it as chosen.").joined(rest)
-    follow_value(scene, anchor, target.element)
+    follow_value(scene, target)
     return Outcome.seen(holding(scene, target.element.name, label, name)).joined(rest)
+
+
+async def _bring_up_list(scene: Scene, target: Target, field: Field | None, wanted: str) -> Outcome | None:
+    """Gives an outcome only if the page was left on the way."""
+    # A new watch forgets what earlier actions brought up, which is no list of this box.
+    await Watch.begin(scene, target)
+    if _fitting(wanted, options := await _offered(target)):
+        return None
+    if field is not None and not field.locked:
+        return (await _type_for_list(scene, target, wanted)).arrival
+    # The first click shuts a list that was open already.
+    for _ in range(0 if options else 2):
+        effects = await press_on(scene, target, f"Clicked {scene.name(target.element)}.")
+        if effects.arrival is not None:
+            return effects.arrival
+        if (options := await _offered(target)) or not effects.differences.vanished:
+            break
+    box = await Field.focused(scene)
+    if _fitting(wanted, options) or box is None or box.kind != "line" or box.held or box.secret:
+        return None
+    watch = await Watch.begin(scene, target)
+    return (
+        await watch.over(partial(scene.surface.hands.type, wanted), typed=[wanted], patience=READING_BACK)
+    ).arrival
+
+
+async def _options(target: Target) -> list[Option]:
+    return [Option(**option) for option in await target.call("options")]
 
 
 async def _offered(target: Target) -> list[Option]:

@@ -15,19 +15,24 @@ _REMARK = re.compile(r"\(.*\)")
 
 @dataclass(frozen=True)
 class Differences:
-    """`appeared` and `vanished` are lines, and `altered` pairs an element's states before and after."""
+    """`appeared` and `vanished` are lines, and `altered` pairs an element's states before and after.
+
+    `reordered` are the lines that changed places, in their new order.
+    """
 
     appeared: list[str]
     vanished: list[str]
     altered: list[tuple[Element, Element]]
+    reordered: list[str]
 
     def __bool__(self) -> bool:
-        return bool(self.appeared or self.vanished or self.altered)
+        return bool(self.appeared or self.vanished or self.altered or self.reordered)
 
 
 def compare(before: View, after: View, restless: Sequence[str] = ()) -> Differences:
-    """`restless` are the texts, as they are now, of what changes by itself."""
-    old, new = Counter(_lines(before)), Counter(_lines(after))
+    """`restless` are the texts that were shown by what changes by itself."""
+    earlier, later = _lines(before), _lines(after)
+    old, new = Counter(earlier), Counter(later)
     moving = [_squeezed(text) for text in restless]
     fresh = list(new - old)
     appeared = [line for line in fresh if not _is_restless(line, moving, old)]
@@ -37,7 +42,11 @@ def compare(before: View, after: View, restless: Sequence[str] = ()) -> Differen
         vanished = []
     known = {element.ref: element for element in before.elements}
     pairs = [(known[element.ref], element) for element in after.elements if element.ref in known]
-    return Differences(appeared, vanished, [pair for pair in pairs if _state(pair[0]) != _state(pair[1])])
+    altered = [pair for pair in pairs if _state(pair[0]) != _state(pair[1])]
+    moved = [now for was, now in zip(earlier, later, strict=True) if was != now] if old == new else []
+    return Differences(
+        appeared, vanished, altered, [line for line in moved if not _is_restless(line, moving, old)]
+    )
 
 
 def _lines(view: View) -> list[str]:

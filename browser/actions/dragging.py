@@ -1,10 +1,11 @@
 """Dragging, whether the page follows the pointer itself or uses the browser's drag and drop."""
 
 import math
+from contextlib import suppress
 
 from deepthink.browser.actions.scene import Scene
 from deepthink.browser.actions.watch import Watch
-from deepthink.browser.motion import Point
+from deepthink.browser.motion import Box, Point
 from deepthink.browser.outcome import Outcome, PageError
 from deepthink.browser.target import Target
 
@@ -40,7 +41,20 @@ async def drag(scene: Scene, ref: int, to: int | None, by: Pair | None, start: P
                 middle = await _middle(goal)
                 await hands.drag_to(_toward(origin, middle, math.dist(origin, middle) + _OVERSHOOT))
 
-    return (await watch.over(gesture)).outcome()
+    before = await source.box()
+    effects = await watch.over(gesture)
+    if effects.arrival is None and not (effects.changes.scrolled or effects.differences.reordered):
+        # It may have been removed, or drawn anew.
+        with suppress(PageError):
+            return effects.outcome(_movement(before, await source.box()))
+    return effects.outcome()
+
+
+def _movement(before: Box, after: Box) -> Outcome | None:
+    across, down, wider, taller = (round(new - old) for old, new in zip(before, after, strict=True))
+    if wider or taller:
+        return Outcome(True, f"It is now {after.width:.0f} by {after.height:.0f} pixels.")
+    return Outcome(True, f"It moved by ({across}, {down}).") if across or down else None
 
 
 async def _middle(target: Target) -> Point:

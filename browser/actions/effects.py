@@ -50,7 +50,7 @@ class Effects:
 
     scene: Scene
     changes: Changes = field(default_factory=Changes)
-    differences: Differences = field(default_factory=lambda: Differences([], [], []))
+    differences: Differences = field(default_factory=lambda: Differences([], [], [], []))
     view: View | None = None
     arrival: Outcome | None = None
     moved_to: str | None = None
@@ -65,6 +65,7 @@ class Effects:
         return bool(
             self.differences.appeared
             or self.differences.altered
+            or self.differences.reordered
             or self._has_vanished
             or changes.content
             or changes.style
@@ -114,10 +115,15 @@ class Effects:
 
     def faint_signs(self) -> Outcome:
         changes = self.changes
+        order = self.scene.quoted(" / ".join(self.differences.reordered), _LONGEST_TOLD)
         signs = [
             (
                 self._has_vanished,
                 f"No longer shown: {self.scene.quoted(' / '.join(self.differences.vanished))}.",
+            ),
+            (
+                self.differences.reordered,
+                f"The order is now {order}.",
             ),
             (changes.copied, "The selection was copied."),
             (changes.selected, f"Selected the text {self.scene.quoted(changes.selected, _LONGEST_TOLD)}."),

@@ -5,7 +5,6 @@ from functools import partial
 
 from deepthink.browser.actions.scene import Scene
 from deepthink.browser.outcome import Outcome
-from deepthink.browser.surface import Surface
 
 _LONGEST_SEARCH = 200
 _RESULTS_QUIET_SECONDS = 0.35
@@ -46,13 +45,6 @@ async def search(scene: Scene, text: str) -> Outcome:
     return Outcome(True, f"Searched for “{text}”, and the page changed.")
 
 
-async def show(surface: Surface, quote: str) -> bool:
-    if not await surface.scripts.call("highlight", quote):
-        return False
-    await surface.bring_into_view()
-    return True
-
-
 async def _observe(
     scene: Scene,
     gesture: Callable[[], Awaitable[None]],
@@ -63,9 +55,10 @@ async def _observe(
     """Make a gesture and follow where it leads. None means that the tab stayed where it was."""
     navigator, pulse = scene.surface.navigator, scene.tabs.gate.traffic.pulse
     popups, has_left, popup = navigator.popups, navigator.watch(), scene.tabs.popups.watch()
-    await gesture()
-    if not await pulse.until(lambda: has_left() or navigator.popups > popups, patience):
-        await navigator.settle(quiet)
+    with scene.tabs.gate.acting(scene.surface.id):
+        await gesture()
+        if not await pulse.until(lambda: has_left() or navigator.popups > popups, patience):
+            await navigator.settle(quiet)
     if has_left():
         return await navigator.arrive(quiet)
     return await popup() if navigator.popups > popups else None

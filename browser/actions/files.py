@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urldefrag
 
 from deepthink.browser.actions.pointing import press_on
-from deepthink.browser.actions.scene import Anchor, Scene
+from deepthink.browser.actions.scene import Scene, call_on
 from deepthink.browser.actions.watch import Patience, Watch
 from deepthink.browser.actions.writing import READING_BACK, Field
 from deepthink.browser.channel import answer
@@ -28,8 +28,9 @@ async def upload(scene: Scene, ref: int, paths: Sequence[Path]) -> Outcome:
     name, field = scene.name(target.element), await Field.of(target)
     if field is not None and field.kind == "file":
         takes_several = field.multiple
-        box = await (await Anchor.of(target)).related("fileInput")
-        give = partial(box.channel.send, "DOM.setFileInputFiles", files=files, objectId=box.id)
+        handle = await target.handle()
+        box = (await call_on(handle, "fileInput"))["objectId"]
+        give = partial(handle[0].send, "DOM.setFileInputFiles", files=files, objectId=box)
     elif target.element.submits or target.element.url:
         raise PageError(f"{name} takes no files; choose a file field, or the button that opens one.")
     else:

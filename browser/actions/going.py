@@ -19,7 +19,11 @@ async def go(scene: Scene, navigate: Callable[[], Awaitable[Outcome]]) -> Outcom
     outcome = await navigate()
     if scene.tabs.gate.traffic.latest_download >= scene.began:
         await await_errands(scene, scene.began)
-    return outcome
+    if scene.tabs.gate.options.conduct == "read_only":
+        return outcome
+    return Effects(
+        scene, arrival=outcome, exchanges=scene.tabs.gate.traffic.exchanges.since(scene.began)
+    ).outcome()
 
 
 async def scroll(scene: Scene, direction: str, screens: float, ref: int | None) -> Outcome:

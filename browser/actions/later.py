@@ -1,19 +1,20 @@
 """Keeping an eye on a field after its action has ended, since a page may still change it."""
 
 from deepthink.browser.actions.effects import holding
-from deepthink.browser.actions.scene import Anchor, Scene
+from deepthink.browser.actions.scene import Scene, call_on
 from deepthink.browser.meaning import means_the_same
-from deepthink.browser.view import Element
+from deepthink.browser.target import Target
 
 # The script gives up by itself before this.
 _LONGEST_SECONDS = 150
 
 
-def follow_value(scene: Scene, anchor: Anchor, element: Element, meant: str | None = None) -> None:
+def follow_value(scene: Scene, target: Target, meant: str | None = None) -> None:
     """A change is told as news, unless the field still means `meant`."""
+    element = target.element
 
     async def follow() -> None:
-        held = await anchor.ask_about("laterValue", _LONGEST_SECONDS)
+        held = (await call_on(await target.handle(), "laterValue", _LONGEST_SECONDS)).get("value")
         if held is None or scene.tabs.gate.user_in_control:
             return
         if meant is None or not means_the_same(meant, held):

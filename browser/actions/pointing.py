@@ -5,7 +5,7 @@ from functools import partial
 
 from deepthink.browser.actions.effects import Effects
 from deepthink.browser.actions.later import follow_value
-from deepthink.browser.actions.scene import Anchor, Scene
+from deepthink.browser.actions.scene import Scene
 from deepthink.browser.actions.watch import Patience, Watch, frame_at
 from deepthink.browser.guard.sending import FORM_REFUSED
 from deepthink.browser.hands import Button
@@ -24,13 +24,16 @@ async def click(scene: Scene, ref: int, button: Button, times: int) -> Outcome:
         return Outcome(False, FORM_REFUSED)
     if element.url and button != "right":
         gate.policy.check(element.url)
-    anchor = await Anchor.of(target) if element.checked is not None else None
     with gate.sending.searching(search) if search else nullcontext():
         effects = await press_on(
             scene, target, f"{_verb(button, times)} {scene.name(element)}.", button, times
         )
-    if anchor is not None and effects.arrival is None:
-        follow_value(scene, anchor, element)
+    if effects.arrival is None and element.kind == "select" and await shut_list(scene, target):
+        return effects.outcome(Outcome(True, "")).joined(
+            Outcome(True, "Use select to choose one of its options.")
+        )
+    if element.checked is not None and effects.arrival is None:
+        follow_value(scene, target)
         if (kept := _unchanged_tick(effects, target, button, times)) is not None:
             return effects.outcome(Outcome(True, "")).joined(kept)
     return _outcome(effects)
@@ -44,6 +47,13 @@ async def press_on(
     await target.confirm()
     scene.did = did
     return await watch.over(partial(scene.surface.hands.click, button, times))
+
+
+async def shut_list(scene: Scene, target: Target) -> bool:
+    """Whether a select's own list was open. No view shows it, and it would swallow the next keys."""
+    if is_open := await target.call("isListOpen"):
+        await scene.surface.hands.press("Escape")
+    return bool(is_open)
 
 
 async def click_at(scene: Scene, x: float, y: float, button: Button, times: int) -> Outcome:

@@ -73,9 +73,8 @@ class Runner:
         scene.did = _answered(dialog, accept)
         with tabs.gate.acting(scene.surface.id, [text] if text else []):
             if waiting is None:
-                waiting = Suspended(scene, self._start(scene, partial(_see_what_follows, dialog, accept)))
-                # The watch must begin before the page goes on.
-                await asyncio.sleep(0)
+                follow = partial(_see_what_follows, dialog, accept, Watch.blind(scene, self._tab.last_seen))
+                waiting = Suspended(scene, self._start(scene, follow))
             tabs.news_feed.add(dialog.observation(scene.did))
             await tabs.dialogs.answer(accept, text)
             return await self._follow(waiting)
@@ -191,10 +190,9 @@ class Runner:
                 del self._running[limit]
 
 
-async def _see_what_follows(dialog: Dialog, accept: bool, scene: Scene) -> Outcome:
+async def _see_what_follows(dialog: Dialog, accept: bool, watch: Watch, scene: Scene) -> Outcome:
     """For a dialog that no action raised."""
     navigator, tabs = scene.surface.navigator, scene.tabs
-    watch = Watch.blind(scene)
     answered = partial(tabs.gate.traffic.pulse.until, lambda: tabs.dialogs.open is not dialog, 5)
     if dialog.kind == "beforeunload":
         await answered()

@@ -41,42 +41,16 @@ class Scene:
         return target
 
 
-@dataclass(frozen=True)
-class Anchor:
-    """A hold on an element, by which its frame can still be reached once the element is gone or renamed."""
-
-    channel: Channel
-    id: str
-
-    @classmethod
-    async def of(cls, target: Target) -> "Anchor":
-        return cls(*await target.handle())
-
-    async def ask(self, name: str, *arguments: object) -> Any:
-        return (await self._call(f"deepthink.{name}(...given)", arguments, None, True)).get("value")
-
-    async def ask_about(self, name: str, seconds: float | None = None) -> Any:
-        """Run a script that takes the element."""
-        return (await self._call(f"deepthink.{name}(this)", (), seconds, True)).get("value")
-
-    async def related(self, name: str) -> "Anchor":
-        """The element that a script finds from this one."""
-        return Anchor(
-            self.channel, (await self._call(f"deepthink.{name}(this)", (), None, False))["objectId"]
-        )
-
-    async def _call(
-        self, call: str, given: tuple[object, ...], seconds: float | None, by_value: bool
-    ) -> Message:
-        reply = await self.channel.send(
-            "Runtime.callFunctionOn",
-            seconds,
-            objectId=self.id,
-            functionDeclaration=f"function (...given) {{ return {call}; }}",
-            arguments=[{"value": value} for value in given],
-            returnByValue=by_value,
-            awaitPromise=True,
-        )
-        if details := reply.get("exceptionDetails"):
-            raise PageError("The page changed while it was in use; look again.") from RuntimeError(details)
-        return dict(reply["result"])
+async def call_on(handle: tuple[Channel, str], name: str, seconds: float | None = None) -> Message:
+    """Run a page script that takes an element, and describe its result. No answer is no fault of the page."""
+    channel, element = handle
+    reply = await channel.send(
+        "Runtime.callFunctionOn",
+        seconds,
+        objectId=element,
+        functionDeclaration=f"function () {{ return globalThis[Symbol.for('deepthink')].{name}(this); }}",
+        awaitPromise=True,
+    )
+    if details := reply.get("exceptionDetails"):
+        raise PageError("The page changed while it was in use; look again.") from RuntimeError(details)
+    return dict(reply["result"])

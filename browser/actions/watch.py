@@ -1,14 +1,15 @@
 """Making a gesture, and watching the page until what it set off has played out."""
 
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from deepthink.browser.actions.differences import compare
 from deepthink.browser.actions.effects import Changes, Effects
-from deepthink.browser.actions.scene import Anchor, Ask, Scene
+from deepthink.browser.actions.scene import Ask, Scene
 from deepthink.browser.channel import Unresponsive
 from deepthink.browser.guard.exchanges import Exchange
 from deepthink.browser.outcome import Outcome, PageError
@@ -16,6 +17,9 @@ from deepthink.browser.patience import Stopwatch
 from deepthink.browser.target import Target
 from deepthink.browser.view import View
 from deepthink.engine.errors import WebError
+
+if TYPE_CHECKING:
+    from playwright.async_api import Request
 
 _STEP = 0.02
 _IDLE_STEP = 0.06
@@ -55,6 +59,7 @@ class Watch:
             navigator.departures,
         )
         self._popups = self._count_popups()
+        self._announced: set[str] = set()
         self._follow_popup = scene.tabs.popups.watch()
         navigator.watch()
 
@@ -62,18 +67,19 @@ class Watch:
     async def begin(cls, scene: Scene, within: Target | Ask | None = None) -> "Watch":
         """`within` leads to the frame that gets the gesture, which is watched beside the top one."""
         top = scene.surface.scripts.call
-        before = await scene.surface.peek()
         ask = within.call if isinstance(within, Target) else within or top
         frames: list[Ask] = [top]
         if not (started := await ask("watch"))["isTop"]:
-            frames.insert(0, (await Anchor.of(within)).ask if isinstance(within, Target) else ask)
+            frames.insert(0, ask)
             started = await top("watch")
-        return cls(scene, frames, before, started["fingerprint"])
+        # Only now, so that whatever differs from this view has been seen to change.
+        return cls(scene, frames, await scene.surface.peek(), started["fingerprint"])
 
     @classmethod
-    def blind(cls, scene: Scene) -> "Watch":
+    def blind(cls, scene: Scene, last_seen: View | None) -> "Watch":
         """For a page that cannot be asked anything beforehand."""
-        return cls(scene, [], None, 0)
+        is_same_page = last_seen is not None and last_seen.url == scene.surface.navigator.url
+        return cls(scene, [], last_seen if is_same_page else None, 0)
 
     async def over(
         self,
@@ -82,7 +88,7 @@ class Watch:
         typed: Sequence[str] = (),
         patience: Patience | None = None,
     ) -> Effects:
-        with self._gate.acting(self._scene.surface.id, typed):
+        with self._gate.acting(self._scene.surface.id, typed), self._noting_requests():
             try:
                 await gesture()
             except PageError:
@@ -100,6 +106,28 @@ class Watch:
         if effects.arrival is None and self._navigator.url.rstrip("#") != self._url.rstrip("#"):
             effects.moved_to = self._navigator.url
         return effects
+
+    @contextmanager
+    def _noting_requests(self) -> Iterator[None]:
+        """The page tells of a request as it makes it, while the gate may hear of it much later."""
+
+        def note(request: "Request") -> None:
+            if request.resource_type in ("fetch", "xhr", "document") and request.url.startswith("http"):
+                self._announced.add(request.url)
+
+        def forget(request: "Request") -> None:
+            self._announced.discard(request.url)
+
+        page = self._scene.surface.page
+        page.on("request", note)
+        page.on("requestfailed", forget)
+        page.on("requestfinished", forget)
+        try:
+            yield
+        finally:
+            page.remove_listener("request", note)
+            page.remove_listener("requestfailed", forget)
+            page.remove_listener("requestfinished", forget)
 
     def _count_popups(self) -> tuple[int, int]:
         return self._navigator.popups, self._tabs.popups.created
@@ -146,6 +174,7 @@ class Watch:
         changes, now = effects.changes, time.monotonic()
         has_sign = changes.content or changes.style or self._has_shown(effects) or patience.for_effect == 0
         for exchange in self._exchanges():
+            self._announced -= {exchange.url, exchange.latest}
             if exchange.ended is None:
                 is_busy = spent < (_LONGEST_FETCH if has_sign and not exchange.sends else _LONGEST_WAIT)
             else:
@@ -153,6 +182,8 @@ class Watch:
                 is_busy = now - exchange.ended < rest and (exchange.sends or spent < _LONGEST_FETCH)
             if is_busy and spent < _LONGEST_WAIT:
                 return True
+        if self._announced and spent < _LONGEST_FETCH:
+            return True
         horizon = patience.for_timers if has_sign else patience.for_timers_without_effect
         awaits_timer = changes.next_timer is not None and spent + changes.next_timer < horizon
         awaits_chooser = changes.chooser and self._tabs.chooser_since(self._began) is None
@@ -174,7 +205,12 @@ class Watch:
 
     async def _compare(self, effects: Effects) -> None:
         effects.view = await self._scene.surface.peek()
-        if self._before is not None:
+        if self._before is None:
+            return
+        effects.differences = compare(self._before, effects.view)
+        if effects.differences and self._navigator.documents == self._documents:
+            # Asked afresh, since a clock may have ticked between the last answer and the view.
+            effects.changes = await self._changes()
             effects.differences = compare(self._before, effects.view, effects.changes.restless)
 
     async def _arrive(self, effects: Effects) -> None:

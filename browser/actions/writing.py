@@ -6,7 +6,7 @@ from functools import partial
 
 from deepthink.browser.actions.effects import Effects, holding
 from deepthink.browser.actions.later import follow_value
-from deepthink.browser.actions.scene import Anchor, Ask, Scene
+from deepthink.browser.actions.scene import Scene
 from deepthink.browser.actions.watch import Patience, Watch
 from deepthink.browser.keys import chord
 from deepthink.browser.meaning import means_the_same
@@ -101,12 +101,12 @@ async def press(scene: Scene, keys: str, times: int) -> Outcome:
 
 async def fill(scene: Scene, target: Target, text: str, only_on: str | None) -> tuple[Field, str]:
     """Replace the content of the field that a click on `target` gives the focus to. Gives what went in."""
-    surface, anchor = scene.surface, await Anchor.of(target)
+    surface = scene.surface
     await surface.hands.click()
     field = await Field.focused(scene)
-    if field is None or not await anchor.ask_about("hasFocus"):
+    if field is None or not await target.call("hasFocus"):
         await target.call("focusField")
-        field = await Field.focused(scene) if await anchor.ask_about("hasFocus") else None
+        field = await Field.focused(scene) if await target.call("hasFocus") else None
     if field is None or field.kind == "picked":
         raise PageError(f"{scene.name(target.element)} does not take typing; click it and look again.")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -129,7 +129,7 @@ async def fill(scene: Scene, target: Target, text: str, only_on: str | None) -> 
 
 async def _write(scene: Scene, target: Target, text: str, only_on: str | None) -> Outcome:
     await target.reach()
-    anchor, watch = await Anchor.of(target), await Watch.begin(scene, target)
+    watch = await Watch.begin(scene, target)
     await target.confirm()
     filled: list[tuple[Field, str]] = []
 
@@ -141,8 +141,8 @@ async def _write(scene: Scene, target: Target, text: str, only_on: str | None) -
         return effects.outcome()
     field, text = filled[0]
     if not field.secret:
-        follow_value(scene, anchor, target.element, text)
-    return await _read_back(effects, target, anchor.ask, field, text)
+        follow_value(scene, target, text)
+    return await _read_back(effects, target, field, text)
 
 
 async def _pick(scene: Scene, target: Target, field: Field, text: str) -> Outcome:
@@ -150,23 +150,24 @@ async def _pick(scene: Scene, target: Target, field: Field, text: str) -> Outcom
         name, example = scene.name(target.element), _EXAMPLES[field.type]
         raise PageError(f"{name} does not take {scene.quoted(text)}; give a value such as {example}.")
     await target.reach()
-    anchor, watch = await Anchor.of(target), await Watch.begin(scene, target)
+    watch = await Watch.begin(scene, target)
     scene.did = f"Set {scene.name(target.element)}."
     effects = await watch.over(partial(target.call, "setValue", value), typed=[value], patience=READING_BACK)
     if effects.arrival is not None:
         return effects.outcome()
-    follow_value(scene, anchor, target.element, value)
-    return await _read_back(effects, target, anchor.ask, field, value)
+    follow_value(scene, target, value)
+    return await _read_back(effects, target, field, value)
 
 
-async def _read_back(effects: Effects, target: Target, ask: Ask, field: Field, text: str) -> Outcome:
+async def _read_back(effects: Effects, target: Target, field: Field, text: str) -> Outcome:
     scene, element = effects.scene, target.element
     rest = effects.outcome(Outcome(True, ""), apart_from=element.ref, minding_validity=False)
-    if (found := await ask("typedValue")) is None:
+    if (found := await target.call("typedValue")) is None:
         return Outcome(True, "The field has gone, so its value could not be read back.").joined(rest)
     held, is_same = found["held"], means_the_same(text, found["held"])
     if field.secret:
-        if is_same:
+        # The page may echo what it made of the secret.
+        if is_same or len(held) >= len(text) / 2:
             scene.tabs.gate.secrets.add(held)
         said = "holds the secret" if is_same else "does not hold what was typed"
         seen = Observation(kind="value", ok=is_same, text=f"It {said}.", subject=element.name, value="••••")

@@ -26,6 +26,7 @@ class Exchange:
     frame: str
     is_document: bool
     sends: bool
+    is_users: bool
     began: float = field(default_factory=time.monotonic)
     ended: float | None = None
     status: int | None = None
@@ -57,11 +58,12 @@ class Exchange:
 
 
 class Exchanges:
-    """`on_end` is told of each as it ends. `is_holding` tells whether a request awaits approval."""
+    """`on_end` is told of each as it ends. The other two ask whether the user is deciding, or in control."""
 
     def __init__(self, tasks: Tasks, pulse: Pulse) -> None:
         self.on_end: Callable[[Exchange], None] = lambda _: None
         self.is_holding: Callable[[], bool] = lambda: False
+        self.is_users_turn: Callable[[], bool] = lambda: False
         self._tasks = tasks
         self._pulse = pulse
         self._recent: deque[Exchange] = deque(maxlen=_MOST_KEPT)
@@ -119,7 +121,9 @@ class Exchanges:
             exchange.sends |= sends
             return exchange
         is_document = event["resourceType"] == "Document"
-        self._recent.append(Exchange(url, url, method, event.get("frameId", ""), is_document, sends))
+        self._recent.append(
+            Exchange(url, url, method, event.get("frameId", ""), is_document, sends, self.is_users_turn())
+        )
         return self._recent[-1]
 
     def _end(self, exchange: Exchange, problem: str = "") -> None:

@@ -5,13 +5,8 @@ const TYPED = /^(text|search|email|url|tel|password|number)$/;
 const FIELDS = "input, textarea, select, [contenteditable]";
 const OPTIONS = "[role=option], [role^=menuitem], [role=treeitem]";
 
-const isSecretField = (element) => (typeof isSecret === "function" ? isSecret(element) : matches(element, SECRET));
 let typedInto = null;
 let offered = [];
-
-function deepFocus() {
-  return typeof focusedElement === "function" ? focusedElement() : document.activeElement;
-}
 
 function kindOf(element) {
   if (element.localName === "select") return "select";
@@ -43,7 +38,7 @@ function describe(field) {
     name: nameOf(field),
     origin,
     held: heldBy(field),
-    secret: isSecretField(field),
+    secret: isSecret(field),
     locked: isDisabled(field) ? "disabled" : (field.readOnly || field.ariaReadOnly === "true") ? "read-only" : "",
     multiple: Boolean(field.multiple),
     is_search: isSearchBox(field),
@@ -52,24 +47,25 @@ function describe(field) {
 }
 
 api.field = () => describe(fieldOf(target.element));
-api.focusedField = () => describe(deepFocus());
+api.focusedField = () => describe(focusedElement());
 api.focusField = () => fieldOf(target.element)?.focus();
 
 // Whether the focus is where a click on the target may be taken to have put it.
-api.hasFocus = (element) => {
-  const [field, focus] = [fieldOf(element), deepFocus()];
+api.hasFocus = () => {
+  const { element } = target;
+  const [field, focus] = [fieldOf(element), focusedElement()];
   return Boolean(focus) && (field && isVisible(field) && isInside(field, focus) || focus !== watch?.focus || isInside(focus, element));
 };
 
 api.selectContent = () => {
-  typedInto = deepFocus();
+  typedInto = focusedElement();
   if (typedInto.isContentEditable) getSelection().selectAllChildren(typedInto);
   else typedInto.select?.();
 };
 
 // A code may be spread over a row of boxes that pass the focus on.
 api.typedValue = () => {
-  const field = typedInto?.isConnected ? typedInto : deepFocus();
+  const field = typedInto?.isConnected ? typedInto : focusedElement();
   if (!field || !kindOf(field)) return null;
   const boxes = edited().filter((box) => box.isConnected && box.maxLength > 0);
   const held = boxes.length > 1 && boxes.includes(field) ? boxes.map(heldBy).join("") : heldBy(field);
@@ -139,6 +135,7 @@ api.setValue = (value) => {
   announce(typedInto);
 };
 
+api.isListOpen = () => CSS.supports("selector(:open)") && matches(target.element, "select:open");
 api.options = () => [...fieldOf(target.element).options].map((option) => ({ label: tidy(option.label), value: option.value, disabled: matches(option, ":disabled") || option.hidden }));
 
 api.setOptions = (indexes) => {
@@ -178,7 +175,8 @@ api.showOffered = (index) => {
 };
 
 // What a drawn select shows as chosen. Its field may stand beside the choice, inside a common wrapper.
-api.shownChoices = (box) => {
+api.shownChoices = () => {
+  const box = target.element;
   const isListed = (node) => offered.some((entry) => isInside(node, entry) && entry.checkVisibility());
   const texts = offered.filter((entry) => entry.isConnected && matches(entry, "[aria-selected=true], [aria-checked=true], .selected")).map((entry) => entry.textContent);
   const field = fieldOf(box);

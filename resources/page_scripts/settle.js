@@ -41,9 +41,17 @@ function isRestless(element, now) {
   return Boolean(habit) && habit.count >= 2 && now - habit.last < 6000;
 }
 
+// The elements whose text a record may have changed, each with the text that it has now.
+function shownBy(record, element) {
+  const added = [...record.addedNodes].slice(0, 20).filter((node) => node.nodeType === Node.ELEMENT_NODE);
+  const isSmall = (one) => one.getElementsByTagName("*")[100] === undefined;
+  return (added.length ? added : [element]).filter(isSmall).map((one) => [one, tidy(one.textContent)]);
+}
+
 function noteRecords(records) {
   if (!records.length) return;
-  const now = (lastChange = performance.now());
+  const now = performance.now();
+  if (records.some((record) => record.type !== "attributes")) lastChange = now;
   const isIdle = !lastInput || now - lastInput.timeStamp > 1500;
   const isAnswer = Boolean(lastInput?.eventPhase);
   for (const record of records.slice(0, MOST_RECORDS)) {
@@ -53,7 +61,8 @@ function noteRecords(records) {
       let source = "gesture";
       if (watch.running === "page" || (!isAnswer && !watch.running && isRestless(element, now))) source = "page";
       else if (now < watch.doubtUntil) source = "doubtful";
-      watch.records.push({ record, element, source });
+      const moved = source === "gesture" ? [] : shownBy(record, element);
+      watch.records.push({ record, element, source, moved });
       if (source === "gesture") watch.stirred = now;
     }
     if (isIdle) noteHabit(element, now);
@@ -105,8 +114,8 @@ function drawingOf(canvas) {
 }
 
 function selectedText() {
-  const field = deepFocus();
-  if (field && isSecretField(field)) return field.selectionStart === field.selectionEnd ? "" : "••••";
+  const field = focusedElement();
+  if (field && isSecret(field)) return field.selectionStart === field.selectionEnd ? "" : "••••";
   return typeof field?.selectionStart === "number" ? field.value.slice(field.selectionStart, field.selectionEnd) : String(getSelection() ?? "");
 }
 
@@ -125,7 +134,7 @@ api.relay = (x, y, name, ...given) => api[name](...given);
 
 api.watch = () => {
   if (observer) noteRecords(observer.takeRecords());
-  const focus = deepFocus();
+  const focus = focusedElement();
   for (const start of [target?.element, focus]) {
     for (const node of ancestry(start)) if (node.parentNode?.host) observe(node.parentNode);
   }
@@ -170,17 +179,14 @@ function netChanges(entries) {
 
 // The texts of what moves by itself, so that they are not taken for the gesture's doing.
 function restlessTexts(others, own) {
-  const elements = new Set();
-  for (const { record, element } of others) {
-    const added = [...record.addedNodes].filter((node) => node.nodeType === Node.ELEMENT_NODE);
-    for (const moved of added.length ? added : [element]) elements.add(moved);
-  }
+  const shown = others.flatMap(({ moved }) => moved);
   for (const animation of watch.animations) {
-    if (animation.playState === "running" && animation.effect?.target) elements.add(animation.effect.target);
+    const element = animation.playState === "running" && animation.effect?.target;
+    if (element) shown.push([element, tidy(element.textContent)]);
   }
-  for (const { element } of own) elements.delete(element);
-  const texts = [...elements].slice(0, 100).filter((element) => element.isConnected).map((element) => tidy(element.innerText ?? element.textContent));
-  return texts.filter((text) => text && text.length < 2000);
+  const owned = new Set(own.map(({ element }) => element));
+  const texts = shown.filter(([element, text]) => !owned.has(element) && text && text.length < 2000).map(([, text]) => text);
+  return [...new Set(texts.reverse())].slice(0, 200);
 }
 
 // `fetched` says that data came in meanwhile, which may be what a doubtful change shows.
@@ -192,7 +198,7 @@ api.changes = (fetched) => {
   const [own, others] = [watch.records.filter(isOwn), watch.records.filter((entry) => !isOwn(entry))];
   const ends = (animation) => animation.playState === "running" && animation.effect?.getComputedTiming().endTime <= 1000;
   const moves = (animation) => !/color|shadow|outline|background|border|fill|stroke/.test(animation.transitionProperty ?? "");
-  const [focus, selected] = [deepFocus(), selectedText()];
+  const [focus, selected] = [focusedElement(), selectedText()];
   const dues = [...watch.timers.values()].filter((due) => due !== null);
   const net = netChanges(own);
   return {

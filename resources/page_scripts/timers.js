@@ -6,6 +6,17 @@
   const tell = (report) => isWatched && dispatch(new Report("timerreport", { detail: report }));
   addEventListener("timerwatch", (event) => (isWatched = event.detail));
 
+  // Chromium cannot end a script that spends its time waiting on alerts, so an endless row of them is ended here.
+  const later = setTimeout.bind(window);
+  let alerts = 0;
+  window.alert = new Proxy(alert, {
+    apply(original, self, given) {
+      if (++alerts === 1) later(() => (alerts = 0));
+      if (alerts > 20) throw new Error("Too many alerts");
+      return apply(original, self, given);
+    },
+  });
+
   for (const [kind, set, clear] of [
     ["timer", "setTimeout", "clearTimeout"],
     ["timer", "setInterval", "clearInterval"],
