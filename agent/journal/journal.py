@@ -12,7 +12,7 @@ from deepthink.agent.journal.entry import Listing, read_entry
 from deepthink.agent.journal.markup import unescape
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, StorageError
-from deepthink.engine.text import storable
+from deepthink.engine.text import UNSPACED, storable
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _NOT_PROSE = re.compile(r"\]\(\S+\)|^```mermaid.*?^```", re.MULTILINE | re.DOTALL)
@@ -131,5 +131,5 @@ def _index(
 
 
 def _spaced(text: str) -> str:
-    """Chinese and Japanese have no spaces, so each character is a word, and a query is a phrase of them."""
+    """In a script with no spaces each character is a word, and a query is a phrase of them."""
     return _UNSPACED.sub(r" \g<0> ", text)

@@ -38,7 +38,7 @@ def main(goal, base_url, executable):
         page = playwright.chromium.launch(executable_path=executable, args=[offline]).new_page()
         while (action := ask(base_url, f"{goal} {page.evaluate(LOOK)}"))["action"] != "done":
             if action["action"] == "open":
-                page.goto(action["url"])
+                page.goto(action["url"], wait_until="domcontentloaded")
             else:
                 page.evaluate(SCROLL, 600 if action["direction"] == "down" else -600)
 
