@@ -1,0 +1,252 @@
+"""A goal cut into the things that it asks for, in order."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import dropwhile, groupby, takewhile
+
+from deepthink.agent.browsing.task.guided.vocabulary import LITERALS, Token, Vocabulary, vocabulary_for
+from deepthink.engine.evidence.words import openings
+
+SETTING_VERBS = frozenset({"enter", "choose", "untick", "use"})
+
+_ENDS = frozenset(".;!?")
+_ARROWS = frozenset(">→›»")
+
+
+@dataclass(frozen=True)
+class Clause:
+    """One thing to do. Tokens before `own` only lead up to it, as in "Find the order of May and ...".
+
+    `verb` is a class from the language's list, or "ask", "never", "unfold" (a menu on the way to an entry),
+    or "" if none is known.
+    """
+
+    source: str
+    words: Vocabulary
+    tokens: tuple[Token, ...]
+    verb: str
+    head: Token | None = None
+    own: int = 0
+
+    @property
+    def text(self) -> str:
+        return self.source[self.tokens[0].start : self.tokens[-1].end]
+
+    @property
+    def deed(self) -> str:
+        """The key of a verb that a button might carry, such as "delete"."""
+        return self.head.key if self.head and self.verb == "deed" else ""
+
+    @cached_property
+    def content(self) -> list[Token]:
+        """What is left without grammar. A capital makes a name of any word."""
+        return [token for token in self.tokens if self._is_content(token)]
+
+    @cached_property
+    def names(self) -> list[Token]:
+        """What picks out one thing among many of a kind, and so must be matched."""
+        return [each for each in self.content if each.sort != "word" or self.is_name(each)]
+
+    @cached_property
+    def controls(self) -> set[str]:
+        return {token.control for token in self.tokens if token.start >= self.own} - {"", "any"}
+
+    @property
+    def ordinal(self) -> int:
+        return next((token.ordinal for token in self.tokens if token.ordinal), 0)
+
+    @property
+    def referred_to(self) -> list[Token]:
+        """In "enter the order number in the form", the words for what the page is to supply."""
+        rest = self.tokens[self.tokens.index(self.head) + 1 :] if self.head else ()
+        phrase = list(takewhile(lambda token: not self.words.is_one_of("into", token), rest))
+        return [token for token in phrase if token in self.content or token.ordinal]
+
+    @property
+    def query(self) -> str:
+        """What a search is for."""
+        if quoted := next((token for token in self.tokens if token.sort == "quoted"), None):
+            return quoted.text
+        own = [token for token in self.tokens if self.head and token.start > self.head.start]
+        marks = [at for at, token in enumerate(own) if self.words.is_one_of("searched", token)]
+        if self.head and " " not in self.head.text and marks:
+            own = own[marks[0] + 1 :]
+        places = [at for at, token in enumerate(own) if token.control or token.key == "shop"]
+        kept = [token for token in own[: places[0] if places else None] if token in self.content]
+        return self.written(kept) if kept else ""
+
+    def with_value(self, value: str) -> "Clause":
+        """With a quotation in the place of what it referred to."""
+        assert self.head is not None
+        at = self.tokens.index(self.head) + 1
+        rest = dropwhile(lambda token: not self.words.is_one_of("into", token), self.tokens[at:])
+        given = Token(value, "", "quoted", self.head.end, self.tokens[-1].end)
+        return replace(self, tokens=(*self.tokens[:at], given, *rest))
+
+    def has(self, listed: str) -> bool:
+        return any(self.words.is_one_of(listed, token) for token in self.tokens)
+
+    def is_name(self, token: Token) -> bool:
+        if token.text[:1] in "@#" or any(map(str.isdigit, token.text)):
+            return not token.ordinal
+        return token.text != token.text.lower() and not _begins(self.source, token)
+
+    def keys(self, tokens: list[Token]) -> frozenset[str]:
+        each = ({t.key} if t.sort in ("word", "stop") else self.words.keys(t.text) for t in tokens)
+        return frozenset().union(*each)
+
+    def written(self, tokens: list[Token]) -> str:
+        return tokens[0].text if len(tokens) == 1 else self.source[tokens[0].start : tokens[-1].end]
+
+    def runs(self, among: list[Token]) -> list[list[Token]]:
+        """Each literal by itself, and each stretch of neighbouring words."""
+        grouped = groupby(self.tokens, lambda t: t in among and (t.start + 1 if t.sort in LITERALS else -1))
+        return [list(run) for is_kept, run in grouped if is_kept]
+
+    def subject(self, among: list[Token]) -> str:
+        """The words that a person would search for."""
+        runs = self.runs([token for token in among if not token.verb or self.is_name(token)])
+        best = max(runs, key=lambda run: (sum(each in self.names for each in run), len(run)), default=None)
+        return self.written(best) if best else ""
+
+    def _is_content(self, token: Token) -> bool:
+        if token.sort == "mark" or token == self.head:
+            return False
+        if self.verb == "ask" and token.sort != "stop":
+            return not (self.words.is_one_of("asking", token) or token.control == "any")
+        if token.ordinal:
+            return False
+        if token.sort == "stop":
+            return token.text != "I" and self.is_name(token)
+        if token.control:
+            return self.is_name(token) and self.words.language != "de"
+        return not token.verb or token.verb in ("deed", "search") or self.is_name(token)
+
+
+def clauses_of(text: str, language: str) -> list[Clause]:
+    words = vocabulary_for(text, language)
+    tokens = _with_sayings(words.goal_tokens(text), text, words)
+    pieces = [_clause(text, words, piece) for piece in _pieces(tokens, text, words)]
+    return [step for clause in _joined(pieces) for step in _along_a_path(clause)]
+
+
+def _with_sayings(tokens: list[Token], text: str, words: Vocabulary) -> list[Token]:
+    """What follows "saying" is a quotation, to the end of its sentence."""
+    for index, token in enumerate(tokens[:-1]):
+        if words.is_one_of("saying", token):
+            rest = [each for each in tokens[index + 1 :] if each.text != ":"]
+            label = replace(token, key="message", sort="word")
+            if not rest or rest[0].sort == "quoted":
+                return [*tokens[:index], label, *rest]
+            end = next((each.start for each in rest if _ends_a_sentence(text, each)), len(text))
+            said = Token(text[rest[0].start : end], "", "quoted", rest[0].start, end)
+            return [*tokens[:index], label, said, *(each for each in rest if each.start >= end)]
+    return tokens
+
+
+def _pieces(tokens: list[Token], text: str, words: Vocabulary) -> list[list[Token]]:
+    pieces: list[list[Token]] = [[]]
+    for index, token in enumerate(tokens):
+        joins = token.text == "," or words.is_one_of("joiners", token)
+        if _ends_a_sentence(text, token):
+            pieces[-1] += [token] if token.text == "?" else []
+            pieces.append([])
+        elif joins and _begins_a_clause(tokens[index + 1 :], text, words):
+            pieces.append([])
+        elif pieces[-1] or not (joins or token.sort == "mark"):
+            pieces[-1].append(token)
+    return [piece for piece in pieces if piece]
+
+
+def _begins_a_clause(rest: list[Token], text: str, words: Vocabulary) -> bool:
+    for token in rest:
+        if token.text[:1].isupper():
+            return False
+        if token.verb or words.is_one_of("excepting", token) or _asks(text[token.start :], words):
+            return (
+                bool(token.verb) or not words.is_one_of("excepting", token) or any(t.verb for t in rest[:2])
+            )
+        if not (words.is_one_of("joiners", token) or words.is_one_of("fillers", token)):
+            return False
+    return False
+
+
+def _clause(text: str, words: Vocabulary, tokens: list[Token]) -> Clause:
+    clause = Clause(text, words, tuple(tokens), "")
+    verbs = [token for token in tokens if token.verb and not clause.is_name(token)]
+    head = next((token for token in verbs if token.verb != "use"), next(iter(verbs), None))
+    opening = next((token for token in tokens if not words.is_one_of("fillers", token)), tokens[0])
+    if (
+        _asks(text[opening.start :], words)
+        or _asks(clause.text, words)
+        or (tokens[-1].text == "?" and not head)
+    ):
+        return replace(clause, verb="ask")
+    refuses = (words.is_one_of(listed, each) for listed in ("negations", "excepting") for each in tokens[:1])
+    if any(refuses) or (
+        head and words.is_one_of("negations", tokens[-1]) and len(tokens) < 5 and head.verb == "deed"
+    ):
+        return replace(clause, verb="never")
+    # In "my order number is 5", the article shows that "order" is no verb.
+    if head and head != tokens[0] and words.is_one_of("articles", tokens[tokens.index(head) - 1]):
+        head = None
+    return replace(clause, verb=head.verb, head=head) if head else clause
+
+
+def _joined(clauses: list[Clause]) -> list[Clause]:
+    """What only says where, or only gives facts, belongs to a neighbour."""
+    joined: list[Clause] = []
+    for clause in clauses:
+        last = joined[-1] if joined else None
+        if last and clause.verb != "never" and _leads_up(last, clause):
+            own = (
+                last.own
+                if last.verb in ("", "use") and clause.verb in SETTING_VERBS
+                else clause.tokens[0].start
+            )
+            joined[-1] = replace(clause, tokens=_both(last, clause), own=own)
+        elif last and clause.verb in ("", "use") and last.verb not in ("ask", "never"):
+            joined[-1] = replace(last, tokens=_both(last, clause))
+        else:
+            joined.append(clause)
+    return joined
+
+
+def _leads_up(clause: Clause, following: Clause) -> bool:
+    only_looks = clause.verb == "find" or clause.tokens[-1].verb == "find"
+    if only_looks and following.verb == "enter":
+        return False
+    return only_looks or clause.verb in ("", "use")
+
+
+def _both(first: Clause, second: Clause) -> tuple[Token, ...]:
+    end = first.tokens[-1].end
+    return (*first.tokens, Token(",", ",", "mark", end, end), *second.tokens)
+
+
+def _along_a_path(clause: Clause) -> list[Clause]:
+    """ "File > Export > PDF" is three steps."""
+    grouped = groupby(clause.tokens, lambda token: token.sort == "mark" and token.text in _ARROWS)
+    parts = [tuple(part) for is_arrow, part in grouped if not is_arrow]
+    if len(parts) < 2 or clause.verb not in ("press", "open", "choose", ""):
+        return [clause]
+    steps = [replace(clause, tokens=part, verb="unfold") for part in parts[:-1]]
+    return [*steps, replace(clause, tokens=parts[-1], verb="press")]
+
+
+def _asks(text: str, words: Vocabulary) -> bool:
+    opening = openings(text)
+    return not words.listed("asking").isdisjoint(opening) and words.listed("excepting").isdisjoint(opening)
+
+
+def _ends_a_sentence(text: str, token: Token) -> bool:
+    if token.sort != "mark" or token.text not in _ENDS or text[token.end : token.end + 1].strip():
+        return False
+    # A short capitalised word before a full stop is more often a title or an initial.
+    is_abbreviation = re.search(r"\b(?:[A-Z]|Dr|Mrs?|Ms|St|Nr|No|Sra?)\.$", text[: token.end][-6:])
+    return not is_abbreviation or token.end == len(text)
+
+
+def _begins(text: str, token: Token) -> bool:
+    return re.search(r"(?:^|[.!?]\s|\n)[\s¿¡]*$", text[: token.start]) is not None
