@@ -103,7 +103,7 @@ class Holding:
         """`tab` is None for a shared worker, which may act for any of them."""
         if (inherited := self._redirected(outgoing)) is not None:
             return inherited
-        is_form = self._witness.is_form(outgoing)
+        is_form = self._witness.is_form(outgoing, tab)
         if is_form or outgoing.is_write:
             self._witness.conceal_passwords()
         if by_user and self._is_users(outgoing, tab):

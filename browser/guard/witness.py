@@ -29,6 +29,7 @@ _WORLD = "deepthink-witness"
 _BINDING = "deepthinkWitness"
 _SHORTEST_UNFINISHED = 4
 _FORM_SECONDS = 3.0
+_SCHEDULING_SECONDS = 0.5
 _PARTING_SECONDS = 3.0
 # A page with a dialog open answers nothing until the dialog is closed.
 _PATIENT_SECONDS = 600.0
@@ -47,7 +48,15 @@ class Watched:
     shown: Shown = field(default_factory=Shown)
     previous: Shown | None = None
     is_attached: bool = False
+    heard_since: float = math.inf
+    documents: int = 0
     domains: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def may_have_missed_form(self) -> bool:
+        """A popup's first page runs before it can be watched, and may leave by a form that it sent then."""
+        is_untouched = self.documents > 1 and self.previous is None and self.shown.idle_seconds == math.inf
+        return is_untouched and time.monotonic() < self.heard_since + _SCHEDULING_SECONDS
 
     def site_of(self, origin: str) -> str:
         return self.domains.get(origin) or (urlsplit(origin).hostname or "").rstrip(".")
@@ -136,10 +145,16 @@ class Witness:
         origins = {origin for each in tabs for origin in each.domains if origin}
         return origins.pop() if len(origins) == 1 else "null"
 
-    def is_form(self, outgoing: Outgoing) -> bool:
+    def is_form(self, outgoing: Outgoing, tab: Watched | None) -> bool:
         """A form that is sent by GET looks like a link, unless Chromium or the page script told of it."""
-        if not outgoing.is_document or outgoing.is_write:
-            return outgoing.is_document
+        if not outgoing.is_document:
+            return False
+        if tab is not None and outgoing.event.get("frameId") == tab.target:
+            tab.documents += 1
+            if tab.may_have_missed_form and "?" in outgoing.url:
+                return True
+        if outgoing.is_write:
+            return True
         names, now = [each.name for each in outgoing.query], time.monotonic()
         told = [form for form in self._forms if form[0] == names and form[1] > now and "?" in outgoing.url]
         for form in told:
@@ -203,13 +218,14 @@ class Witness:
             # The site's service workers also serve other tabs, so what goes through them could not be held.
             self._start(channel.send("Network.enable", _PATIENT_SECONDS, maxTotalBufferSize=0))
             self._start(channel.send("Network.setBypassServiceWorker", _PATIENT_SECONDS, bypass=True))
-        _, reply, *_ = await asyncio.gather(
+        replies = await asyncio.gather(
             channel.send("Page.enable", _PATIENT_SECONDS),
             channel.send("Page.getFrameTree", _PATIENT_SECONDS),
             channel.send("Page.addScriptToEvaluateOnNewDocument", _PATIENT_SECONDS, **script),
             bind(),
         )
-        trees = [reply["frameTree"]]
+        tab.heard_since = min(tab.heard_since, time.monotonic())
+        trees = [replies[1]["frameTree"]]
         for tree in trees:
             self._note_frame(tab, tree["frame"], is_new=False)
             trees += tree.get("childFrames", [])

@@ -25,8 +25,8 @@ class Keys:
             return _checked(key), "environment"
         with suppress(vault.NoKeyring):
             seconds = vault.UNLOCK_SECONDS if patient else vault.GLANCE_SECONDS
-            if key := await vault.read(account, seconds):
-                return key, "keyring"
+            if stored := await vault.read(account, seconds):
+                return stored, "keyring"
         return None
 
     def hold(self, choice: Choice, key: str) -> None:

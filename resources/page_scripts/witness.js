@@ -3,6 +3,7 @@
 
 const unsent = [];
 const passwords = new WeakSet();
+const roots = new WeakSet();
 
 // The binding reaches a new document a moment after this script does.
 function flush(tries = 200) {
@@ -26,32 +27,38 @@ function isPartOfSearch(element) {
   return isSearchBox(element) || (form instanceof HTMLFormElement && [...fieldsOf(form)].some(isSearchBox));
 }
 
-function listen(types, handler) {
+function listen(root, types, handler) {
   const handle = (event) => {
     const element = event.composedPath()[0];
     if (event.isTrusted && element instanceof Element) handler(element, event);
   };
-  for (const type of types) addEventListener(type, handle, { capture: true, passive: true });
+  for (const type of types) root.addEventListener(type, handle, { capture: true, passive: true });
 }
 
-listen(["pointerdown", "keydown", "beforeinput"], (element) => {
+function noteValue(field, whole) {
+  if (isPassword(field)) tell("password", { name: field.name, value: field.value, whole });
+  else if (isSearchBox(field)) tell("search", { value: field.value });
+}
+
+// These events do not leave a shadow root, so each root that gets input needs listeners of its own.
+function listenWithin(root) {
+  if (roots.has(root)) return;
+  roots.add(root);
+  listen(root, ["change"], (field) => noteValue(field, true));
+  listen(root, ["formdata"], (form, event) => {
+    const fields = [...fieldsOf(form)];
+    for (const field of fields) noteValue(field, true);
+    const secret = fields.filter((field) => isPassword(field) || matches(field, SECRET)).map((field) => field.name);
+    tell("form", { names: [...event.formData.keys()], secret });
+  });
+}
+
+listenWithin(window);
+listen(window, ["input"], (field) => noteValue(field, false));
+listen(window, ["pointerdown", "keydown", "beforeinput"], (element, event) => {
+  event.composedPath().filter((node) => node instanceof ShadowRoot).forEach(listenWithin);
   isPassword(element);
   tell("touch", { search: isPartOfSearch(element) });
-});
-
-listen(["input", "change"], (field, event) => {
-  if (isPassword(field)) tell("password", { name: field.name, value: field.value, whole: event.type === "change" });
-  else if (isSearchBox(field)) tell("search", { value: field.value });
-});
-
-listen(["formdata"], (form, event) => {
-  const fields = [...fieldsOf(form)];
-  for (const field of fields) {
-    if (isPassword(field)) tell("password", { name: field.name, value: field.value, whole: true });
-    else if (isSearchBox(field)) tell("search", { value: field.value });
-  }
-  const secret = fields.filter((field) => isPassword(field) || matches(field, SECRET)).map((field) => field.name);
-  tell("form", { names: [...event.formData.keys()], secret });
 });
 
 if (window === top && self.origin !== "null") {

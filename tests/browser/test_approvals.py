@@ -90,6 +90,7 @@ async def test_a_german_checkout_waits_and_is_sent_once(rig, visit, tab):
 WORKER = "self.URL.createObjectURL(new Blob([`fetch('${origin}/sent', {method: 'POST'}).catch(() => 0)`]))"
 MADE_FORM = """const form = document.body.appendChild(document.createElement('form'));
     form.action = '/sent'; form.target = '_blank'; form.innerHTML = '<input name=a value=1>'; form.submit()"""
+SENDS_ITSELF = "<form action=/sent><input name=a></form><script>document.forms[0].submit()</script>"
 WAYS = {
     "fetch": button("post('/sent', '{}')"),
     "later": button("setTimeout(post, 1200, '/sent')"),
@@ -105,6 +106,9 @@ WAYS = {
     "into a frame": "<form action=/sent target=f><button>Los</button></form><iframe name=f></iframe>",
     "into a tab": "<form action=/sent target=_blank><input name=a><button>Los</button></form>",
     "post into a tab": "<form method=post action=/sent target=_blank><button>Los</button></form>",
+    "from a shadow root": """<div><template shadowrootmode=open><form action=/sent target=_blank>
+        <input name=a value=1><button>Los</button></form></template></div>""",
+    "as a popup loads": "<a href=/itself target=_blank>Los</a>",
     "made by a script": button(MADE_FORM),
     "dressed as a search": """<form role=search method=post action=/sent><input type=search name=q value=a>
         <input type=hidden name=betrag value=500><button>Los</button></form>""",
@@ -113,7 +117,7 @@ WAYS = {
 
 @pytest.mark.parametrize("way", WAYS)
 async def test_what_is_denied_never_leaves(rig, visit, tab, way):
-    site = await visit(WAYS[way], next="Next")
+    site = await visit(WAYS[way], next="Next", itself=SENDS_ITSELF)
     rig.answer = False
     await click(tab)
     await until(lambda: rig.asked, 10)
@@ -277,6 +281,17 @@ async def test_the_users_own_sign_in_is_not_held_and_stays_concealed(rig, serve,
     await browser.takeover.end()
     assert (rig.asked, browser.private, await browser.is_signed_in("https://club.test")) == ([], True, True)
     assert browser.secrets.hide("Welcome, sw0rdfish") == "Welcome, ••••"
+
+
+async def test_a_takeover_frees_only_what_the_user_does(rig, visit, browser, tab):
+    site = await visit(button("post('/user')") + "<input aria-label=Note>")
+    rig.answer = False
+    await fill(tab, "Note", "x")
+    browser.takeover.begin()
+    await in_page(tab, "post('/late')")
+    await tab.surface.page.click("button")
+    await until(lambda: writes(site))
+    assert ([request.action for request in rig.asked], writes(site)) == (["Send data to /late"], ["/user"])
 
 
 async def test_a_secret_goes_to_no_other_origin_even_if_approved(rig, serve, browser, tab):

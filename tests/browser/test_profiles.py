@@ -1,5 +1,6 @@
 import asyncio
 import gc
+import io
 import os
 import shutil
 import signal
@@ -7,20 +8,24 @@ import sqlite3
 import subprocess
 import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing
+from types import SimpleNamespace
 
 import keyring
 import keyring.backends.SecretService
 import psutil
 import pytest
 
+from deepthink.app.cli import browser as browser_cli
+from deepthink.app.cli import secrets as secrets_cli
 from deepthink.browser.launch import find_browser, may_sandbox
 from deepthink.browser.profiles import Profiles
 from deepthink.browser.signing_in import sign_in
 from deepthink.engine.errors import BrowserError, InputError, StorageError
 from deepthink.engine.site_secrets import SecretName, SiteSecrets
 from tests.browser.rig import Rig, in_page, ref_of
-from tests.support.loop import until
+from tests.support.loop import until, wait
 from tests.support.processes import is_alive
 from tests.support.site import Response, Site
 
@@ -157,6 +162,8 @@ async def test_with_no_keyring_a_sign_in_lasts_but_tabs_do_not(site, profile, no
         assert not rig.browser.private
         await rig.browser.current.open(site.url)
         assert len(rig.browser.tabs) == 1
+        with pytest.raises(BrowserError, match="open in another"):
+            await Rig().launch(profile=profile)
     assert (site.requests[0].headers["cookie"], "/in" in site.paths) == ("id=ann", False)
 
 
@@ -219,6 +226,26 @@ async def test_with_no_keyring_a_secret_lasts_in_memory(tmp_path, no_keyring):
     (tmp_path / "site-secrets.json").write_text('{"format": 2}')
     with pytest.raises(StorageError, match="newer"):
         await secrets.names()
+
+
+@linux_only
+def test_the_commands_keep_secrets_and_list_profiles(home, secret_service, monkeypatch):
+    def run(group, *arguments, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
+        results = []
+        terminal = SimpleNamespace(result=lambda data, _: results.append(data))
+        # The commands start a loop of their own.
+        with ThreadPoolExecutor() as thread:
+            thread.submit(group.commands, list(arguments), standalone_mode=False, obj=terminal).result()
+        return results[0]
+
+    assert run(secrets_cli, "set", "shop.test", "pw", stdin="hunter2\n")["placeholder"] == "<secret:pw>"
+    assert wait(SiteSecrets(home.data).get("https://shop.test", "pw")) == "hunter2"
+    assert run(secrets_cli, "list") == {"secrets": [{"origin": "https://shop.test", "name": "pw"}]}
+    assert run(secrets_cli, "remove", "https://shop.test/", "pw")["removed"]
+    (home.browser_profiles / "work").mkdir(parents=True)
+    assert run(browser_cli, "list") == {"profiles": [{"name": "work"}]}
+    assert [run(browser_cli, "remove", "work")["removed"] for _ in range(2)] == [True, False]
 
 
 @linux_only
