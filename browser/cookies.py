@@ -21,7 +21,7 @@ async def decline_cookies(surface: Surface) -> Outcome:
         for owner in json.loads(await surface.top.ask("frames"))[::-1][:_MOST_FRAMES]:
             with suppress(PageError):
                 frame = surface.top.child(owner)
-                if button := await frame.scripts.call("declineInFrame"):
+                if button := json.loads(await frame.ask("declineInFrame")):
                     await Pointing(surface, frame, button["id"], "The button").reach()
                     return await _press(surface, button["label"], frame)
     if found["hasBanner"]:
@@ -46,5 +46,5 @@ async def _is_gone(surface: Surface, frame: Frame | None) -> bool:
     if frame is None:
         return not found["label"]
     with suppress(PageError):
-        return not found["hasFrame"] or not await frame.scripts.call("declineInFrame")
+        return not found["hasFrame"] or not json.loads(await frame.ask("declineInFrame"))
     return True

@@ -11,7 +11,7 @@ from deepthink.browser.frames import Frame
 from deepthink.browser.survey import Placement, Row, survey
 from deepthink.browser.view import Element, View
 
-VIEW_TOKENS = 1150
+VIEW_TOKENS = 1100
 
 _MOST_COVERED = 60
 _MOST_REFS = 20_000

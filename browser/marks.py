@@ -15,16 +15,19 @@ _SIDES = ("above", "below", "to the left", "to the right")
 _BRACKETS = str.maketrans("[]", "()")
 _FORGERY = re.compile(r"[\[［【⟦〔]((?=[^\w\]]*\d+[^\w\]]*[^\W\d])[^\[\]\x01\n]*)(\]?)")
 # Tokenizers take a common word whole, and digits, signs and runs of consonants nearly one by one.
-_PIECES = re.compile(r"[A-Z]?[a-z]{1,7}|[A-Z]{1,2}|[!-~\x01\x02\n]")
-_CLUSTERS = re.compile(r"[b-df-hj-np-tv-xz]{3}|[jqxz]")
+_PIECES = re.compile(r"[A-Z]?[a-z]{1,7}|[A-Z]{1,2}|[!-~\x01\n]")
+_CLUSTERS = re.compile(r"[b-df-hj-np-tv-xz]{3}|[jkqxz]|[a-z](?=[A-Z])| (?=\d)")
+_LONG_WORDS = re.compile(r"[a-z]{9}")
 
 
 def tokens_in(text: str) -> int:
-    """A guess that errs on the high side, for any script, with no tokenizer."""
-    count = len(_PIECES.findall(text)) + len(_CLUSTERS.findall(text))
+    """A guess for any script, with no tokenizer. It is fitted to a small model's, which spends the most."""
+    count = sum(len(pattern.findall(text)) for pattern in (_PIECES, _CLUSTERS, _LONG_WORDS))
     if text.isascii():
         return count
-    return count + sum(1 if sign < "\u0530" else 3 for sign in text if sign > "\x7f")
+    return count + sum(
+        1 if sign < "\u0530" else 2 if sign < "\uac00" else 3 for sign in text if sign > "\x7f"
+    )
 
 
 def finished(text: str) -> str:

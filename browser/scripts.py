@@ -10,7 +10,7 @@ from deepthink.browser.channel import Channel, Message, Unresponsive
 from deepthink.browser.outcome import PageError
 
 _FILES = (
-    *("common", "inspect", "reach", "sight", "controls", "names", "view"),
+    *("common", "inspect", "reach", "sight", "cover", "controls", "names", "seek", "view"),
     *("read", "find", "search", "cookies", "picture"),
 )
 # These build on the files above. Each group has a scope of its own, so that its names are its own.

@@ -23,10 +23,7 @@ _FRAME_LAG_SECONDS = 0.05
 async def placement_of(frame: Frame) -> Placement:
     if frame.parent is None:
         return Placement()
-    outer, place = await asyncio.gather(
-        placement_of(frame.parent), frame.parent.on(frame.owner, "placeOfFrame")
-    )
-    return outer.within(place)
+    return (await placement_of(frame.parent)).within(await frame.parent.on(frame.owner, "placeOfFrame"))
 
 
 class Pointing:
@@ -51,8 +48,7 @@ class Pointing:
 
     async def box(self) -> Box:
         """In the top window's coordinates."""
-        placement, box = await asyncio.gather(placement_of(self.frame), self._ask("wholeBox"))
-        return placement.of(box)
+        return (await placement_of(self.frame)).of(await self._ask("wholeBox"))
 
     async def handle(self) -> tuple[Channel, str]:
         if (handle := await self.frame.scripts.call_for_handle("element", self._id)) is None:
@@ -75,10 +71,9 @@ class Pointing:
         raise await self._obstacle()
 
     async def _spot(self, at: Shares | None) -> Box | None:
-        placement, local = await asyncio.gather(placement_of(self.frame), self._ask("spot", at))
-        if local is None:
+        if (local := await self._ask("spot", at)) is None:
             return None
-        spot = placement.of(local)
+        spot = (await placement_of(self.frame)).of(local)
         if self.frame.parent is None:
             return spot
         # A frame's scripts do not know which part of it is on screen and free.
@@ -149,7 +144,7 @@ class Target(Pointing):
 
     async def _refresh(self) -> None:
         try:
-            placement, state = await asyncio.gather(placement_of(self.frame), self._ask("describe"))
+            placement, state = await placement_of(self.frame), await self._ask("describe")
         except Unresponsive:
             raise
         except PageError:

@@ -5,11 +5,20 @@ const OPAQUE = new Set(["svg", "canvas", "video", "audio", "object", "select", "
 
 const UNDRAWN = /[\u00ad\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
 
-const spaced = (text) => text.replace(UNDRAWN, "").replace(/[\s\x00-\x1f\x85]+/g, " ").toWellFormed();
+const spaced = (text) =>
+  text
+    .replace(UNDRAWN, "")
+    .replace(/[\s\x00-\x1f\x85]+/g, " ")
+    .toWellFormed();
 const tidy = (text) => spaced(text).trim();
 // Half a word is dropped, since half of a secret would no longer be known as one.
 const clip = (text, length) =>
-  text.length > length ? `${text.slice(0, length).replace(/ [!-~]{0,40}$|.$/s, "").toWellFormed()}…` : text;
+  text.length > length
+    ? `${text
+        .slice(0, length)
+        .replace(/ [!-~]{0,40}$|.$/s, "")
+        .toWellFormed()}…`
+    : text;
 
 // A form's fields hide its own properties of the same name, so these are taken from the prototypes.
 const getter = (type, name) => Function.call.bind(Object.getOwnPropertyDescriptor(type.prototype, name).get);
@@ -118,7 +127,8 @@ const boxOf = (element) => onScreen(rectOf(element), documentOf(element));
 const asList = (box) => [box.x, box.y, box.width, box.height];
 const middleOf = (box) => [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
 const holds = (box, x, y) => x >= box.left && x < box.right && y >= box.top && y < box.bottom;
-const meets = (one, other) => one.top < other.bottom && one.bottom > other.top && one.left < other.right && one.right > other.left;
+const meets = (one, other) =>
+  one.top < other.bottom && one.bottom > other.top && one.left < other.right && one.right > other.left;
 
 function overlap(one, other) {
   const x = Math.max(one.left, other.left);
@@ -142,13 +152,15 @@ function elementAt(x, y) {
 
 function focusedElement() {
   let focused = document.activeElement;
-  for (let inner; focused && (inner = shadowOf(focused)?.activeElement); ) focused = inner;
+  for (let inner; focused && (inner = shadowOf(focused)?.activeElement);) focused = inner;
   return focused;
 }
 
 function isVisible(element) {
   const box = rectOf(element);
-  return box.width > 1 && box.height > 1 && plain(element).checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  return (
+    box.width > 1 && box.height > 1 && plain(element).checkVisibility({ visibilityProperty: true, opacityProperty: true })
+  );
 }
 
 function webAddress(element) {
@@ -156,8 +168,7 @@ function webAddress(element) {
   return isLink && /^https?:/.test(element.href) && element.href.length < 4000 ? element.href : null;
 }
 
-const SECRET =
-  "input:is([type=password], [autocomplete*=password], [autocomplete*=one-time-code], [autocomplete*=cc-])";
+const SECRET = "input:is([type=password], [autocomplete*=password], [autocomplete*=one-time-code], [autocomplete*=cc-])";
 
 const secrets = new WeakSet();
 
@@ -172,7 +183,13 @@ function isSecret(element) {
 function overlays() {
   const found = new Set();
   const floats = (element) => /fixed|sticky/.test(styleOf(element).position) || matches(element, "dialog[open]");
-  for (const [across, down] of [[0.5, 0.5], [0.5, 0.03], [0.12, 0.92], [0.5, 0.96], [0.88, 0.92]]) {
+  for (const [across, down] of [
+    [0.5, 0.5],
+    [0.5, 0.03],
+    [0.12, 0.92],
+    [0.5, 0.96],
+    [0.88, 0.92],
+  ]) {
     const floating = [...ancestry(elementAt(innerWidth * across, innerHeight * down))].findLast(floats);
     if (floating) found.add(floating);
   }

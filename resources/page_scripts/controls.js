@@ -1,12 +1,28 @@
 // Which elements can be acted on, and the state that each is in.
 
-const ROLES = /^(link|button|checkbox|radio|switch|tab|menuitem\w*|option|combobox|textbox|searchbox|slider|spinbutton|treeitem)$/;
-const GROUP_ROLES = /^(menu|menubar|tablist|tabpanel|listbox|tree|grid|table|dialog|alertdialog|region|main|group|radiogroup|toolbar)$/;
-const INPUT_ROLES = new Map(Object.entries({
-  submit: "button", button: "button", reset: "button", image: "button", file: "button",
-  checkbox: "checkbox", radio: "radio", range: "slider", search: "searchbox",
-}));
-const TAG_ROLES = new Map([["button", "button"], ["summary", "button"], ["textarea", "textbox"], ["canvas", "canvas"]]);
+const ROLES =
+  /^(link|button|checkbox|radio|switch|tab|menuitem\w*|option|combobox|textbox|searchbox|slider|spinbutton|treeitem)$/;
+const GROUP_ROLES =
+  /^(menu|menubar|tablist|tabpanel|listbox|tree|grid|table|dialog|alertdialog|region|main|group|radiogroup|toolbar)$/;
+const INPUT_ROLES = new Map(
+  Object.entries({
+    submit: "button",
+    button: "button",
+    reset: "button",
+    image: "button",
+    file: "button",
+    checkbox: "checkbox",
+    radio: "radio",
+    range: "slider",
+    search: "searchbox",
+  }),
+);
+const TAG_ROLES = new Map([
+  ["button", "button"],
+  ["summary", "button"],
+  ["textarea", "textbox"],
+  ["canvas", "canvas"],
+]);
 const FIELDS = "input, select, textarea";
 const HANDLERS = "[onclick], [ondblclick], [onmousedown], [onmouseup], [onpointerdown], [oncontextmenu]";
 const MOST_OPTIONS = 300;
@@ -16,8 +32,10 @@ const LONGEST_VALUE = 2000;
 const listedRoles = new WeakMap();
 const holders = new WeakMap();
 
-const isDisabled = (element) => matches(element, ":disabled, [aria-disabled=true], [aria-disabled=true] *, [inert], [inert] *");
-const isEditor = (element) => plain(element).isContentEditable && !plain(parentElementOf(element) ?? document).isContentEditable;
+const isDisabled = (element) =>
+  matches(element, ":disabled, [aria-disabled=true], [aria-disabled=true] *, [inert], [inert] *");
+const isEditor = (element) =>
+  plain(element).isContentEditable && !plain(parentElementOf(element) ?? document).isContentEditable;
 // What is inside a link or a button is a part of it, whatever cursor or listener it has.
 const isSealed = (element) => matches(element, "a[href], button, summary, [role=button], [role=link]");
 
@@ -37,13 +55,16 @@ function impliedRole(element, style) {
   if (/^(html|body|form|ul|ol|table|tbody|iframe)$/.test(tag) || (tag === "label" && element.control)) return null;
   const [parent, cursor] = [parentOf(element), style.cursor];
   const hasCursor = /pointer|move|grab|resize/.test(cursor) && styleOf(parent ?? element).cursor !== cursor;
-  const isHeard = listened.has(element) || (element.hasAttributes() && matches(element, HANDLERS)) || isRowOfHeardList(tag, parent);
-  const isMovable = attributeOf(element, "draggable") === "true" || (style.touchAction === "none" && !(element instanceof SVGElement));
+  const isHeard =
+    listened.has(element) || (element.hasAttributes() && matches(element, HANDLERS)) || isRowOfHeardList(tag, parent);
+  const isMovable =
+    attributeOf(element, "draggable") === "true" || (style.touchAction === "none" && !(element instanceof SVGElement));
   if (!hasCursor && !isHeard && !isMovable && !(parseInt(attributeOf(element, "tabindex")) >= 0)) return null;
   if (GROUP_ROLES.test(attributeOf(element, "role") ?? "") || plain(element).isContentEditable) return null;
   if (!hasCursor && attributeOf(element, "draggable") !== "true" && isRegion(element, isHeard || isMovable)) return null;
   // The edges of a window that can be resized would be eight controls with nothing to tell them apart.
-  if (/resize/.test(cursor) && /resiz/.test(hintOf(element)) && Math.min(rectOf(element).width, rectOf(element).height) < 10) return null;
+  if (/resize/.test(cursor) && /resiz/.test(hintOf(element)) && Math.min(rectOf(element).width, rectOf(element).height) < 10)
+    return null;
   const words = hintOf(element);
   if (/slider|range/.test(words) && /\b(handle|thumb|knob)\b/.test(words)) return "slider";
   return isMovable || (hasCursor && cursor !== "pointer") || /\bdraggable\b/.test(words) ? "draggable" : "clickable";
@@ -129,7 +150,10 @@ function describe(element, sight, role = listedRoles.get(element)) {
     value: value && clip(value.toWellFormed(), LONGEST_VALUE),
     url: tag === "a" ? webAddress(element) : null,
     checked: checkedOf(element, role),
-    expanded: tag === "summary" ? Boolean(element.parentElement?.open) : (flagOf(element, "expanded") ?? (flagOf(element, "haspopup") ? false : null)),
+    expanded:
+      tag === "summary"
+        ? Boolean(element.parentElement?.open)
+        : (flagOf(element, "expanded") ?? (flagOf(element, "haspopup") ? false : null)),
     selected: flagOf(element, "selected") ?? flagOf(element, "current"),
     disabled: isDisabled(element) || null,
     readonly: own.readOnly === true || flagOf(element, "readonly") || null,
@@ -140,12 +164,21 @@ function describe(element, sight, role = listedRoles.get(element)) {
     context: contextOf(element, name, sight),
     form: groupOf(element),
   };
-  const state = { id: idOf(element), role, name, isGuessed, kind: tag === "input" ? element.type : tag, hint: hintOf(element) };
+  const state = {
+    id: idOf(element),
+    role,
+    name,
+    isGuessed,
+    kind: tag === "input" ? element.type : tag,
+    hint: hintOf(element),
+  };
   for (const key in fields) if (fields[key] !== null) state[key] = fields[key];
   return state;
 }
 
-api.describe = () => ({ ...describe(target.element, new Sight()), origin, box: api.wholeBox(), covered: api.cover() !== null && !exposedBox() });
-
-// The words in the search box of the form that the target sends, if it has one.
-api.searchOfTarget = () => [...(target.element.form ? fieldsOf(target.element.form) : [])].find(isSearchBox)?.value ?? null;
+api.describe = () => ({
+  ...describe(target.element, new Sight()),
+  origin,
+  box: api.wholeBox(),
+  covered: api.cover() !== null && !exposedBox(),
+});

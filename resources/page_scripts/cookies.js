@@ -41,7 +41,9 @@ api.chooseDecline = () => {
   const named = nearTheRoot().filter((element) => element !== document.body && matches(element, NAMED_BANNER));
   const isSmall = (element) => element.getElementsByTagName("*").length < 3000;
   const floating = overlays().filter(isSmall);
-  const inFlow = named.filter((element) => isSmall(element) && isVisible(element) && element.querySelector("button, iframe"));
+  const inFlow = named.filter(
+    (element) => isSmall(element) && isVisible(element) && element.querySelector("button, iframe"),
+  );
   const banners = [...floating, ...inFlow].filter((element) => ABOUT_COOKIES.test(deepText(element)));
   const button = declineButton(banners);
   if (button) choose(button);
@@ -55,5 +57,5 @@ api.chooseDecline = () => {
 
 api.declineInFrame = () => {
   const button = document.body && ABOUT_COOKIES.test(deepText(document.body)) && declineButton([document.body]);
-  return button ? { label: nameOf(button), id: idOf(button) } : null;
+  return new Suspects().parcel(JSON.stringify(button ? { label: nameOf(button), id: idOf(button) } : null));
 };

@@ -7,13 +7,21 @@ let found = [];
 let lastFound = null;
 
 // A letter whose small form is longer stays as it is, so that offsets still hold.
-const folded = (text) => text.replace(/\p{Lu}/gu, (letter) => (letter.toLowerCase().length === letter.length ? letter.toLowerCase() : letter)).replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+const folded = (text) =>
+  text
+    .replace(/\p{Lu}/gu, (letter) => (letter.toLowerCase().length === letter.length ? letter.toLowerCase() : letter))
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"');
 
 function matchesInText(reader, wanted) {
   const matching = [];
   for (const block of reader.blocks) {
     const text = folded(block.text);
-    for (let at = text.indexOf(wanted); at >= 0 && matching.length < MOST_MATCHES; at = text.indexOf(wanted, at + wanted.length)) {
+    for (
+      let at = text.indexOf(wanted);
+      at >= 0 && matching.length < MOST_MATCHES;
+      at = text.indexOf(wanted, at + wanted.length)
+    ) {
       matching.push({ block, at, length: wanted.length });
     }
   }
@@ -27,7 +35,10 @@ function matchesInControls(wanted) {
     return folded(tidy([value, ...words, ...optionsOf(element)].join(" "))).includes(wanted);
   };
   const controls = queryDeep(document, `${FIELDS}, button, a, img, [role]`);
-  return controls.filter((element) => says(element) && isVisible(element)).slice(0, MOST_MATCHES).map((element) => ({ element }));
+  return controls
+    .filter((element) => says(element) && isVisible(element))
+    .slice(0, MOST_MATCHES)
+    .map((element) => ({ element }));
 }
 
 api.find = (backdrop, text) => {
@@ -42,7 +53,7 @@ api.find = (backdrop, text) => {
 // Makes a match the target, and gives the words around it.
 api.chooseMatch = (index) => {
   const { element, block, at, length } = found[index];
-  if (element) return choose(element), nameOf(element);
+  if (element) return (choose(element), nameOf(element));
   const [start, size] = [block.text.slice(0, at), block.text.slice(at, at + length)].map((text) => squeeze(text).length);
   if (!highlight(rangeIn(block, start, size))) return null;
   lastFound = target.element === document.body ? null : target.element;

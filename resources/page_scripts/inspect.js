@@ -56,8 +56,12 @@ api.adoptRoots = (...roots) => {
 // Gives whether the last view lacks one of them, and so must be made again.
 api.adoptListeners = (...nodes) => {
   for (const node of nodes) listened.add(node);
-  const elements = nodes.filter((node) => typeOf(node) === Node.ELEMENT_NODE && !listedRoles.has(node));
-  return elements.some((element) => meets(rectOf(element), viewport()) && (matches(element, "ul, ol, table, tbody") || roleOf(element)));
+  const elements = nodes.filter(
+    (node) => typeOf(node) === Node.ELEMENT_NODE && /^(shape|image|text|undefined)$/.test(listedRoles.get(node)),
+  );
+  return elements.some(
+    (element) => meets(rectOf(element), viewport()) && (matches(element, "ul, ol, table, tbody") || roleOf(element)),
+  );
 };
 
 api.adoptListenersById = (all) => api.adoptListeners(...all.map(api.element).filter(Boolean));
@@ -106,6 +110,8 @@ api.frameAt = (x, y) => frameParcel([...ancestry(elementAt(x, y))].findLast(isFr
 
 api.frames = () => {
   const suspects = new Suspects();
-  suspects.frames = queryDeep(document, "iframe, frame").filter((frame) => frame.ownerDocument === document && isVisible(frame));
+  suspects.frames = queryDeep(document, "iframe, frame").filter(
+    (frame) => frame.ownerDocument === document && isVisible(frame),
+  );
   return suspects.parcel(JSON.stringify(suspects.frames.map(idOf)));
 };

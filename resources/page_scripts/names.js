@@ -3,9 +3,15 @@
 const LONGEST_NAME = 100;
 const LONGEST_CONTEXT = 140;
 const NO_LABEL = `${FIELDS}, button, table`;
-const FILLER_WORDS = /^(icons?|ico|btn|button|fa[srlb]?|bi|mdi|glyphicon|material|svg|img|image|ui|js|is|state|default|corner|all|widget|hover|focus|active|sm|md|lg|xs|xl|solid|regular|outlined?|[a-z]|.*\d.*)$/;
+const FILLER_WORDS =
+  /^(icons?|ico|btn|button|fa[srlb]?|bi|mdi|glyphicon|material|svg|img|image|ui|js|is|state|default|corner|all|widget|hover|focus|active|sm|md|lg|xs|xl|solid|regular|outlined?|[a-z]|.*\d.*)$/;
 
-const wordsOf = (text) => text.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\p{N}]+/u).filter(Boolean);
+const wordsOf = (text) =>
+  text
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter(Boolean);
 const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
 
 function hintOf(element) {
@@ -20,18 +26,31 @@ function ownText(element, sight) {
 
 function labelOf(element, sight) {
   const root = plain(element).getRootNode();
-  const parts = attributeOf(element, "aria-labelledby")?.split(/\s+/).slice(0, 5).map((id) => root.getElementById?.(id));
+  const parts = attributeOf(element, "aria-labelledby")
+    ?.split(/\s+/)
+    .slice(0, 5)
+    .map((id) => root.getElementById?.(id));
   const referred = parts?.map((part) => (part ? sight.textOf(part, LONGEST_NAME) || plain(part).textContent : "")).join(" ");
   const labels = [...(plain(element).labels ?? [])].map((label) => sight.textOf(label, LONGEST_NAME));
   return [attributeOf(element, "aria-label"), referred, ...labels].map((text) => tidy(text ?? "")).find(Boolean);
 }
 
 function titleOf(element) {
-  const own = ["placeholder", "aria-placeholder", "data-placeholder", "title", "alt"].map((name) => attributeOf(element, name));
+  const own = ["placeholder", "aria-placeholder", "data-placeholder", "title", "alt"].map((name) =>
+    attributeOf(element, name),
+  );
   if (own.some(Boolean) || tagOf(element) === "select") return own.find(Boolean);
-  const icon = plain(element).querySelector("img[alt]:not([alt='']), title, :is(svg, i, span, img):is([aria-label], [title])");
+  const icon = plain(element).querySelector(
+    "img[alt]:not([alt='']), title, :is(svg, i, span, img):is([aria-label], [title])",
+  );
   if (!icon || tagOf(icon) === "title") return icon?.textContent;
   return ["alt", "aria-label", "title"].map((name) => attributeOf(icon, name)).find(Boolean);
+}
+
+// An icon often has a few words that are drawn only for screen readers.
+function spokenText(element) {
+  const text = isSealed(element) ? tidy(element.textContent) : "";
+  return text.length <= 30 && hasWords(text) && isVisible(element) && !matches(element, "a:not(:has(*))") ? text : "";
 }
 
 // The name, and whether it is a guess from looks and surroundings, which may change while the meaning does not.
@@ -44,8 +63,9 @@ function naming(element, sight, role = declaredRole(element)) {
   const showsValue = role === "combobox" || role === "slider";
   const text = isButton ? element.value : isField || showsValue || role === "canvas" ? "" : ownText(element, sight);
   if (hasWords(text) && !/^[x×]$/i.test(text)) return done(text, false);
-  const given = labelOf(element, sight) || (isButton && !text && element.type) || titleOf(element);
-  if (given?.trim() || text.replace(/\p{Co}/gu, "").trim()) return done(given?.trim() || text, false);
+  const given =
+    labelOf(element, sight) || (isButton && !text && element.type) || titleOf(element) || (!isField && spokenText(element));
+  if (tidy(given || "") || text.replace(/\p{Co}/gu, "").trim()) return done(tidy(given || "") || text, false);
   const isAnswer = isField || showsValue || /checkbox|radio|switch/.test(role);
   const around = isAnswer && element.type !== "image" && (headerOf(element, sight) || textBeside(element, sight, role));
   return done(around || (isField && attributeOf(element, "name")) || (role === "slider" ? "" : looksOf(element)), true);
@@ -94,22 +114,36 @@ function fileWords(address) {
 function looksOf(element) {
   const [tag, style] = [tagOf(element), styleOf(element)];
   if (SHAPES.test(tag)) {
-    const inks = [[style.fill, style.fillOpacity], [style.stroke, style.strokeOpacity]].filter(([, opacity]) => opacity >= FAINTEST);
+    const inks = [
+      [style.fill, style.fillOpacity],
+      [style.stroke, style.strokeOpacity],
+    ].filter(([, opacity]) => opacity >= FAINTEST);
     const colour = inks.map(([ink]) => colourOf(ink)).find((one) => one[3]);
     const shape = tag === "polygon" && element.points.length === 3 ? "triangle" : tag === "rect" ? "rectangle" : tag;
-    return `${colour ? colourWord(colour) : ""} ${shape}`;
+    const isOutline = style.fill === "none" && !/line|path/.test(tag);
+    return `${colour ? colourWord(colour) : ""} ${isOutline ? "outlined " : ""}${shape}`;
   }
   const icon = plain(element).querySelector("img, use") ?? plain(element).querySelector("svg, i, span") ?? element;
-  const pictures = [style.content, style.backgroundImage, styleOf(icon).backgroundImage].filter((one) => /^url\("(?!data:)/.test(one));
+  const pictures = [style.content, style.backgroundImage, styleOf(icon).backgroundImage].filter((one) =>
+    /^url\("(?!data:)/.test(one),
+  );
   const file = attributeOf(icon, "src") ?? (tagOf(icon) === "use" ? icon.href.baseVal.split("#").at(-1) : pictures[0]);
   const colour = colourOf(style.backgroundColor);
-  const isBare = icon === element && !file && style.backgroundImage === "none" && getComputedStyle(element, "::before").content === "none";
+  const isBare =
+    icon === element &&
+    !file &&
+    style.backgroundImage === "none" &&
+    getComputedStyle(element, "::before").content === "none";
   if (isBare && colour[3] > 0.5 && !matches(element, FIELDS)) return colourWord(colour);
   const classes = [icon, element].flatMap((one) => [attributeOf(one, "data-icon"), attributeOf(one, "class")]);
   const [own, drawn] = [classes.join(" "), fileWords(file?.slice(-200) ?? "")];
   // A background picture is often a sheet of many icons, of which the class picks one.
   const sources = [...(pictures.includes(file) ? [own, drawn] : [drawn, own]), attributeOf(element, "id") ?? ""];
-  const meaningful = (text) => [...new Set(wordsOf(text.slice(0, 200)))].filter((word) => !FILLER_WORDS.test(word)).slice(0, 4).join(" ");
+  const meaningful = (text) =>
+    [...new Set(wordsOf(text.slice(0, 200)))]
+      .filter((word) => !FILLER_WORDS.test(word))
+      .slice(0, 4)
+      .join(" ");
   return sources.map(meaningful).find(Boolean);
 }
 
@@ -121,12 +155,22 @@ function contextOf(element, name, sight) {
       (other) => other && tagOf(other) === tagOf(one) && attributeOf(other, "class") === attributeOf(one, "class"),
     );
   const isUnit = (one) => {
-    if (matches(one, "td, th") || (childNodesOf(one).length === 1 && !shadowOf(one)) || textOf(one).length <= name.length + 1) return false;
-    if (matches(one, "li, tr, p, dt, dd, article, fieldset, dialog") || isRepeated(one) || textOf(one).length > 60) return true;
+    if (
+      matches(one, "td, th") ||
+      (childNodesOf(one).length === 1 && !shadowOf(one)) ||
+      textOf(one).length <= name.length + 1
+    )
+      return false;
+    if (matches(one, "li, tr, p, dt, dd, article, fieldset, dialog") || isRepeated(one) || textOf(one).length > 60)
+      return true;
     return hasWords(sight.textOf(one, 60, (inner) => inner === element || declaredRole(inner)));
   };
   let text = "";
-  for (let one = parentOf(element), level = 0; one && one !== document.body && level < 8 && !text; one = parentOf(one), level++) {
+  for (
+    let one = parentOf(element), level = 0;
+    one && one !== document.body && level < 8 && !text;
+    one = parentOf(one), level++
+  ) {
     if (isUnit(one)) text = textOf(one);
   }
   const legend = matches(element, `${FIELDS}, button`) && element.closest("fieldset")?.querySelector("legend");

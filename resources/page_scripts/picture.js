@@ -7,8 +7,15 @@ api.masks = (area, backdrop, withText) => {
   const viewer = viewerOf(area, backdrop);
   const fields = queryDeep(document, "input, textarea").filter((field) => meets(boxOf(field), viewer.area));
   const pieces = withText ? viewer.pieces.filter((piece) => piece.text).map((piece) => [piece.text, asList(piece.box)]) : [];
-  const editors = withText ? [...viewer.seen].filter((element) => tagOf(element) === "select" || isEditor(element) || attributeOf(element, "role") === "textbox") : [];
-  const values = [...(withText ? fields : []), ...editors].map((field) => [String(field.value ?? field.innerText), asList(boxOf(field))]);
+  const editors = withText
+    ? [...viewer.seen].filter(
+        (element) => tagOf(element) === "select" || isEditor(element) || attributeOf(element, "role") === "textbox",
+      )
+    : [];
+  const values = [...(withText ? fields : []), ...editors].map((field) => [
+    String(field.value ?? field.innerText),
+    asList(boxOf(field)),
+  ]);
   const frames = viewer.pieces.filter((piece) => piece.isFrame).map((piece) => viewer.frameOf(piece));
   const boxes = fields.filter(isSecret).map((field) => asList(boxOf(field)));
   return viewer.suspects.parcel(JSON.stringify({ boxes, texts: [...pieces, ...values], frames }));

@@ -41,7 +41,8 @@ function roomIn(scroller, direction, axis = DOWN) {
   const [at, range] = [plain(scroller)[axis.at], plain(scroller)[axis.whole] - plain(scroller)[axis.shown]];
   // Right-to-left pages and reversed lists count backwards from their far end.
   const style = styleOf(scroller);
-  const backwards = at < 0 || (axis === ACROSS ? style.direction === "rtl" : style.flexDirection === "column-reverse" && !at);
+  const backwards =
+    at < 0 || (axis === ACROSS ? style.direction === "rtl" : style.flexDirection === "column-reverse" && !at);
   const before = backwards ? range + at : at;
   return Math.max(0, direction < 0 ? before : range - before);
 }
@@ -102,7 +103,14 @@ api.chooseScroller = (sideways, atTarget) => {
   const [top, bottom] = sideways ? [0, 0] : [barAt(area, area.top + 2), barAt(area, area.bottom - 20)];
   const clear = [area.x, area.y + top, area.width, area.height - top - bottom];
   const [isRoot, isShown] = [scroller === rootScroller(), meets(areaOf(scroller), viewport())];
-  return { clear, isRoot, isShown, scrolls: scrolls(scroller, axis), hasScripts: document.scripts.length > 0, ...api.extent() };
+  return {
+    clear,
+    isRoot,
+    isShown,
+    scrolls: scrolls(scroller, axis),
+    hasScripts: document.scripts.length > 0,
+    ...api.extent(),
+  };
 };
 
 api.wayInScroller = (distance, pointer) => planTurn(scrolling.scroller, distance, pointer, scrolling.axis);
@@ -137,16 +145,25 @@ api.isOnTarget = ([x, y]) => Boolean(target) && hitsTarget(x, y, false);
 function spotsIn(box) {
   const shares = [0.5, 0.3, 0.7, 0.1, 0.9];
   const ends = [Math.min(0.5, 3 / box.height), Math.max(0.5, 1 - 3 / box.height)];
-  return [...shares, ...ends].flatMap((down) => shares.map((across) => [box.x + box.width * across, box.y + box.height * down]));
+  return [...shares, ...ends].flatMap((down) =>
+    shares.map((across) => [box.x + box.width * across, box.y + box.height * down]),
+  );
 }
 
 // A part of the target where a click lands on it and on nothing else.
 function exposedBox() {
-  const boxes = targetBoxes().slice(0, 8).map((box) => overlap(box, viewport())).filter(Boolean);
+  const boxes = targetBoxes()
+    .slice(0, 8)
+    .map((box) => overlap(box, viewport()))
+    .filter(Boolean);
   const isFree = (box) =>
-    [[0.5, 0.5], [0.2, 0.2], [0.8, 0.2], [0.2, 0.8], [0.8, 0.8]].every(([across, down]) =>
-      hitsTarget(box.x + box.width * across, box.y + box.height * down, true),
-    );
+    [
+      [0.5, 0.5],
+      [0.2, 0.2],
+      [0.8, 0.2],
+      [0.2, 0.8],
+      [0.8, 0.8],
+    ].every(([across, down]) => hitsTarget(box.x + box.width * across, box.y + box.height * down, true));
   const hasControls = !target.range && plain(target.element).firstElementChild && !isSealed(target.element);
   const whole = !hasControls && boxes.find(isFree);
   if (whole) return whole;
@@ -179,7 +196,8 @@ api.wayToTarget = (pointer) => {
 api.jumpToTarget = () => {
   plain(faceOf(target.element)).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
   const [box] = target.range ? targetBoxes() : [];
-  if (box && !overlap(box, viewport())) scrollersAround(target.element)[0]?.scrollBy({ top: box.y - innerHeight / 2, behavior: "instant" });
+  if (box && !overlap(box, viewport()))
+    scrollersAround(target.element)[0]?.scrollBy({ top: box.y - innerHeight / 2, behavior: "instant" });
 };
 
 api.targetBox = () => {
@@ -191,12 +209,15 @@ api.targetBox = () => {
 
 const wholeBox = () => (target.element === rootScroller() ? viewport() : boxOf(faceOf(target.element)));
 api.wholeBox = () => asList(target.range?.getBoundingClientRect() ?? wholeBox());
-api.isHovered = () => matches(document.documentElement, ":hover");
+api.isHovered = () => matches(document.documentElement, ":root:hover");
 
 // The corner of a round or wrapped thing lies outside it, and is not covered for that.
 api.isAtTarget = ([x, y]) => {
   const hit = elementAt(x, y);
-  return Boolean(hit) && (api.isOnTarget([x, y]) || (holds(wholeBox(), x, y) && isInside(target.element, hit) && Boolean(exposedBox())));
+  return (
+    Boolean(hit) &&
+    (api.isOnTarget([x, y]) || (holds(wholeBox(), x, y) && isInside(target.element, hit) && Boolean(exposedBox())))
+  );
 };
 
 // Where to put the pointer, or null if the target cannot be hit where it is now.
@@ -210,12 +231,16 @@ api.spot = (at) => {
 
 // What lies over the target, in words. Null if the target is not drawn at all, or lies off screen.
 api.cover = (point) => {
-  const box = targetBoxes().map((one) => overlap(one, viewport())).find(Boolean);
+  const box = targetBoxes()
+    .map((one) => overlap(one, viewport()))
+    .find(Boolean);
   const hit = box && elementAt(...(point ?? middleOf(box)));
   if (!hit || isInside(target.element, hit)) return null;
   const layers = [...ancestry(hit)].filter((element) => !isInside(target.element, element));
   const sight = new Sight();
-  const words = layers.map((element) => sight.textOf(element, 60) || tidy(attributeOf(element, "aria-label") ?? "")).find(Boolean);
+  const words = layers
+    .map((element) => sight.textOf(element, 60) || tidy(attributeOf(element, "aria-label") ?? ""))
+    .find(Boolean);
   return words ? `“${clip(words, 60)}”` : isFrame(hit) ? "a frame" : "a layer with no text";
 };
 

@@ -74,18 +74,22 @@ class Reader {
 
   placeInTable(element, name, place) {
     const role = attributeOf(element, "role") ?? "";
-    if (name === "table" || /^(table|grid|treegrid)$/.test(role)) place.table = { number: ++this.tables, row: -1, column: 0, spans: [] };
+    if (name === "table" || /^(table|grid|treegrid)$/.test(role))
+      place.table = { number: ++this.tables, row: -1, column: 0, spans: [] };
     const { table } = place;
     if (table && (name === "tr" || role === "row")) [table.row, table.column] = [table.row + 1, 0];
     if (!table || (name !== "td" && name !== "th" && !/^(cell|gridcell|columnheader|rowheader)$/.test(role))) return;
     while (table.spans[table.column] > table.row) table.column++;
     place.cell = [table.number, Math.max(0, table.row), table.column];
-    for (let count = Number(element.colSpan) || 1; count > 0; count--) table.spans[table.column++] = table.row + (Number(element.rowSpan) || 1);
+    for (let count = Number(element.colSpan) || 1; count > 0; count--)
+      table.spans[table.column++] = table.row + (Number(element.rowSpan) || 1);
   }
 
   showsLink(element, style, place) {
     if (element.childElementCount ? style.visibility !== "visible" : !this.sight.showsText(element, style)) return false;
-    return !this.buried.has(element.firstChild) && (element.childElementCount > 0 || meets(rectOf(element), place.areas.own));
+    return (
+      !this.buried.has(element.firstChild) && (element.childElementCount > 0 || meets(rectOf(element), place.areas.own))
+    );
   }
 
   // Another origin's frame is left for its own scripts to read.
@@ -107,7 +111,8 @@ class Reader {
       if (typeOf(child) === Node.TEXT_NODE) {
         if (this.shows(child, element, style, place)) this.addText(child, place);
       } else if (typeOf(child) === Node.ELEMENT_NODE) {
-        if (place.flat && !plain(child).childElementCount && !webAddress(child) && !isFrame(child)) this.visitFlat(child, place);
+        if (place.flat && !plain(child).childElementCount && !webAddress(child) && !isFrame(child))
+          this.visitFlat(child, place);
         else this.visit(child, place);
       }
     }
@@ -231,7 +236,14 @@ function linkRows(links, sight) {
   return [...rows.values()];
 }
 
-const blockRow = (block) => [block.text, block.heading, block.kind, block.struck.map(tidy), block.cell ?? null, block.shared ?? 0];
+const blockRow = (block) => [
+  block.text,
+  block.heading,
+  block.kind,
+  block.struck.map(tidy),
+  block.cell ?? null,
+  block.shared ?? 0,
+];
 
 let lastRead = null;
 
@@ -239,7 +251,14 @@ api.read = (backdrop) => {
   takeBackdrop(backdrop);
   const { blocks, links, truncated, frames, sight, suspects } = (lastRead = readPage());
   const language = tidy(document.documentElement.lang || document.documentElement.getAttribute("xml:lang") || "");
-  const head = { url: location.href, title: pageTitle(), language: language || null, blocks: blocks.length, truncated, frames };
+  const head = {
+    url: location.href,
+    title: pageTitle(),
+    language: language || null,
+    blocks: blocks.length,
+    truncated,
+    frames,
+  };
   const rows = [head, ...blocks.map(blockRow), ...linkRows(links, sight)];
   return suspects.parcel(rows.map((row) => JSON.stringify(row)).join("\n"));
 };
@@ -264,7 +283,7 @@ function rangeIn(block, start, length) {
     for (let offset = 0; offset < node.data.length; offset++) {
       if (!squeeze(node.data[offset])) continue;
       if (seen === start) range.setStart(node, offset);
-      if (++seen === start + length) return range.setEnd(node, offset + 1), range;
+      if (++seen === start + length) return (range.setEnd(node, offset + 1), range);
     }
   }
   return null;

@@ -12,10 +12,10 @@ function isSearchBox(field) {
   const isMarked = field.type === "search" || field.role === "searchbox" || field.closest("search, [role=search]");
   if (others.some(isPersonal)) return false;
   if (isMarked) return true;
-  const isGet = field.form?.getAttribute("method")?.toLowerCase() !== "post";
+  const isGet = (field.form && attributeOf(field.form, "method"))?.toLowerCase() !== "post";
   if (field.localName === "textarea") return isGet && field.name === "q";
   const words = [field.name, field.id, field.placeholder, field.ariaLabel, field.title, field.labels[0]?.textContent];
-  if (isGet) words.push(field.form?.getAttribute("action"));
+  if (isGet) words.push(field.form && attributeOf(field.form, "action"));
   return SEARCH_WORDS.test(words.join(" ").replace(/research/gi, "")) || (isGet && SEARCH_NAMES.test(field.name));
 }
 
@@ -29,6 +29,6 @@ api.chooseSearchBox = () => {
 // A click may move the focus, as when a box opens a dialog with the real one.
 api.isSearchFocused = () => {
   let focused = document.activeElement;
-  for (let inner; (inner = (focused?.shadowRoot ?? focused?.contentDocument)?.activeElement); ) focused = inner;
+  for (let inner; (inner = focused && innerRootOf(focused)?.activeElement);) focused = inner;
   return Boolean(focused) && isSearchBox(focused);
 };

@@ -1,4 +1,4 @@
-// What a person can see: colours, clipping, and what is painted over what.
+// What a person can see: colours, sizes and clipping.
 
 const SMALLEST_TEXT = 5;
 const FAINTEST = 0.1;
@@ -38,7 +38,8 @@ function colourWord([red, green, blue]) {
   const [most, least] = [Math.max(red, green, blue), Math.min(red, green, blue)];
   const range = most - least;
   if (range < 30) return most < 60 ? "black" : least > 225 ? "white" : "grey";
-  const sixth = most === red ? (green - blue) / range : most === green ? 2 + (blue - red) / range : 4 + (red - green) / range;
+  const sixth =
+    most === red ? (green - blue) / range : most === green ? 2 + (blue - red) / range : 4 + (red - green) / range;
   const hue = (sixth * 60 + 360) % 360;
   if (hue < 15 || hue >= 340) return least > 150 ? "pink" : most < 180 && least > 25 ? "brown" : "red";
   if (hue < 45) return most < 180 ? "brown" : "orange";
@@ -63,21 +64,41 @@ function isConcealed(element, style) {
 
 function judgeConcealed(element, style) {
   const { display, position } = style;
-  if (display === "none" || (display !== "inline" && style.contentVisibility === "hidden") || opacityOf(element, style) < FAINTEST) return true;
+  if (
+    display === "none" ||
+    (display !== "inline" && style.contentVisibility === "hidden") ||
+    opacityOf(element, style) < FAINTEST
+  )
+    return true;
   if (NOTHING_LEFT.test(style.clipPath)) return true;
   const clips = clipsContent(element, style);
   if (position === "static" && !clips) return false;
   if (/^rect\((\dpx,? ?){4}\)$/.test(style.clip)) return true;
   const box = rectOf(element);
+  if (style.zIndex < 0 && isBehindAncestor(element, box)) return true;
   if (clips && (box.width <= 1 || box.height <= 1)) return true;
   const isFarAside = box.right + scrollX < 0 || parseFloat(style.left) > 4000;
   return (position !== "static" && box.width > 0 && isFarAside) || (position === "absolute" && parseFloat(style.top) < -999);
 }
 
+// A box at a negative level is painted before the backgrounds of its ancestors in the same stacking context.
+function isBehindAncestor(element, box) {
+  for (let one = parentOf(element); one && one !== documentOf(element).body; one = parentOf(one)) {
+    const style = styleOf(one);
+    const stacks =
+      style.zIndex !== "auto" || style.transform !== "none" || style.opacity !== "1" || style.isolation !== "auto";
+    if (stacks || /fixed|sticky/.test(style.position)) return false;
+    if (colourOf(style.backgroundColor)[3] > 0.9) return holds(rectOf(one), ...middleOf(box));
+  }
+  return false;
+}
+
 function clipsContent(element, style) {
   if (/^(inline|contents|table-row.*)$/.test(style.display) || style.overflow === "visible") return false;
   const owner = documentOf(element);
-  return element !== owner.documentElement && (element !== owner.body || styleOf(owner.documentElement).overflow !== "visible");
+  return (
+    element !== owner.documentElement && (element !== owner.body || styleOf(owner.documentElement).overflow !== "visible")
+  );
 }
 
 // Where things can show: `own` for an element, `inner` for its content, and `loose` for absolute boxes in it,
@@ -88,7 +109,12 @@ function areasOf(element, style, outer, limit) {
   const isFixed = position === "fixed" && !plain(element).offsetParent;
   const own = isFixed ? outer.window : position === "absolute" ? outer.loose : outer.inner;
   const inner = clipsContent(element, style) ? limit(own, rectOf(element)) : own;
-  return { own, inner, loose: position === "static" && style.transform === "none" ? outer.loose : inner, window: outer.window };
+  return {
+    own,
+    inner,
+    loose: position === "static" && style.transform === "none" ? outer.loose : inner,
+    window: outer.window,
+  };
 }
 
 function narrowed(area, box, across, down) {
@@ -98,7 +124,9 @@ function narrowed(area, box, across, down) {
 }
 
 const shownAreas = (element, style, outer) =>
-  areasOf(element, style, outer, (area, box) => narrowed(area, box, style.overflowX !== "visible", style.overflowY !== "visible"));
+  areasOf(element, style, outer, (area, box) =>
+    narrowed(area, box, style.overflowX !== "visible", style.overflowY !== "visible"),
+  );
 
 // The same for all that scrolling can bring into view.
 function reachableAreas(element, style, outer) {
@@ -160,6 +188,7 @@ class Sight {
 
   judgeText(element, style) {
     if (style.visibility !== "visible" || !(parseFloat(style.fontSize) >= SMALLEST_TEXT)) return false;
+    if (parseFloat(style.textIndent) < -300) return false;
     const paint = this.paintOf(element, style);
     if (paint.isInk) return paint.opacity >= FAINTEST;
     const standsOut = (text) => {
@@ -169,7 +198,8 @@ class Sight {
       if (!paint.backdrop || contrast(ink, paint.backdrop) * strength >= LEAST_CONTRAST) return true;
       return hasOtherBackdrop(element, paint.source, ink);
     };
-    if (element instanceof SVGElement) return [style.fill, style.stroke].some((ink) => ink.startsWith("url") || standsOut(ink));
+    if (element instanceof SVGElement)
+      return [style.fill, style.stroke].some((ink) => ink.startsWith("url") || standsOut(ink));
     if (standsOut(style.webkitTextFillColor)) return true;
     const outline = parseFloat(style.webkitTextStrokeWidth) ? [style.webkitTextStrokeColor] : [];
     return [...outline, ...(style.textShadow.match(/\w+\([^)]*\)/g) ?? [])].some(standsOut);
@@ -184,7 +214,7 @@ class Sight {
         if (typeOf(child) === Node.TEXT_NODE) {
           if (!/\S/.test(child.data)) text += text.endsWith(" ") ? "" : " ";
           else if (this.showsText(parent, style)) text += spaced(child.data.slice(0, length * 20));
-        } else if (typeOf(child) === Node.ELEMENT_NODE) enter(child);
+        } else if (typeOf(child) === Node.ELEMENT_NODE && !isCutOff(child, parent, style)) enter(child);
       }
     };
     const enter = (child) => {
@@ -203,10 +233,17 @@ class Sight {
   }
 }
 
+function isCutOff(child, parent, style) {
+  if (!clipsContent(parent, style) || /auto|scroll/.test(style.overflow)) return false;
+  const box = rectOf(child);
+  return box.height > 0 && !meets(box, rectOf(parent)) && styleOf(child).position === "static";
+}
+
 function pageColour(rootStyle) {
   if (canvasColour !== undefined) return canvasColour;
   const scheme = `${rootStyle.colorScheme} ${document.head?.querySelector("meta[name=color-scheme]")?.content}`;
-  const isDark = scheme.includes("dark") && (!scheme.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
+  const isDark =
+    scheme.includes("dark") && (!scheme.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
   return isDark ? [18, 18, 18] : [255, 255, 255];
 }
 
@@ -216,7 +253,10 @@ function hasOtherBackdrop(element, source, ink) {
   const line = new Set(ancestry(element));
   const differs = (colour) => colour[3] > 0.2 && contrast(colour, ink) >= LEAST_CONTRAST;
   const paints = (style) => style.backgroundImage !== "none" || differs(colourOf(style.backgroundColor));
-  const hasLayer = (one) => ["::before", "::after"].map((part) => getComputedStyle(one, part)).some((style) => style.content !== "none" && paints(style));
+  const hasLayer = (one) =>
+    ["::before", "::after"]
+      .map((part) => getComputedStyle(one, part))
+      .some((style) => style.content !== "none" && paints(style));
   let steps = 1500;
   const search = (one) => {
     if (--steps < 0) return false;
@@ -227,58 +267,11 @@ function hasOtherBackdrop(element, source, ink) {
     if (style.display === "none") return false;
     if (isHere && style.visibility === "visible") {
       if (hasLayer(one) || style.mixBlendMode !== "normal") return true;
-      const isPainted = PICTURES.test(tagOf(one)) || paints(style) || (SHAPES.test(tagOf(one)) && differs(colourOf(style.fill)));
+      const isPainted =
+        PICTURES.test(tagOf(one)) || paints(style) || (SHAPES.test(tagOf(one)) && differs(colourOf(style.fill)));
       if (isPainted && !line.has(one)) return true;
     }
     return one !== element && [...childrenOf(one)].some((child) => typeOf(child) === Node.ELEMENT_NODE && search(child));
   };
   return search(source);
-}
-
-// How much of what lies under an element it hides, from 0 to 1.
-function densityOf(element, style, sight) {
-  if (style.visibility !== "visible") return 0;
-  const isSolid = /^(img|video|iframe)$/.test(tagOf(element)) || style.backdropFilter !== "none";
-  return (isSolid ? 1 : colourOf(style.backgroundColor)[3]) * sight.paintOf(element, style).opacity;
-}
-
-// CSS's painting order, as far as stacking levels and document order decide it.
-function paintsOver(cover, element) {
-  const [covers, elements] = [cover, element].map((one) => [...ancestry(one)].reverse());
-  const fork = covers.findIndex((one, at) => one !== elements[at]);
-  if (fork < 0) return false;
-  const levelOf = (line) => {
-    let level = -0.5;
-    for (const style of line.slice(fork).map(styleOf)) {
-      if (style.zIndex !== "auto") return Number(style.zIndex);
-      if (/fixed|sticky/.test(style.position) || style.transform !== "none" || style.opacity !== "1") return 0;
-      if (style.position !== "static") level = 0;
-    }
-    return level;
-  };
-  const [upper, lower] = [levelOf(covers), levelOf(elements)];
-  if (upper !== lower || upper === -0.5) return upper > lower && upper !== -0.5;
-  return !elements[fork] || Boolean(plain(elements[fork]).compareDocumentPosition(covers[fork]) & Node.DOCUMENT_POSITION_FOLLOWING);
-}
-
-// Fixed boxes and dialogs come and go, and what is under them still belongs to the page.
-const mayBury = (style) => /absolute|relative/.test(style.position) && colourOf(style.backgroundColor)[3] > 0.9;
-const floats = (element) => /fixed|sticky/.test(styleOf(element).position) || matches(element, "dialog, [role=dialog]");
-
-// The text nodes that lie wholly under opaque boxes. Hit tests would only work on screen.
-function buriedTexts(texts, covers, sight) {
-  const bands = new Map();
-  const bandOf = (y) => Math.floor(y / 200);
-  for (const cover of covers.slice(0, 3000)) {
-    const box = rectOf(cover);
-    const last = Math.min(bandOf(box.bottom), bandOf(box.top) + 50);
-    for (let band = bandOf(box.top); band <= last; band++) (bands.get(band) ?? bands.set(band, []).get(band)).push({ cover, box });
-  }
-  const isBuried = ({ element, box: text }) =>
-    bands.get(bandOf(text.top + 2))?.some(({ cover, box }) => {
-      if (!holds(box, text.left + 2, text.top + 2) || !holds(box, text.right - 2, text.bottom - 2)) return false;
-      if (documentOf(cover) !== documentOf(element) || isInside(element, cover)) return false;
-      return densityOf(cover, styleOf(cover), sight) > 0.9 && ![...ancestry(cover)].some(floats) && paintsOver(cover, element);
-    });
-  return new Set(bands.size ? texts.filter(isBuried).map(({ node }) => node) : []);
 }

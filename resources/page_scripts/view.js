@@ -3,25 +3,10 @@
 
 const MOST_PIECES = 4000;
 const MOST_CONTROLS = 600;
-const LONGEST_PIECE = 160;
 const MOST_SHAPES = 30;
 const UNENTERED = /^(video|audio|object|select|textarea|input|img|canvas|defs|title|desc|symbol|mask|clipPath|pattern)$/;
 // These only point at a place. Their text is not their name.
 const PLACES = /^(panel|text)$/;
-
-// In a long run of siblings that lie one below another, start near the first that reaches the screen.
-function firstOnScreen(children, area) {
-  let [low, high] = [0, children.length];
-  while (high - low > 20) {
-    const middle = (low + high) >> 1;
-    let at = middle;
-    while (at < middle + 10 && !plain(children[at]).getClientRects?.().length) at++;
-    if (at === middle + 10) break;
-    if (rectOf(children[at]).bottom < area.top) low = middle;
-    else high = middle;
-  }
-  return Math.max(0, low - 10);
-}
 
 class Viewer {
   pieces = [];
@@ -38,7 +23,8 @@ class Viewer {
     this.main = window === top ? mainScroller() : null;
     const areas = { own: area, inner: area, loose: area, window: area };
     const place = { areas, depth: 0, pinned: false, flat: false, sealed: false, label: null, owner: null };
-    if (window !== top && beyond(rootScroller()).some(Boolean)) this.addControl(rootScroller(), "panel", area, place);
+    if (window !== top && beyond(rootScroller()).some(Boolean))
+      this.addControl(rootScroller(), "panel", overlap(area, area), place);
     this.visit(document.body ?? document.documentElement, place);
     for (const stray of this.strays()) this.visit(stray, place);
   }
@@ -47,13 +33,30 @@ class Viewer {
   *strays() {
     const { left, top, right, bottom } = this.area;
     yield* nearTheRoot().filter((element) => !this.seen.has(element) && floats(element) && isVisible(element));
-    const spots = [[0.5, 0.5], [0.5, 0.03], [0.08, 0.3], [0.92, 0.3], [0.3, 0.7], [0.7, 0.7], [0.08, 0.94], [0.5, 0.97], [0.94, 0.94]];
+    const spots = [
+      [0.5, 0.5],
+      [0.5, 0.03],
+      [0.08, 0.3],
+      [0.92, 0.3],
+      [0.3, 0.7],
+      [0.7, 0.7],
+      [0.08, 0.94],
+      [0.5, 0.97],
+      [0.94, 0.94],
+    ];
     const hits = spots.map(([across, down]) => elementAt(left + (right - left) * across, top + (bottom - top) * down));
     for (const hit of [...hits, focusedElement()]) {
       if (!hit || this.seen.has(hit)) continue;
       const line = [...ancestry(hit)].filter((element) => documentOf(element) === document);
-      const stray = line.findLast((one) => !this.seen.has(one) && /fixed|absolute|sticky/.test(styleOf(one).position) && meets(rectOf(one), this.area));
-      if (stray && stray !== document.documentElement && [...ancestry(stray)].every((one) => opacityOf(one, styleOf(one)) >= FAINTEST)) yield stray;
+      const stray = line.findLast(
+        (one) => !this.seen.has(one) && /fixed|absolute|sticky/.test(styleOf(one).position) && meets(rectOf(one), this.area),
+      );
+      if (
+        stray &&
+        stray !== document.documentElement &&
+        [...ancestry(stray)].every((one) => opacityOf(one, styleOf(one)) >= FAINTEST)
+      )
+        yield stray;
     }
   }
 
@@ -75,7 +78,8 @@ class Viewer {
     edge();
     if (tag === "br") outer.flat ? (this.prefix ||= " ") : this.line++;
     if (/^h[1-6]$/.test(tag)) this.prefix = "# ";
-    if (isCell && outer.flat && shown && plain(element).previousElementSibling) this.add({ text: " | ", element, box: shown }, outer);
+    if (isCell && outer.flat && shown && plain(element).previousElementSibling)
+      this.add({ text: " | ", element, box: shown }, outer);
     if (isFrame(element)) this.addFrame(element, shown, place);
     else this.visitContent(element, tag, style, shown, place, outer);
     if (shown && (style.display !== "inline" || style.position !== "static" || PICTURES.test(tag))) {
@@ -89,7 +93,11 @@ class Viewer {
   spills(element, box) {
     if (box.top >= this.area.bottom) return false;
     const { scrollHeight, scrollWidth } = plain(element);
-    return box.top + scrollHeight > this.area.top && box.left + scrollWidth > this.area.left && styleOf(element).overflowY === "visible";
+    return (
+      box.top + scrollHeight > this.area.top &&
+      box.left + scrollWidth > this.area.left &&
+      styleOf(element).overflowY === "visible"
+    );
   }
 
   // A transparent input is often laid over a drawing of one.
@@ -118,7 +126,8 @@ class Viewer {
       place.owner = control;
       place.sealed ||= isSealed(element);
     }
-    if (tag === "svg") place.isDrawing = shown?.width > 48 && shown.height > 48 && element.querySelectorAll("*").length <= MOST_SHAPES * 2;
+    if (tag === "svg")
+      place.isDrawing = shown?.width > 48 && shown.height > 48 && element.querySelectorAll("*").length <= MOST_SHAPES * 2;
     this.visitChildren(element, style, place);
     if (place.owner === control && control) this.mergeWrapper(control, this.pieces.slice(first));
   }
@@ -127,19 +136,27 @@ class Viewer {
     if (!shown) return null;
     const role = outer.sealed || outer.label ? declaredRole(element) : roleOf(element, style);
     if (role && !(role === "clickable" && tag === "svg" && shown.width > 64)) return role;
-    if (clipsContent(element, style) && element !== this.main && element !== rootScroller() && beyond(element).some(Boolean)) return "panel";
+    if (clipsContent(element, style) && element !== this.main && element !== rootScroller() && beyond(element).some(Boolean))
+      return "panel";
     if (outer.owner || outer.label) return null;
     if (element === lastFound) return "text";
     if (outer.isDrawing && SHAPES.test(tag)) return "shape";
     const isPicture = tag === "img" || tag === "svg" || attributeOf(element, "role") === "img";
-    return isPicture && shown.width > 8 && (matches(element, "[alt]:not([alt='']), [aria-label]") || (tag === "svg" && element.querySelector(":scope > title"))) ? "image" : null;
+    return isPicture &&
+      shown.width > 8 &&
+      (matches(element, "[alt]:not([alt='']), [aria-label]") || (tag === "svg" && element.querySelector(":scope > title")))
+      ? "image"
+      : null;
   }
 
   // A container with no words of its own is only the edge of the controls in it.
   mergeWrapper(control, pieces) {
-    const inner = pieces.find((piece) => piece.role && !PLACES.test(piece.role));
-    if (!inner || hasWords(ownText(control.element, this.sight))) return;
+    const [inner, ...others] = pieces.filter((piece) => piece.role && !piece.isDropped && !PLACES.test(piece.role));
+    if (!inner) return;
     const isDeclared = Boolean(declaredRole(control.element));
+    // One that holds many, and does not look clickable, only listens on their behalf.
+    const isWidget = others.length >= 6 && !isDeclared && styleOf(control.element).cursor !== "pointer";
+    if (!isWidget && hasWords(ownText(control.element, this.sight))) return;
     if (isSealed(control.element) && inner.box.width * inner.box.height * 2 < control.box.width * control.box.height) return;
     if (control.role === "draggable" && inner.role !== "draggable") return;
     control.isDropped = true;
@@ -151,9 +168,14 @@ class Viewer {
 
   visitChildren(element, style, place) {
     const children = childrenOf(element);
-    const inOrder = children.length > 60 && style.columnCount === "auto" && style.columnWidth === "auto" && this.runsDown(element, style);
+    const inOrder =
+      children.length > 60 && style.columnCount === "auto" && style.columnWidth === "auto" && this.runsDown(element, style);
     let below = 0;
-    for (let at = inOrder ? firstOnScreen(children, this.area) : 0; at < children.length && this.pieces.length < MOST_PIECES; at++) {
+    for (
+      let at = inOrder ? firstOnScreen(children, this.area) : 0;
+      at < children.length && this.pieces.length < MOST_PIECES;
+      at++
+    ) {
       const [child, type] = [children[at], typeOf(children[at])];
       if (type === Node.TEXT_NODE) this.addText(child, element, style, place);
       else if (type === Node.ELEMENT_NODE) below = this.visit(child, place) ? below + 1 : 0;
@@ -185,72 +207,32 @@ class Viewer {
   }
 
   addText(node, element, style, place) {
-    if (!/\S/.test(node.data)) return void (node.data.includes("\n") && keepsLines(style) ? this.line++ : (this.prefix ||= " "));
+    if (!/\S/.test(node.data))
+      return void (node.data.includes("\n") && keepsLines(style) ? this.line++ : (this.prefix ||= " "));
     const fillsElement = place.box && !node.previousSibling && !node.nextSibling && node.parentNode === element;
     const [area, whole] = [place.areas.inner, fillsElement ? place.box : this.sight.boxOfText(node)];
     if (!whole.height) this.suspects.consider(element, tagOf(element), true);
     if (!meets(whole, area) || !isLegibleSize(whole) || !this.sight.showsText(element, style)) return;
     const hasLines = node.data.includes("\n") && keepsLines(style);
     const isWhole = node.length <= LONGEST_PIECE && !hasLines;
-    for (const [start, end] of isWhole ? [[0, node.length]] : this.partsOf(node, whole, area, hasLines)) {
-      const [text, box] = [node.data.slice(start, end), overlap(isWhole ? whole : this.sight.boxOfText(node, start, end), area)];
-      if (box && box.height > 2) this.add({ text: spaced(text), element, box, owner: place.owner, label: place.label }, place);
+    for (const [start, end] of isWhole ? [[0, node.length]] : partsOf(this.sight, node, whole, area, hasLines)) {
+      const [text, box] = [
+        node.data.slice(start, end),
+        overlap(isWhole ? whole : this.sight.boxOfText(node, start, end), area),
+      ];
+      if (box && box.height > 2)
+        this.add({ text: spaced(text), element, box, owner: place.owner, label: place.label }, place);
       if (hasLines && text.endsWith("\n")) this.line++;
     }
   }
 
-  // A long text in short parts, from the first line on screen to the last.
-  *partsOf(node, whole, area, hasLines) {
-    const firstPast = (test) => {
-      let [low, high] = [0, node.length];
-      while (high - low > 1) {
-        const middle = (low + high) >> 1;
-        // Collapsed white space has no box, so each test takes in some characters.
-        const box = this.sight.boxOfText(node, middle, Math.min(node.length, middle + 24));
-        if (box.height && test(box)) high = middle;
-        else low = middle;
-      }
-      return high;
-    };
-    let start = whole.top < area.top ? firstPast((box) => box.bottom > area.top) : 0;
-    while (start > 0 && /[!-~]/.test(node.data[start - 1]) && /\s/.test(node.data.slice(Math.max(0, start - 40), start))) start--;
-    const stop = whole.bottom > area.bottom ? firstPast((box) => box.top >= area.bottom) : node.length;
-    for (let count = 0; start < stop && count < 600; count++) {
-      const ahead = node.data.slice(start, start + LONGEST_PIECE);
-      const length = (hasLines && ahead.indexOf("\n") + 1) || (ahead.length === LONGEST_PIECE && ahead.lastIndexOf(" ") + 1) || ahead.length;
-      yield [start, (start += length)];
-    }
-  }
-
-  // 0 if nothing lies over a piece, 1 if something clear does, and 2 if it is hidden or dimmed.
-  coverOf(piece, at) {
-    const { left, top, width, height } = piece.box;
-    const coverAt = (across, down) => {
-      const [x, y] = [left + width * across, top + height * down];
-      const over = this.layers.filter((layer) => (at < layer.first || at >= layer.last) && holds(layer.box, x, y));
-      const others = over.filter((layer) => !isInside(piece.element, layer.element) && !isInside(layer.element, piece.element));
-      if (this.modal && !isInside(piece.element, this.modal)) return 2;
-      if (!others.length) return 0;
-      const isDense = (layer) => (layer.density ??= densityOf(layer.element, layer.style, this.sight)) > 0.25;
-      const dense = others.filter(isDense);
-      if (!piece.role && !dense.length) return 0;
-      const hit = elementAt(x, y);
-      const face = piece.role ? faceOf(piece.element) : piece.element;
-      const isHit = !hit || isInside(hit, face) || isInside(face, hit) || plain(hit).closest("label")?.control === piece.element;
-      const liesOver = (layer) => (layer.style.pointerEvents === "none" || (!isHit && !isInside(hit, layer.element)) ? paintsOver(layer.element, face) : !isHit);
-      return dense.some((layer) => liesOver(layer) && (isHit || styleOf(face).pointerEvents !== "none" || paintsOver(layer.element, face))) ? 2 : Number(!isHit);
-    };
-    const middle = coverAt(0.5, 0.5);
-    return middle && Math.min(middle, coverAt(0.1, 0.25), coverAt(0.9, 0.75));
-  }
-
   // Text and controls that share a line, a control or a frame each, as [line, top, bottom, pinned, text, thing].
   rows() {
-    this.modal = this.layers.findLast((layer) => tagOf(layer.element) === "dialog" && matches(layer.element, ":modal"))?.element;
+    const covers = new Covers(this.layers, this.sight);
     const [rows, named] = [[], new Map()];
     for (const [at, piece] of this.pieces.entries()) {
       if (piece.isDropped) continue;
-      piece.cover = piece.role === "panel" && piece.element === rootScroller() ? 0 : this.coverOf(piece, at);
+      piece.cover = piece.element === rootScroller() ? 0 : covers.over(piece, at);
       if (piece.role) named.set(piece.element, (piece.thing = this.thingOf(piece)));
       else if (piece.isFrame) piece.thing = this.frameOf(piece);
     }
@@ -265,10 +247,10 @@ class Viewer {
     return rows;
   }
 
-  thingOf({ element, role, box, cover }) {
+  thingOf({ element, role, cover }) {
     listedRoles.set(element, role);
     const thing = describe(element, this.sight, role);
-    const whole = element === rootScroller() ? box : rectOf(faceOf(element));
+    const whole = element === rootScroller() ? viewport() : rectOf(faceOf(element));
     const canScroll = /panel|listbox|textbox/.test(role) && tagOf(element) !== "input";
     return Object.assign(thing, { box: asList(whole), cover }, canScroll && { beyond: beyond(element) });
   }
@@ -276,7 +258,13 @@ class Viewer {
   frameOf({ element, box }) {
     const [x, y, scale] = placeOfFrame(element);
     const area = [(box.left - x) / scale, (box.top - y) / scale, box.width / scale, box.height / scale];
-    return { id: idOf(element), place: [x, y, scale], area, box: asList(box), backdrop: this.sight.paintOf(element).backdrop };
+    return {
+      id: idOf(element),
+      place: [x, y, scale],
+      area,
+      box: asList(box),
+      backdrop: this.sight.paintOf(element).backdrop,
+    };
   }
 }
 
@@ -286,7 +274,10 @@ const bounds = ({ left, top, right, bottom }) => ({ left, top, right, bottom });
 // A name that was cut short holds only the first pieces of its control's text.
 function isInName(piece, thing) {
   const text = piece.text.trim();
-  return Boolean(thing) && (thing.name.includes(text) || (thing.value ?? "").includes(text) || (Boolean(piece.owner) && text.length === 1));
+  return (
+    Boolean(thing) &&
+    (thing.name.includes(text) || (thing.value ?? "").includes(text) || (Boolean(piece.owner) && text.length === 1))
+  );
 }
 
 function viewerOf(area, backdrop) {
@@ -301,7 +292,13 @@ function view(area, backdrop, introduces) {
   const viewer = viewerOf(area, backdrop);
   const strangers = introduces ? [...viewer.seen].filter((element) => !introduced.has(element)).slice(0, 1500) : [];
   for (const element of strangers) introduced.add(element);
-  const page = { url: location.href, title: pageTitle(), origin, place: placeOfPage(), beyond: viewer.main && beyond(viewer.main) };
+  const page = {
+    url: location.href,
+    title: pageTitle(),
+    origin,
+    place: placeOfPage(),
+    beyond: viewer.main && beyond(viewer.main),
+  };
   const size = document.getElementsByTagName("*").length;
   const isFull = viewer.pieces.length >= MOST_PIECES || viewer.controls > MOST_CONTROLS;
   return viewer.suspects.parcel(JSON.stringify({ ...page, size, hasGrown, isFull, rows: viewer.rows() }), strangers);
