@@ -30,7 +30,11 @@ _WAIT_SECONDS = 10.0
 class Rules(Protocol):
     """What differs between the user's own actions and a model's. Each refuses by raising ToolError."""
 
-    def admit(self, url: str) -> None: ...
+    async def admit(self, url: str) -> None:
+        """The address is about to be opened."""
+
+    async def entrust(self, element: Element | None) -> None:
+        """The current page is about to get keys."""
 
     async def fill_in(self, text: str, element: Element | None) -> tuple[str, str | None]:
         """The text to type, and the only origin that may get it if it holds a secret."""
@@ -63,10 +67,10 @@ class Controls:
         return [Tool(action, effect) for effect, actions in effects.items() for action in actions]
 
     async def open(self, url: str) -> ToolResult:
-        return self.sight.result(await self._tab.open(self._admitted(url)))
+        return self.sight.result(await self._tab.open(await self._admitted(url)))
 
     async def new_tab(self, url: str) -> ToolResult:
-        url = self._admitted(url)
+        url = await self._admitted(url)
         if len(self._browser.tabs) >= MOST_TABS:
             raise ToolError(f"{MOST_TABS} tabs are open; close one first.")
         previous, tab = self._tab, await self._browser.new_tab()
@@ -140,12 +144,14 @@ class Controls:
 
     async def type(self, ref: int, text: str, enter: bool = False) -> ToolResult:
         """replaces the content"""
+        await self._rules.entrust(self.sight.element(ref))
         typed, origin = await self._rules.fill_in(text, self.sight.element(ref))
         return self.sight.result(await self._tab.type(ref, typed, submit=enter, only_on=origin))
 
     async def press(self, key: str, times: Annotated[int, Field(ge=1, le=200)] = 1) -> ToolResult:
         """such as Enter or Control+a"""
         focused = next((each for each in self.sight.view.elements if each.focused), None)
+        await self._rules.entrust(focused)
         with self._rules.caution(focused):
             return self.sight.result(await self._tab.press(key, times=times))
 
@@ -181,13 +187,13 @@ class Controls:
             Outcome(True, text, observed=(Observation(kind="tab", text=text, subject=url),))
         )
 
-    def _admitted(self, url: str) -> str:
+    async def _admitted(self, url: str) -> str:
         try:
             url = with_scheme(url.strip())
             url = urljoin(self._tab.url, url) if self._tab.url.startswith("http") else url
         except ValueError:
             raise ToolError(f"“{url}” is not a valid address; check its spelling.") from None
-        self._rules.admit(url)
+        await self._rules.admit(url)
         return url
 
 

@@ -35,11 +35,14 @@ class _UsersOwn:
     def __init__(self, policy: AddressPolicy) -> None:
         self._policy = policy
 
-    def admit(self, url: str) -> None:
+    async def admit(self, url: str) -> None:
         try:
             self._policy.name(url)
         except AddressRefused as error:
             raise ToolError(str(error)) from None
+
+    async def entrust(self, element: Element | None) -> None:
+        pass
 
     async def fill_in(self, text: str, element: Element | None) -> tuple[str, str | None]:
         return text, None

@@ -1,5 +1,7 @@
 """What a model's actions must keep to. The browser's gate holds what a page sends; this covers the rest."""
 
+import asyncio
+import hashlib
 import re
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -35,11 +37,21 @@ class TaskRules:
         self._record = record
         self._consent = consent
 
-    def admit(self, url: str) -> None:
+    async def admit(self, url: str) -> None:
         if _PLACEHOLDER.search(url):
             raise ToolError("A secret can only be typed into a field of its own site.")
         try:
             self._policy.check(url)
+            await self._browser.clear_visit(url)
+        except AddressRefused as error:
+            raise ToolError(str(error)) from None
+
+    async def entrust(self, element: Element | None) -> None:
+        """What is typed may come from a private page, and a site that the user never named would get it."""
+        try:
+            await self._browser.clear_visit(self._browser.current.url)
+            if element is not None:
+                await self._browser.clear_visit(element.origin)
         except AddressRefused as error:
             raise ToolError(str(error)) from None
 
@@ -67,9 +79,9 @@ class TaskRules:
             )
         if element is None:
             raise ToolError("A file can only be given to a field that is on screen.")
-        action = f"Upload “{path.name}”"
+        values = {"file": str(path), "SHA-256": await asyncio.to_thread(_digest, path)}
         await self._require(
-            Request(kind="upload", action=action, origin=element.origin, values={"file": str(path)})
+            Request(kind="upload", action=f"Upload “{path.name}”", origin=element.origin, values=values)
         )
         self._browser.private = True
         return path
@@ -96,3 +108,11 @@ class TaskRules:
     async def _require(self, request: Request) -> None:
         if not await self._consent(request):
             raise ToolError(f"The user did not approve: {request.action}.")
+
+
+def _digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise ToolError(f"“{path.name}” cannot be read ({error.strerror}).") from None
