@@ -11,6 +11,7 @@ from deepthink.app.window.settings.chooser import Chooser, FindServers
 from deepthink.app.window.settings.pane import SettingsPane
 from deepthink.app.window.settings.welcome import Welcome
 from deepthink.app.window.shell import Shell
+from deepthink.app.window.task.real_window import RealWindow
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.theme import Theme
 from deepthink.engine.core import Deepthink
@@ -33,7 +34,8 @@ class Panes:
         self._theme = theme
         self._find_servers = find_servers or running_servers
         self._tasks = Tasks()
-        self.explore = ExplorePane(shell, engine, self._tasks, on_result)
+        self.real_window = RealWindow(engine, self._tasks)
+        self.explore = ExplorePane(shell, engine, self._tasks, self.real_window, on_result)
         self.explore.entry_asked.connect(self._read)
         self.explore.running_changed.connect(self._show_model)
         shell.offer("journal", lambda: self.journal)
@@ -50,7 +52,7 @@ class Panes:
 
     @cached_property
     def settings(self) -> SettingsPane:
-        pane = SettingsPane(self.engine, self._tasks, self._chooser(forgets=True))
+        pane = SettingsPane(self.engine, self._tasks, self._chooser(forgets=True), self.real_window)
         pane.changed.connect(self._follow_settings)
         return pane
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _SLOW_IMPORTS = (
     "deepthink.agent.wiring",
     "deepthink.agent.browsing.explore.exploration",
+    "deepthink.agent.browsing.routines.routines",
     "deepthink.agent.journal.journal",
     "deepthink.agent.journal.parts",
     "markdown_it",

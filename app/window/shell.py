@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent, QPaintEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from deepthink.app.window.explore.form import Form
-from deepthink.app.window.widgets.basics import Line, centred, column, frame, label, row, shortcut
+from deepthink.app.window.widgets.basics import Line, centred, column, frame, label, row, shortcut, styled
 from deepthink.app.window.widgets.icons import IconButton, icon
 from deepthink.app.window.widgets.states import Failure
 
@@ -35,7 +35,9 @@ class Shell(QWidget):
         self._builders: dict[str, Callable[[], QWidget]] = {}
         self._statuses: dict[str, str] = {}
         self._waiting = frame(centred(column(None, label("Deepthink", "title"), self.failure, None), 560))
+        self.call: Failure | None = None
         self._stack = QStackedWidget()
+        self._main = column(self._stack, gap=0)
         self._stack.addWidget(self.explore)
         self._stack.addWidget(self._waiting)
         self._lay_out()
@@ -63,9 +65,22 @@ class Shell(QWidget):
         self._show_status()
 
     def set_status(self, pane: str, text: str) -> None:
-        """A pane with nothing of its own to say shows how the exploration stands."""
+        """A pane with nothing of its own to say shows how the run stands."""
         self._statuses[pane] = text
         self._show_status()
+
+    def call_for_user(self, why: str) -> None:
+        """Say on every other pane that a task waits for the user, or with no text that it no longer does."""
+        if why == (self.call.cause.text() if self.call else ""):
+            return
+        if self.call is None:
+            self.call = styled(Failure(), "call")
+            self._main.insertWidget(0, self.call)
+        self.call.tell(why, "Show", partial(self.show_pane, "explore"))
+        self.buttons["explore"].set_marked(bool(why))
+        self._show_status()
+        if why:
+            QApplication.alert(self)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         self.painted.emit()
@@ -77,6 +92,8 @@ class Shell(QWidget):
 
     def _show_status(self) -> None:
         self.status.setText(self._statuses.get(self.current) or self._statuses.get("explore", ""))
+        if self.call:
+            self.call.setVisible(bool(self.call.cause.text()) and self.current != "explore")
 
     def _rail_button(self, name: str) -> IconButton:
         button = IconButton(name, name.title(), captioned=True)
@@ -92,7 +109,7 @@ class Shell(QWidget):
         rail.setFixedWidth(56)
         bar = frame(row(self.model_status, None, self.status, margins=(12, 0, 12, 0)), "status")
         bar.setFixedHeight(26)
-        self.setLayout(column(row(rail, self._stack, gap=0), bar, gap=0))
+        self.setLayout(column(row(rail, self._main, gap=0), bar, gap=0))
         self.setWindowTitle("Deepthink")
         self.setWindowIcon(icon("deepthink", size=128))
         self.setMinimumSize(900, 600)

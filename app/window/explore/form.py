@@ -22,6 +22,7 @@ from deepthink.app.window.widgets.states import Failure, ask_for_path, examples
 
 PACES = {"human": "Human pace", "brisk": "Brisk pace", "instant": "Instant"}
 _LIMITS = {"steps": "steps", "minutes": "minutes", "until_stopped": "Until stopped"}
+HEAD_HEIGHT = 36
 FIELDS = ("topic", "start", "pace", *_LIMITS)
 
 
@@ -41,6 +42,9 @@ class Form(QWidget):
         self.go = button("Explore", self._ask, "primary")
         self.failure = Failure()
         self.download = label(look="caption", wrap=True)
+        # Room for the choice between exploring and a task, which is added after the first paint.
+        self.head = row(margins=(0, 16, 0, 0))
+        self.head.addStrut(HEAD_HEIGHT)
         self._usual = (40, "human")
         self.steps.setValue(40)
         self.minutes.setValue(10)
@@ -111,4 +115,4 @@ class Form(QWidget):
             examples(self.suggest),
             None,
         )
-        self.setLayout(column(scrolling(centred(content, 560, 24))))
+        self.setLayout(column(self.head, scrolling(centred(content, 560, 24)), gap=0))

@@ -1,20 +1,28 @@
-"""Switching between the form and a live exploration, one at a time."""
+"""Switching between the two forms and a run in the browser, one run at a time."""
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Coroutine, Mapping
+from functools import cached_property, partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from deepthink.agent.browsing.explore.options import ExploreOptions
 from deepthink.agent.browsing.explore.result import ExploreResult
-from deepthink.app.window.explore.form import FIELDS
+from deepthink.app.window.explore.form import FIELDS, Form
 from deepthink.app.window.explore.live import Live
+from deepthink.app.window.live.outing import Watched
 from deepthink.app.window.shell import Shell
+from deepthink.app.window.task.form import TaskForm
+from deepthink.app.window.task.live import TaskLive
+from deepthink.app.window.task.real_window import RealWindow
+from deepthink.app.window.task.wish import Wish
 from deepthink.app.window.tasks import Tasks
+from deepthink.app.window.widgets.basics import row, shortcut
 from deepthink.app.window.widgets.states import Failure
+from deepthink.app.window.widgets.switch import Switch
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError
 
@@ -23,6 +31,7 @@ _ABOUT_SETTINGS = re.compile(
     r"\b(models?|key|provider|base URL|settings?|Chromium|language)\b", re.IGNORECASE
 )
 _UNEXPECTED = "Something unexpected went wrong; what was found is in the journal."
+_MODES = {"explore": "Explore", "task": "Do this for me"}
 
 
 class ExplorePane(QObject):
@@ -34,42 +43,64 @@ class ExplorePane(QObject):
         shell: Shell,
         engine: Deepthink,
         tasks: Tasks,
+        real_window: RealWindow,
         on_result: Callable[[ExploreResult], None] | None,
     ) -> None:
         super().__init__(shell)
-        self.live: Live | None = None
+        self.live: Watched | None = None
         self.is_running = False
         self.exit_code = 0
+        self.switches: dict[str, Switch] = {}
         self._shell = shell
         self._form = shell.form
+        self._mode = "explore"
         self._engine = engine
         self._tasks = tasks
+        self._real_window = real_window
         self._on_result = on_result
         self._running: asyncio.Task[None] | None = None
+        self._add_switch(self._form, "explore")
         self._form.asked.connect(self.start)
         shell.new_asked.connect(self.new)
+        shortcut(shell, "Ctrl+E", partial(self.new, "explore"))
+        shortcut(shell, "Ctrl+D", partial(self.new, "task"))
+
+    @cached_property
+    def task_form(self) -> TaskForm:
+        form = TaskForm(self._engine, self._tasks, self._real_window)
+        form.asked.connect(self.do)
+        self._add_switch(form, "task")
+        self._shell.explore.addWidget(form)
+        return form
 
     def start(self, values: Mapping[str, Any]) -> None:
         self._shell.show_pane("explore")
         if not self.is_running:
-            self.is_running = True
             self._form.keep_draft(values)
-            self._running = self._tasks.start(self._run(values))
+            self._begin("explore", self._explore(values))
+
+    def do(self, wish: Wish) -> None:
+        self._shell.show_pane("explore")
+        if not self.is_running:
+            self.task_form.failure.hide()
+            self._begin("task", self._do(wish))
 
     def propose(self, topic: str) -> None:
-        """Put a topic in the form, where it waits if an exploration is running."""
+        """Put a topic in the form, where it waits if something is running."""
         self._form.suggest(topic)
-        if self.live and self.is_running:
+        if isinstance(self.live, Live) and self.is_running:
             self.live.notebook.steps.add(f"Kept for the next exploration: {topic}")
-        self.new()
+        self.new("explore")
 
-    def new(self) -> None:
+    def new(self, mode: str | None = None) -> None:
+        """Show a form, by default the one that was last used."""
+        self._mode = mode or self._mode
         if not self.is_running:
-            self._drop_live()
+            self._show_form()
         self._shell.show_pane("explore")
 
     def stop(self) -> None:
-        if self.live and self.is_running:
+        if self.live and self.live.outing and self.is_running:
             self._shell.show_pane("explore")
             self.live.stop()
         elif self._running:
@@ -79,36 +110,62 @@ class ExplorePane(QObject):
         if self._running:
             await asyncio.wait([self._running])
 
-    async def _run(self, values: Mapping[str, Any]) -> None:
-        self.exit_code = 1
+    def _begin(self, mode: str, work: Coroutine[Any, Any, None]) -> None:
+        self._mode, self.is_running = mode, True
         self.running_changed.emit(True)
+        self._running = self._tasks.start(work)
+
+    def _end(self) -> None:
+        self.is_running = False
+        self.running_changed.emit(False)
+
+    async def _explore(self, values: Mapping[str, Any]) -> None:
+        self.exit_code = 1
         try:
             options = ExploreOptions.checked(**values)
-            result = await self._new_live().explore(self._engine, options)
+            self._show_live(live := Live(self._tasks))
+            live.entry_asked.connect(self.entry_asked)
+            result = await live.explore(self._engine, options)
         except DeepthinkError as error:
             self.exit_code = error.exit_code
-            self._drop_live()
+            self._show_form()
             self._explain(self._form.failure, str(error), partial(self._retry, values))
         else:
-            self._conclude(result, values)
+            self._conclude(live, result, values)
         finally:
-            self.is_running = False
-            if self.live and not self.live.result:
+            if isinstance(self.live, Live) and not self.live.result:
                 self.live.failure.tell(_UNEXPECTED, "Try again", partial(self.start, values))
-            self.running_changed.emit(False)
+            self._end()
+
+    async def _do(self, wish: Wish) -> None:
+        self._show_live(live := TaskLive(self._engine, self._tasks, self._real_window))
+        live.asked.connect(self.do)
+        live.called.connect(self._shell.call_for_user)
+        try:
+            result = await live.do(wish)
+        except DeepthinkError as error:
+            self._show_form()
+            retry = self.task_form.go.click if wish.options else partial(self.do, wish)
+            self._explain(self.task_form.failure, str(error), retry)
+        else:
+            if result.error:
+                self._explain(live.failure, result.error, partial(self.do, live.again))
+        finally:
+            if self.live is live and not live.result:
+                live.failure.tell("Something unexpected went wrong.", "Back to the form", self.new)
+            self._end()
 
     def _retry(self, values: Mapping[str, Any]) -> None:
         """With the form as it now stands, and those options from the command line that it has no room for."""
         flags = {name: value for name, value in values.items() if name not in FIELDS}
         self.start(flags | self._form.values())
 
-    def _conclude(self, result: ExploreResult, values: Mapping[str, Any]) -> None:
-        assert self.live is not None
+    def _conclude(self, live: Live, result: ExploreResult, values: Mapping[str, Any]) -> None:
         self.exit_code = int(result.status == "failed")
         if result.error:
-            self._explain(self.live.failure, result.error, partial(self.start, values))
-        if self.live.isVisible():
-            (self.live.read if result.entry else self.live.new).setFocus()
+            self._explain(live.failure, result.error, partial(self.start, values))
+        if live.isVisible():
+            (live.read if result.entry else live.new).setFocus()
         if self._on_result:
             self._on_result(result)
 
@@ -118,23 +175,31 @@ class ExplorePane(QObject):
         else:
             failure.tell(cause, "Try again", retry)
 
-    def _new_live(self) -> Live:
-        self._drop_live()
-        self.live = live = Live(self._tasks)
+    def _add_switch(self, form: Form | TaskForm, mode: str) -> None:
+        self.switches[mode] = switch = Switch(_MODES, mode)
+        switch.buttons["explore"].setToolTip("Ctrl+E")
+        switch.buttons["task"].setToolTip("Ctrl+D")
+        switch.chosen.connect(self.new)
+        form.head.addLayout(row(None, switch, None))
+
+    def _show_live(self, live: Watched) -> None:
         live.status_changed.connect(partial(self._shell.set_status, "explore"))
-        live.entry_asked.connect(self.entry_asked)
         live.new_asked.connect(self.new)
         self._shell.explore.addWidget(live)
         live.resize(self._shell.explore.size())
-        self._shell.explore.setCurrentWidget(live)
-        live.setFocus()
-        return live
+        self._replace_live(live)
+        self.live = live
 
-    def _drop_live(self) -> None:
+    def _show_form(self) -> None:
+        self._replace_live(self.task_form if self._mode == "task" else self._form)
+
+    def _replace_live(self, shown: QWidget) -> None:
+        self._shell.explore.setCurrentWidget(shown)
+        if self._shell.current == "explore":
+            shown.setFocus()
         if live := self.live:
             self.live = None
             self._shell.explore.removeWidget(live)
             self._shell.set_status("explore", "")
             live.view.page.drop_frames()
             live.deleteLater()
-            self._form.setFocus()

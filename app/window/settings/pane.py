@@ -12,6 +12,8 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from deepthink.app.window.explore.form import PACES
 from deepthink.app.window.settings.chooser import Chooser
+from deepthink.app.window.settings.sites import ApprovedList, ProfileList, SecretList
+from deepthink.app.window.task.real_window import RealWindow
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.basics import (
     Count,
@@ -43,7 +45,7 @@ class SettingsPane(QWidget):
 
     changed = Signal()
 
-    def __init__(self, engine: Deepthink, tasks: Tasks, chooser: Chooser) -> None:
+    def __init__(self, engine: Deepthink, tasks: Tasks, chooser: Chooser, real_window: RealWindow) -> None:
         super().__init__()
         self.chooser = chooser
         self.controls: dict[str, QWidget] = {}
@@ -51,11 +53,15 @@ class SettingsPane(QWidget):
         self._engine = engine
         self._tasks = tasks
         self._saving = asyncio.Lock()
+        self.profiles = ProfileList(engine, tasks, real_window)
+        self.secrets = SecretList(engine, tasks)
+        self.approved = ApprovedList(engine, tasks)
         content = column(
             label("Settings", "title"),
             label(f"Saved as you change them, in {engine.home.settings}", "caption", wrap=True),
             *(16, label("Model", "section"), chooser),
             *self._exploring(),
+            *self._doing(),
             *self._web(),
             *self._computer(),
             None,
@@ -80,6 +86,24 @@ class SettingsPane(QWidget):
                 "language", "Language", "A code such as de.", "The topic's, else the system's", checked_code
             ),
         )
+
+    def _doing(self) -> list[Item]:
+        downloads = str(self._engine.downloads_folder)
+        return [
+            *_section(
+                "Tasks",
+                self._count("task.steps", "Steps", "The most actions in a task.", 100_000),
+                self._select(
+                    "task.policy", "Policy", "Guided: code ranks the moves. Open: any move.", _POLICIES
+                ),
+                self._path(
+                    "task.downloads", "Downloads folder", "Where a task saves files.", downloads, folder=True
+                ),
+            ),
+            *_section("Browser profiles", self.profiles),
+            *_section("Site secrets", self.secrets),
+            *_section("Always approved", self.approved),
+        ]
 
     def _web(self) -> list[Item]:
         return _section(

@@ -126,6 +126,16 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
+def refill(box: QBoxLayout, widgets: Iterable[QWidget]) -> None:
+    """For a layout that holds nothing but widgets."""
+    while item := box.takeAt(0):
+        if old := item.widget():
+            old.hide()
+            old.deleteLater()
+    for widget in widgets:
+        box.addWidget(widget)
+
+
 def _filled(box: AnyBox, items: Iterable[Item], gap: int, margins: Margins) -> AnyBox:
     box.setSpacing(gap)
     box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))

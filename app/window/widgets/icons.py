@@ -29,12 +29,17 @@ class IconButton(QAbstractButton):
         super().__init__()
         self._name = name
         self._captioned = captioned
+        self.is_marked = False
         self.setText(text)
         self.setAccessibleName(text)
         self.setToolTip(text)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setFixedSize(*((49, 49) if captioned else (26, 26)))
+
+    def set_marked(self, is_marked: bool) -> None:
+        self.is_marked = is_marked
+        self.update()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         colours = tokens()
@@ -48,6 +53,8 @@ class IconButton(QAbstractButton):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
             place = QRectF(14.5, 7, 20, 20) if self._captioned else QRectF(5, 5, 16, 16)
             draw_icon(painter, self._name, ink, place)
+            if self.is_marked:
+                draw_icon(painter, "dot", colours.warning, QRectF(30, 0, 18, 18))
             if self._captioned:
                 painter.setPen(QColor(ink))
                 painter.setFont(font(10))

@@ -1,9 +1,9 @@
 """How every pane shows that it is empty, working or has failed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QFileDialog, QFrame, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QProgressBar, QVBoxLayout, QWidget
 
 from deepthink.app.window.widgets.basics import button, column, label, row, styled
 from deepthink.engine.progress import size_in_words
@@ -11,14 +11,28 @@ from deepthink.engine.progress import size_in_words
 EXAMPLES = ("How animals find their way", "Why Roman concrete lasts", "Alphabets that no one can read")
 
 
-def examples(choose: Callable[[str], None]) -> QVBoxLayout:
-    return column(*(button(topic, partial(choose, topic), "example") for topic in EXAMPLES))
+def examples(choose: Callable[[str], None], texts: Sequence[str] = EXAMPLES) -> QVBoxLayout:
+    return column(*(button(text, partial(choose, text), "example") for text in texts))
 
 
 def ask_for_path(owner: QWidget, title: str, take: Callable[[str], None], *, folder: bool) -> None:
     dialog = QFileDialog(owner, title)
     dialog.setFileMode(QFileDialog.FileMode.Directory if folder else QFileDialog.FileMode.ExistingFile)
     dialog.fileSelected.connect(take)
+    open_dialog(dialog)
+
+
+def ask_for_files(
+    owner: QWidget, title: str, take: Callable[[list[str]], None], *, several: bool, kinds: str = ""
+) -> QFileDialog:
+    dialog = QFileDialog(owner, title, filter=kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
+    dialog.filesSelected.connect(take)
+    open_dialog(dialog)
+    return dialog
+
+
+def open_dialog(dialog: QDialog) -> None:
     dialog.finished.connect(dialog.deleteLater)
     # Never `exec`: a nested Qt loop would break the browser's connection for good.
     dialog.open()

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from deepthink.agent import wiring
 from deepthink.app.window.session import Session
@@ -23,6 +23,12 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 def click(widget):
     assert widget.isVisible() and widget.isEnabled()
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=widget.rect().center())
+
+
+def button_in(widget, text):
+    return next(
+        (each for each in widget.findChildren(QPushButton) if each.text() == text and each.isVisible()), None
+    )
 
 
 def enter(field, text):
@@ -62,6 +68,14 @@ class Window:
         """Fill in the form, and give the live view."""
         QTest.keyClicks(self.shell.form.topic, topic)
         enter(self.shell.form.start, str(start))
+        return await until(lambda: self.panes.explore.live)
+
+    async def do(self, goal, starts):
+        """Fill in the form for a task, and give the live view."""
+        click(self.panes.explore.switches["explore"].buttons["task"])
+        form = self.panes.explore.task_form
+        QTest.keyClicks(form.goal, goal)
+        enter(form.starts, starts)
         return await until(lambda: self.panes.explore.live)
 
     async def close(self):

@@ -7,11 +7,11 @@ from PySide6.QtGui import QKeyEvent
 from deepthink.agent.browsing.explore.options import ExploreOptions
 from deepthink.agent.browsing.explore.record import Record
 from deepthink.agent.journal.trail import Stop
-from deepthink.app.window.explore.browser import BrowserView
-from deepthink.app.window.explore.keys import key_name
-from deepthink.app.window.explore.notices import Notices
 from deepthink.app.window.explore.steps import Steps
 from deepthink.app.window.explore.wording import standing
+from deepthink.app.window.live.browser import BrowserView
+from deepthink.app.window.live.keys import key_name
+from deepthink.app.window.live.notices import Notices
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.states import Working
 from deepthink.app.window.widgets.trail import Trail

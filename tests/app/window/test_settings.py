@@ -1,10 +1,10 @@
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLabel, QLineEdit
 
 from deepthink.app.window.theme import DARK, tokens
 from deepthink.engine.models.providers import Choice
 from deepthink.engine.settings import load_settings
-from tests.app.window.driver import click, enter
+from tests.app.window.driver import button_in, click, enter
 from tests.support.loop import until
 from tests.support.model import refusal
 
@@ -121,3 +121,38 @@ def test_every_control_has_a_name(window):
             assert control.accessibleName() or control.parent().accessibleName()
     for button in window.shell.findChildren(QAbstractButton):
         assert button.text() or not button.isVisible()
+
+
+async def remove(shelf):
+    (line,) = await until(lambda: shelf.lines)
+    click(button := await until(lambda: button_in(line, "Remove")))
+    if button.text() != "Remove":
+        assert shelf.lines == [line]
+        click(button)
+    await until(lambda: not shelf.lines)
+
+
+async def test_a_secret_is_added_never_shown_and_removed(window):
+    window.shell.show_pane("settings")
+    shelf, secrets = window.panes.settings.secrets, window.panes.engine.secrets
+    shelf.site.setText("shop.test")
+    enter(shelf.value, "hunter2")
+    assert "cannot name a secret" in await until(shelf.problem.text)
+    shelf.name.setText("password")
+    click(shelf.add)
+    await until(lambda: shelf.lines)
+    assert await secrets.get("https://shop.test", "password") == "hunter2"
+    shelf.value.undo()
+    assert "hunter2" not in shelf.value.text() + "".join(each.text() for each in shelf.findChildren(QLabel))
+    await remove(shelf)
+    assert await secrets.names() == []
+
+
+async def test_a_standing_approval_and_a_profile_are_removed(window):
+    engine = window.panes.engine
+    await engine.change_settings({"approvals.always_visit": ["https://shop.test"]})
+    (folder := engine.home.browser_profiles / "work").mkdir(parents=True)
+    window.shell.show_pane("settings")
+    await remove(window.panes.settings.approved)
+    await remove(window.panes.settings.profiles)
+    assert engine.settings.approvals.always_visit == [] and not folder.exists()

@@ -13,14 +13,14 @@ class Notices(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        self.text, self.more = label(look="warning", wrap=True), label(look="caption")
+        self.text, self.more = label(wrap=True), label(look="caption")
         self.dismiss = IconButton("close", "Dismiss")
         self._taken = 0
         self._waiting: list[str] = []
         self.dismiss.clicked.connect(self._dismiss)
         layout = row(self.text, self.more, self.dismiss, margins=(12, 6, 6, 6))
         layout.setStretch(0, 1)
-        styled(self, "card").setLayout(layout)
+        styled(self, "doubt").setLayout(layout)
         self.hide()
 
     def follow(self, notices: Sequence[str]) -> None:
@@ -28,6 +28,14 @@ class Notices(QFrame):
             self._taken = len(notices)
             self._waiting += new
             self._show_newest()
+
+    def pass_over(self, notices: Sequence[str]) -> None:
+        self._taken = len(notices)
+
+    def add(self, notice: str) -> None:
+        """One that is the window's own, and not among the run's."""
+        self._waiting.append(notice)
+        self._show_newest()
 
     def _dismiss(self) -> None:
         del self._waiting[-1:]

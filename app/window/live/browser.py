@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QTabBar, QWidget
 
-from deepthink.app.window.explore.controls import Controls
+from deepthink.app.window.live.desk import Page
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.theme import tokens
 from deepthink.app.window.widgets.basics import centred, column, field, frame, row, shortcut, tip
@@ -36,7 +36,7 @@ class BrowserView(QWidget):
 
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
-        self.page = Controls(tasks)
+        self.page = Page(tasks)
         self.working = Working()
         self.tab_bar = _TabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.address = field("Address", look="address")
@@ -53,6 +53,11 @@ class BrowserView(QWidget):
         shortcut(self, "Alt+Right", self.forward.click)
         self.hand_to(None)
 
+    @property
+    def url(self) -> str:
+        """Of the page that is shown, if it is on the web."""
+        return next((tab.url for tab in self._tabs if tab.current and site_name(tab.url)), "")
+
     def frame(self, jpeg: bytes) -> None:
         self.page.show_frame(jpeg)
 
@@ -63,6 +68,8 @@ class BrowserView(QWidget):
     def tabs(self, tabs: list[TabInfo]) -> None:
         # A browser that closes has no tabs, and what it last showed stays up.
         if tabs:
+            if _shown(tabs) != _shown(self._tabs):
+                self.page.put_away()
             self._tabs = tabs
             self._show_tabs()
             self._show_address()
@@ -111,9 +118,8 @@ class BrowserView(QWidget):
         bar.blockSignals(False)
 
     def _show_address(self) -> None:
-        url = next((tab.url for tab in self._tabs if tab.current and site_name(tab.url)), "")
         if not (self.address.hasFocus() and self.address.isModified()):
-            self.address.setText(url if self._takeover else _short(url))
+            self.address.setText(self.url if self._takeover else _short(self.url))
             self.address.setCursorPosition(0)
 
     def _select_tab(self, index: int) -> None:
@@ -142,6 +148,10 @@ class BrowserView(QWidget):
         layout = column(strip, toolbar, self.page, gap=0)
         layout.setStretch(2, 1)
         self.setLayout(layout)
+
+
+def _shown(tabs: list[TabInfo]) -> list[tuple[int, str]]:
+    return [(tab.id, tab.url) for tab in tabs if tab.current]
 
 
 def _short(url: str) -> str:

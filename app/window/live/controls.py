@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from deepthink.app.window.explore.keys import key_name
-from deepthink.app.window.explore.screen import Screen
+from deepthink.app.window.live.keys import key_name
+from deepthink.app.window.live.screen import Screen
 from deepthink.app.window.tasks import Tasks
 from deepthink.browser.takeover import Takeover
 
@@ -16,20 +16,25 @@ _BUTTONS = {
     Qt.MouseButton.MiddleButton: "middle",
     Qt.MouseButton.RightButton: "right",
 }
+_CARET = QInputMethodEvent.AttributeType.Cursor
 _PIXELS_A_NOTCH = 100
 
 
 class Controls(Screen):
     def __init__(self, tasks: Tasks) -> None:
         super().__init__(tasks)
-        self._takeover: Takeover | None = None
+        self.takeover: Takeover | None = None
         self._held: dict[int, str] = {}
+        self._pressed_buttons: set[str] = set()
+        self._is_composing = False
         self._clicks, self._last_click = 0, (QPointF(), 0.0)
         self.setMouseTracking(True)
 
     def hand_to(self, takeover: Takeover | None) -> None:
-        self._takeover, self.outlined = takeover, takeover is not None
+        self.takeover, self.outlined = takeover, takeover is not None
         self._held.clear()
+        self._pressed_buttons.clear()
+        self._is_composing = False
         self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, self.outlined)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if takeover else Qt.FocusPolicy.NoFocus)
         self.hide_pointer()
@@ -37,63 +42,74 @@ class Controls(Screen):
             self.setFocus()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._takeover:
-            self._takeover.move(*self._on_page(event.position()))
+        if self.takeover:
+            self.takeover.move(*self._on_page(event.position()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if not self._takeover:
+        if not self.takeover:
             return
         if event.button() == Qt.MouseButton.BackButton:
-            self._takeover.back()
+            self.takeover.back()
         elif event.button() == Qt.MouseButton.ForwardButton:
-            self._takeover.forward()
+            self.takeover.forward()
         elif button := _BUTTONS.get(event.button()):
             self._count_click(event.position())
-            self._takeover.press(*self._on_page(event.position()), button, self._clicks)
+            self._pressed_buttons.add(button)
+            self.takeover.press(*self._on_page(event.position()), button, self._clicks)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._takeover and (button := _BUTTONS.get(event.button())):
-            self._takeover.release(*self._on_page(event.position()), button, self._clicks)
+        if self.takeover and (button := _BUTTONS.get(event.button(), "")) in self._pressed_buttons:
+            self._pressed_buttons.remove(button)
+            self.takeover.release(*self._on_page(event.position()), button, self._clicks)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if self._takeover:
+        if self.takeover:
             turned = QPointF(event.angleDelta()) * (_PIXELS_A_NOTCH / 120)
             moved = turned if event.pixelDelta().isNull() else QPointF(event.pixelDelta())
-            self._takeover.wheel(*self._on_page(event.position()), -moved.x(), -moved.y())
+            self.takeover.wheel(*self._on_page(event.position()), -moved.x(), -moved.y())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not self._takeover:
+        if not self.takeover:
             event.ignore()
         elif event.matches(QKeySequence.StandardKey.Paste):
-            self._takeover.insert(QApplication.clipboard().text())
+            self.takeover.insert(QApplication.clipboard().text())
         elif name := key_name(event):
             self._held[event.nativeScanCode() or event.key()] = name
-            self._takeover.key_down(name)
+            self.takeover.key_down(name)
         elif event.text() and event.text().isprintable():
-            self._takeover.insert(event.text())
+            self.takeover.insert(event.text())
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
-        if not self._takeover or event.isAutoRepeat():
+        if not self.takeover or event.isAutoRepeat():
             return
         # By its place on the keyboard, since Shift may have changed its name on the way.
         if name := self._held.pop(event.nativeScanCode() or event.key(), None):
-            self._takeover.key_up(name)
+            self.takeover.key_up(name)
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
-        if self._takeover and event.commitString():
-            self._takeover.insert(event.commitString())
+        if not self.takeover:
+            return
+        unfinished = event.preeditString()
+        if event.commitString():
+            self.takeover.insert(event.commitString())
+        # Input methods also send empty events as the focus moves, and one would delete the selection.
+        if unfinished or (self._is_composing and not event.commitString()):
+            carets = [each.start for each in event.attributes() if each.type == _CARET]
+            end = len(unfinished.encode("utf-16-le", "surrogatepass")) // 2
+            self.takeover.compose(unfinished, carets[0] if carets else end)
+        self._is_composing = bool(unfinished)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        while self._takeover and self._held:
-            self._takeover.key_up(self._held.popitem()[1])
+        while self.takeover and self._held:
+            self.takeover.key_up(self._held.popitem()[1])
         super().focusOutEvent(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        return not self._takeover and super().focusNextPrevChild(forward)
+        return not self.takeover and super().focusNextPrevChild(forward)
 
     def event(self, event: QEvent) -> bool:
         is_escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
-        if is_escape and event.type() == QEvent.Type.ShortcutOverride and self._takeover:
+        if is_escape and event.type() == QEvent.Type.ShortcutOverride and self.takeover:
             event.accept()
             return True
         return super().event(event)

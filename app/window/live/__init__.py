@@ -1,0 +1,1 @@
+"""The browser at work, as explorations and tasks both show it."""

@@ -1,0 +1,1 @@
+"""“Do this for me”: asking for a task, watching it, and its result."""

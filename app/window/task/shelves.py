@@ -1,0 +1,96 @@
+"""What the form offers beside a new task: tasks that are not finished, and routines."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QWidget
+
+from deepthink.agent.browsing.routines.routine import Routine
+from deepthink.agent.browsing.routines.routines import Routines
+from deepthink.agent.browsing.task.record import KIND
+from deepthink.app.window.task.wish import Wish
+from deepthink.app.window.tasks import Tasks
+from deepthink.app.window.widgets.basics import button, column, field, frame, label, styled
+from deepthink.app.window.widgets.shelf import Shelf, shelf_line
+from deepthink.engine.core import Deepthink
+
+Ask = Callable[[Wish], None]
+
+_UNFINISHED = {
+    "needs_approval": "Waits to go on",
+    "stopped": "Stopped",
+    "interrupted": "Interrupted",
+    "failed": "Failed",
+}
+_MOST_UNFINISHED = 3
+
+
+class _FormShelf(Shelf):
+    def __init__(self, heading: str, engine: Deepthink, tasks: Tasks, ask: Ask) -> None:
+        super().__init__(tasks)
+        self._engine = engine
+        self._ask = ask
+        self.setLayout(column(label(heading, "heading"), self._list, self.problem, margins=(0, 24, 0, 0)))
+        self.hide()
+
+    def _loaded(self) -> None:
+        self.setVisible(bool(self.lines) or not self.problem.isHidden())
+
+
+class UnfinishedShelf(_FormShelf):
+    """All that wait for an approval, and the latest few others."""
+
+    def __init__(self, engine: Deepthink, tasks: Tasks, ask: Ask) -> None:
+        super().__init__("Not finished", engine, tasks, ask)
+
+    async def _read(self) -> list[QWidget]:
+        pending = {each.run: each.approval for each in await self._engine.approvals.pending()}
+        runs = [
+            each
+            for each in await self._engine.runs.listings()
+            if each.kind == KIND and each.status in _UNFINISHED
+        ]
+        waiting = [each for each in runs if each.status == "needs_approval"]
+        lines: list[QWidget] = []
+        for listing in [*waiting, *[each for each in runs if each not in waiting][:_MOST_UNFINISHED]]:
+            approval, began = pending.get(listing.run), f"{listing.created.astimezone():%d %b, %H:%M}"
+            state = f"Needs your approval: {approval.action}" if approval else _UNFINISHED[listing.status]
+            resume = button("Resume", partial(self._ask, Wish(listing.title, run=listing.run)))
+            resume.setAccessibleName(f"Resume {listing.title}")
+            lines.append(
+                frame(column(shelf_line(listing.title, f"{began} · {state}", resume), margins=12), "card")
+            )
+        return lines
+
+
+class RoutineCard(QFrame):
+    def __init__(self, routine: Routine, ask: Ask, remove: QPushButton) -> None:
+        super().__init__()
+        self.values = {name: field(name) for name in routine.parameters}
+        self.run, self.remove = button("Run", self._run), remove
+        self._routine = routine
+        self._ask = ask
+        self.run.setAccessibleName(f"Run {routine.name}")
+        parameters = QFormLayout()
+        for name, edit in self.values.items():
+            edit.setText(routine.parameters[name])
+            edit.returnPressed.connect(self._run)
+            parameters.addRow(label(name, "caption"), edit)
+        layout = column(shelf_line(routine.name, routine.goal, remove, self.run), parameters, margins=12)
+        styled(self, "card").setLayout(layout)
+
+    def _run(self) -> None:
+        values = {name: edit.text() for name, edit in self.values.items()}
+        self._ask(Wish(self._routine.name, routine=self._routine.name, values=values))
+
+
+class RoutineShelf(_FormShelf):
+    def __init__(self, engine: Deepthink, tasks: Tasks, ask: Ask) -> None:
+        super().__init__("Routines", engine, tasks, ask)
+
+    async def _read(self) -> list[QWidget]:
+        routines = Routines(self._engine)
+        return [
+            RoutineCard(each, self._ask, self._remover(each.name, partial(routines.remove, each.name)))
+            for each in await routines.list()
+        ]
