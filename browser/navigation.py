@@ -1,20 +1,19 @@
 """Where a tab is, and waiting until it has arrived somewhere else."""
 
 import asyncio
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urldefrag
 
+from deepthink.browser.arrival import arrival, explained
 from deepthink.browser.channel import Channel, Frozen, Message
 from deepthink.browser.guard.gate import Gate
 from deepthink.browser.guard.traffic import Visit
 from deepthink.browser.outcome import Outcome, PageError
 from deepthink.browser.patience import Stopwatch
 from deepthink.browser.scripts import Scripts
-from deepthink.engine.errors import CertificateFailed, DeepthinkError, Unreachable, WebError
-from deepthink.engine.evidence.observations import Observation
+from deepthink.engine.errors import DeepthinkError, WebError
 
 if TYPE_CHECKING:
     from playwright.async_api import Request
@@ -138,7 +137,7 @@ class Navigator:
         if self._is_pdf and self.shown and self.shown.url not in self._gate.traffic.mislabelled:
             self._gate.traffic.mislabelled.add(self.shown.url)
             return await self._go("Page.reload")
-        return self._arrival(note)
+        return arrival(self.shown or Visit(self.url), self.url, self.title, note)
 
     async def settle(self, quiet: float = 0.0) -> str:
         """Wait until the page has stopped changing for `quiet` seconds, within limits. Gives any remark."""
@@ -224,7 +223,7 @@ class Navigator:
         """Why the tab shows an error page."""
         if self.shown is not None and self.shown.status >= 400:
             return WebError(f"{self.url} answered with HTTP {self.shown.status}; open another page.")
-        return self._gate.proxy.failure(self.url) or _explained(self.url, self._network_error)
+        return self._gate.proxy.failure(self.url) or explained(self.url, self._network_error)
 
     @property
     def _visit(self) -> Visit | None:
@@ -261,24 +260,6 @@ class Navigator:
             # The site is not what is being waited for: the old page hangs as it is left.
             raise Frozen("The page does not respond; open another one.")
         raise WebError(f"The site sent no page in {RESPONSE_SECONDS:g} seconds; try again later.")
-
-    def _arrival(self, note: str) -> Outcome:
-        visit = self.shown or Visit(self.url)
-        page = f"“{self.title}” at {self.url}" if self.title else self.url
-        text = f"Opened {'the PDF ' if visit.kind == 'pdf' else ''}{page}. {note}".strip()
-        if visit.status >= 400:
-            text = f"{page} answered with HTTP {visit.status}."
-        status = visit.status or None
-        return Outcome.seen(
-            Observation(
-                kind="opened",
-                ok=visit.status < 400,
-                text=text,
-                subject=self.url,
-                value=self.title,
-                status=status,
-            )
-        )
 
     def _requested(self, event: Message) -> None:
         if event["reason"] == "formSubmissionGet" and not self._gate.user_in_control:
@@ -326,15 +307,3 @@ class Navigator:
             self._moves += 1
             self._pulse.beat()
             self._changed()
-
-
-def _explained(url: str, network_error: str) -> WebError:
-    if "ERR_CERT" in network_error:
-        return CertificateFailed(
-            f"The certificate of {url} is not trusted; if your network inspects traffic, "
-            "add its certificate to the system's store."
-        )
-    if re.search("CONNECTION_|NAME_NOT_RESOLVED|INTERNET_DISCONNECTED|NETWORK_CHANGED", network_error):
-        return Unreachable(f"The connection for {url} failed; check the address and your connection.")
-    reason = network_error.removeprefix("net::ERR_").replace("_", " ").lower() or "no reason given"
-    return WebError(f"{url} could not be loaded ({reason}); open another page.")

@@ -42,6 +42,7 @@ class Stopwatch:
 @asynccontextmanager
 async def deadline(seconds: float) -> AsyncIterator[asyncio.Timeout]:
     loop, stopwatch = asyncio.get_running_loop(), Stopwatch()
+    timer: asyncio.TimerHandle
 
     def check() -> None:
         nonlocal timer

@@ -54,7 +54,6 @@ class Tabs:
         self.gate = gate
         self.news_feed = News(gate.traffic.pulse)
         self.dialogs = Dialogs(gate, self.news_feed, tasks)
-        self.on_dialog = self.dialogs.listeners
         folder = options.downloads if gate.traffic.saves_files else None
         self.downloads = Downloads(channel, folder, self.news_feed, tasks, gate)
         self.popups = Popups(self)

@@ -10,7 +10,9 @@ from deepthink.browser.view import Element, View
 _ELEMENT = re.compile(r"\[\d+ [^\]]*\]")
 _REF = re.compile(r"\[(\d+) ")
 # The view's own remarks, such as how many screens lie below.
-_REMARK = re.compile(r"\(.*\)")
+_REMARK = re.compile(
+    r"\((.* screens? (above|below)|End of the page|Cut: .*|More to the .*|\d+ covered .*|A frame here .*)\.\)"
+)
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def _lines(view: View) -> list[str]:
         ref = _REF.match(found[0])
         return f"\n{names.get(ref[1], '') if ref else ''}\n"
 
-    lines = (line.strip(" #") for line in _ELEMENT.sub(by_name, view.text).split("\n"))
+    lines = (line.strip(" #|") for line in _ELEMENT.sub(by_name, view.text).split("\n"))
     return [line for line in lines if line and not _REMARK.fullmatch(line)]
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +26,7 @@ async def upload(scene: Scene, ref: int, paths: Sequence[Path]) -> Outcome:
     files = await asyncio.to_thread(_readable, paths)
     target = await scene.usable(ref, "give files to")
     name, field = scene.name(target.element), await Field.of(target)
+    give: Callable[[], Awaitable[object]]
     if field is not None and field.kind == "file":
         takes_several = field.multiple
         handle = await target.handle()

@@ -162,7 +162,7 @@ async def _pick(scene: Scene, target: Target, field: Field, text: str) -> Outcom
 async def _read_back(effects: Effects, target: Target, field: Field, text: str) -> Outcome:
     scene, element = effects.scene, target.element
     rest = effects.outcome(Outcome(True, ""), apart_from=element.ref, minding_validity=False)
-    if (found := await target.call("typedValue")) is None:
+    if (found := await target.call("typedValue", text)) is None:
         return Outcome(True, "The field has gone, so its value could not be read back.").joined(rest)
     held, is_same = found["held"], means_the_same(text, found["held"])
     if field.secret:

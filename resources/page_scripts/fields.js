@@ -20,8 +20,11 @@ function kindOf(element) {
 function fieldOf(element) {
   if (kindOf(element)) return element;
   if (element.control && kindOf(element.control)) return element.control;
-  const inner = queryDeep(element, FIELDS).filter((field) => kindOf(field) && (isVisible(field) || field.type === "file"));
-  return inner.length === 1 ? inner[0] : null;
+  const inner = queryDeep(element, FIELDS).filter(kindOf);
+  // Terminals and code editors take their keys in a field that cannot be seen, and uploaders hide theirs.
+  const likeliest = [inner.filter(isVisible), inner.filter((field) => field.checkVisibility() || field.type === "file")];
+  const fields = likeliest.find((found) => found.length);
+  return fields?.length === 1 ? fields[0] : null;
 }
 
 function heldBy(field) {
@@ -54,7 +57,7 @@ api.focusField = () => fieldOf(target.element)?.focus();
 api.hasFocus = () => {
   const { element } = target;
   const [field, focus] = [fieldOf(element), focusedElement()];
-  return Boolean(focus) && (field && isVisible(field) && isInside(field, focus) || focus !== watch?.focus || isInside(focus, element));
+  return Boolean(focus) && ((field && isInside(field, focus)) || focus !== watch?.focus || isInside(focus, element));
 };
 
 api.selectContent = () => {
@@ -64,9 +67,12 @@ api.selectContent = () => {
 };
 
 // A code may be spread over a row of boxes that pass the focus on.
-api.typedValue = () => {
+api.typedValue = (text = "") => {
   const field = typedInto?.isConnected ? typedInto : focusedElement();
   if (!field || !kindOf(field)) return null;
+  const squeezed = (words) => words.replace(/\s/g, "");
+  const isDrawnByPage = text && !isVisible(field) && squeezed(target.element.innerText ?? "").includes(squeezed(text));
+  if (isDrawnByPage) return { held: text, complaint: "" };
   const boxes = edited().filter((box) => box.isConnected && box.maxLength > 0);
   const held = boxes.length > 1 && boxes.includes(field) ? boxes.map(heldBy).join("") : heldBy(field);
   return { held, complaint: field.validationMessage ?? "" };

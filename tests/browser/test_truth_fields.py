@@ -65,7 +65,7 @@ async def test_fields_with_pickers_are_set(visit, tab):
         ("maxlength=3", False, "now holds “555”"),
         ("""oninput="value = value.replace(/^(...)(\\d)/, '$1-$2')" """, True, "reformatted"),
         (
-            """oninput="setTimeout(() => value = value.replace(/(\\d{3})(\\d\\d)$/, '$1.$2'), 200)" """,
+            """oninput="setTimeout(() => value = value.replace(/(\\d{4})(\\d\\d)$/, '$1.$2'), 200)" """,
             False,
             "5551.23",
         ),
@@ -285,3 +285,9 @@ async def test_fields_and_menus_in_a_shadow_root_in_another_sites_frame(rig, ser
     assert not (await tab.click(await ref_of(tab, "Dead"))).ok
     assert "“Item”" in (await tab.click(await ref_of(tab, "Menu"))).text
     assert "Arrived" in (await tab.click(await ref_of(tab, "Item"))).text
+
+
+async def test_an_editor_that_draws_its_own_text(visit, tab):
+    await visit("""<div role=button aria-label=F onclick=keys.focus()>$ <b id=line></b>
+        <textarea id=keys style=opacity:0 oninput="line.append(value); value = ''"></textarea></div>""")
+    assert (await type_(tab, "ls -l")).text.startswith("Typed into “F”. It now holds “ls -l”.")
