@@ -86,7 +86,7 @@ class _Scroll:
             return Outcome(True, f"Scrolled {self._direction}{await self._remark(extent)}.")
         if way is not None:
             return Outcome(False, f"The {self._what} did not scroll.")
-        if await self._has_loaded_more(_LINGER_SECONDS):
+        if self._scroller["scrolls"] and await self._has_loaded_more(_LINGER_SECONDS):
             return Outcome(True, f"At the end of the {self._what}, more was loaded; scroll on.")
         return Outcome(False, f"Already at the {_ENDS[self._direction]} of the {self._what}.")
 
@@ -124,7 +124,7 @@ class _Scroll:
 
     async def _remark(self, extent: Message) -> str:
         if extent["after" if self._sign > 0 else "before"] >= 2:
-            return ", and more was loaded" if self._has_grown(extent) else ""
+            return ", and more was loaded" if self._sign > 0 and self._has_grown(extent) else ""
         if await self._has_loaded_more(_GLANCE_SECONDS):
             return ", and more was loaded"
         return f", to the {_ENDS[self._direction]} of the {self._what}"

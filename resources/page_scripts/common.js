@@ -164,8 +164,8 @@ function isVisible(element) {
 }
 
 function webAddress(element) {
-  const isLink = element.localName === "a" && typeof element.href === "string";
-  return isLink && /^https?:/.test(element.href) && element.href.length < 4000 ? element.href : null;
+  const address = tagOf(element) === "a" && element.href;
+  return typeof address === "string" && /^https?:/.test(address) && address.length < 4000 ? address : null;
 }
 
 const SECRET = "input:is([type=password], [autocomplete*=password], [autocomplete*=one-time-code], [autocomplete*=cc-])";

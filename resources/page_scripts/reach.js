@@ -93,6 +93,8 @@ function barAt(area, y) {
 }
 
 let scrolling = null;
+// The length that a scroller had when it was left at its end, since more may come after the scroll has answered.
+const lengthsAtEnd = new WeakMap();
 
 // Chooses what to scroll: the page, or the panel that is or holds the target.
 api.chooseScroller = (sideways, atTarget) => {
@@ -102,15 +104,9 @@ api.chooseScroller = (sideways, atTarget) => {
   const area = overlap(areaOf(scroller), viewport()) ?? areaOf(scroller);
   const [top, bottom] = sideways ? [0, 0] : [barAt(area, area.top + 2), barAt(area, area.bottom - 20)];
   const clear = [area.x, area.y + top, area.width, area.height - top - bottom];
-  const [isRoot, isShown] = [scroller === rootScroller(), meets(areaOf(scroller), viewport())];
-  return {
-    clear,
-    isRoot,
-    isShown,
-    scrolls: scrolls(scroller, axis),
-    hasScripts: document.scripts.length > 0,
-    ...api.extent(),
-  };
+  const kind = { isRoot: scroller === rootScroller(), isShown: meets(areaOf(scroller), viewport()) };
+  const length = (!sideways && lengthsAtEnd.get(scroller)) || plain(scroller)[axis.whole];
+  return { ...kind, clear, scrolls: scrolls(scroller, axis), hasScripts: document.scripts.length > 0, ...api.extent(), length };
 };
 
 api.wayInScroller = (distance, pointer) => planTurn(scrolling.scroller, distance, pointer, scrolling.axis);
@@ -118,7 +114,9 @@ api.wayInScroller = (distance, pointer) => planTurn(scrolling.scroller, distance
 api.extent = () => {
   const { scroller, axis } = scrolling;
   const [before, after] = [-1, 1].map((direction) => roomIn(scroller, direction, axis));
-  return { length: plain(scroller)[axis.whole], before, after, place: placeOfPage() };
+  const length = plain(scroller)[axis.whole];
+  if (axis === DOWN) lengthsAtEnd.set(scroller, after < 2 ? length : 0);
+  return { length, before, after, place: placeOfPage() };
 };
 
 const placeOfPage = () => `${idOf(document)} ${Math.round(scrollY)}`;
