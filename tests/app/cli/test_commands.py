@@ -1,8 +1,3 @@
-import os
-import shutil
-import signal
-import subprocess
-
 import pytest
 
 from deepthink.app.cli.terminal import Terminal
@@ -56,29 +51,6 @@ def test_models_use_saves_a_proven_model_and_doctor_tries_everything(deepthink, 
 def test_with_no_keyring_a_key_is_not_claimed_to_be_kept(deepthink):
     code, result = deepthink("keys", "set", "openai", stdin="sk-secret\n")
     assert code == 1 and "OPENAI_API_KEY" in result["error"]
-
-
-@pytest.fixture
-def secret_service(tmp_path, monkeypatch):
-    """A session bus and an unlocked GNOME keyring of the test's own."""
-    if not shutil.which("gnome-keyring-daemon"):
-        pytest.skip("needs gnome-keyring")
-    for name in ("HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"):
-        monkeypatch.setenv(name, str(tmp_path))
-    script = (
-        "printf pass | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null & "
-        "until dbus-send --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.GetNameOwner "
-        "string:org.freedesktop.secrets >/dev/null; do sleep 0.1; done; "
-        'echo "$DBUS_SESSION_BUS_ADDRESS"; wait'
-    )
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(
-        ["dbus-run-session", "sh", "-c", script], text=True, start_new_session=True, **pipes
-    ) as bus:
-        monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", bus.stdout.readline().strip())
-        monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.SecretService.Keyring")
-        yield
-        os.killpg(bus.pid, signal.SIGTERM)
 
 
 def test_a_stored_key_goes_to_its_own_endpoint_and_nowhere_else(deepthink, secret_service, scripted, home):
