@@ -1,9 +1,12 @@
 """What is left to do: the goal's clauses, the user's steers, and where a resumed task takes them up."""
 
+from itertools import pairwise
+
 from deepthink.agent.browsing.task.events import StepTaken
 from deepthink.agent.browsing.task.guided.attempt import Attempt
 from deepthink.agent.browsing.task.guided.clauses import SETTING_VERBS, Clause, clauses_of
-from deepthink.agent.browsing.task.guided.screen import Item, Option
+from deepthink.agent.browsing.task.guided.filling import settings_of
+from deepthink.agent.browsing.task.guided.screen import Item, Option, Screen
 from deepthink.agent.browsing.task.record import TaskRecord
 
 
@@ -34,6 +37,17 @@ class Agenda:
 
     def advance(self) -> None:
         self.past.append(self.left.pop(0))
+
+    def bring_forward(self, screen: Screen) -> None:
+        """In "sign up as Ada and accept the terms", the box must be ticked before the form is sent."""
+        for deed, later in pairwise(self.left[:2]):
+            if deed.clause.verb != "deed" or deed.is_concluded or later.clause.verb not in SETTING_VERBS:
+                return
+            own = [each.item for each in settings_of(deed, screen, [])]
+            added = [each.item for each in settings_of(later, screen, [])]
+            is_apart = added and not any(item in own for item in added)
+            if is_apart and (deed.clause.deed != "signin" or all(item.is_toggle for item in added)):
+                self.left[:2] = later, deed
 
     def allows(self, option: Option) -> bool:
         item = option.item

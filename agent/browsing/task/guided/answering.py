@@ -34,7 +34,8 @@ class Answer:
 
     @property
     def text(self) -> str:
-        return f"{self.label}: {self.value}" if self.label else self.value
+        joint = " " if self.label.endswith("?") else ": "
+        return f"{self.label}{joint}{self.value}" if self.label else self.value
 
 
 async def answers(errand: Errand, clause: Clause, about: list[Token]) -> list[Answer]:
@@ -122,11 +123,14 @@ def _in_prose(block: Block, before: Block | None, setting: str, language: str) -
     if colon and len(label) <= _LONGEST_LABEL and len(value) <= _LONGEST_LABEL:
         yield Answer(value, label, setting)
         return
-    is_label = before and len(before.text) <= _LONGEST_LABEL and before.text[-1] not in ".!"
+    is_label = before and len(before.text) <= 2 * _LONGEST_LABEL and before.text[-1] not in ".!"
     spans = sentences(block.text, language)
     for index, (start, end) in enumerate(spans):
         if end - start <= _LONGEST_ANSWER:
             earlier = block.text[spans[index - 1][0] : start] if index else ""
             yield Answer(block.text[start:end], setting=f"{setting} {earlier}")
-            if before and is_label and not index:
-                yield Answer(block.text[start:end], before.text.rstrip(":"), setting)
+    if before and is_label and spans:
+        first = block.text[spans[0][0] : spans[0][1]][:_LONGEST_ANSWER]
+        # An answer under a question of the page's own may share no word with it.
+        if before.text.endswith("?") or not first.endswith("."):
+            yield Answer(first, before.text.rstrip(":"), setting)

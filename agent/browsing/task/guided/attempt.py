@@ -109,6 +109,15 @@ class Attempt:
         return [token for token in self.clause.content if token not in self.placed]
 
     @property
+    def sought(self) -> list[Token]:
+        """The words for what is to be found, as against values that await a form."""
+        return [token for token in self.left if token not in self.clause.values]
+
+    @property
+    def wanted(self) -> frozenset[str]:
+        return self.clause.keys(self.sought) | ({self.clause.deed} - {""})
+
+    @property
     def names_left(self) -> list[Token]:
         return [token for token in self.clause.names if token not in self.placed]
 

@@ -10,6 +10,7 @@ from deepthink.engine.evidence.words import openings
 
 SETTING_VERBS = frozenset({"enter", "choose", "untick", "use"})
 
+_PERSONAL = frozenset({"name", "firstname", "lastname", "address", "city", "postcode", "phone", "password"})
 _ENDS = frozenset(".;!?")
 _ARROWS = frozenset(">→›»")
 
@@ -17,6 +18,8 @@ _ARROWS = frozenset(">→›»")
 @dataclass(frozen=True)
 class Clause:
     """One thing to do. Tokens before `own` only lead up to it, as in "Find the order of May and ...".
+
+    Those from `facts` on were sentences of their own, such as "My name is Ada".
 
     `verb` is a class from the language's list, or "ask", "never", "unfold" (a menu on the way to an entry),
     or "" if none is known.
@@ -28,6 +31,7 @@ class Clause:
     verb: str
     head: Token | None = None
     own: int = 0
+    facts: int | None = None
 
     @property
     def text(self) -> str:
@@ -47,6 +51,27 @@ class Clause:
     def names(self) -> list[Token]:
         """What picks out one thing among many of a kind, and so must be matched."""
         return [each for each in self.content if each.sort != "word" or self.is_name(each)]
+
+    @cached_property
+    def values(self) -> set[Token]:
+        """What a deed will need for a form. Nothing is, where the deed is to delete."""
+        if self.deed in ("", "delete"):
+            return set()
+        fields = _PERSONAL | ({"username"} if self.deed in ("signin", "signup") else set())
+        found, is_open = set(), False
+        for token in self.tokens:
+            opens = token.key in fields or self.words.is_one_of("posing", token)
+            is_open = opens or (is_open and token.text != "," and not self.words.is_one_of("joiners", token))
+            is_a_fact = self.facts is not None and token.start >= self.facts
+            if is_open or is_a_fact or token.sort in ("secret", "phone", "email"):
+                found.add(token)
+        return found
+
+    @cached_property
+    def every_key(self) -> frozenset[str]:
+        return frozenset(
+            key for token in self.tokens for key in (token.key, *self.words.sequence(token.text))
+        )
 
     @cached_property
     def controls(self) -> set[str]:
@@ -90,7 +115,11 @@ class Clause:
     def is_name(self, token: Token) -> bool:
         if token.text[:1] in "@#" or any(map(str.isdigit, token.text)):
             return not token.ordinal
-        return token.text != token.text.lower() and not _begins(self.source, token)
+        if token.text == token.text.lower() or _begins(self.source, token):
+            return False
+        # German gives every noun a capital, but a name no article.
+        before = self.source[: token.start].split()[-1:]
+        return self.words.language != "de" or self.words.listed("articles").isdisjoint(before)
 
     def keys(self, tokens: list[Token]) -> frozenset[str]:
         each = ({t.key} if t.sort in ("word", "stop") else self.words.keys(t.text) for t in tokens)
@@ -207,7 +236,7 @@ def _joined(clauses: list[Clause]) -> list[Clause]:
             )
             joined[-1] = replace(clause, tokens=_both(last, clause), own=own)
         elif last and clause.verb in ("", "use") and last.verb not in ("ask", "never"):
-            joined[-1] = replace(last, tokens=_both(last, clause))
+            joined[-1] = replace(last, tokens=_both(last, clause), facts=last.facts or clause.tokens[0].start)
         else:
             joined.append(clause)
     return joined
@@ -249,4 +278,4 @@ def _ends_a_sentence(text: str, token: Token) -> bool:
 
 
 def _begins(text: str, token: Token) -> bool:
-    return re.search(r"(?:^|[.!?]\s|\n)[\s¿¡]*$", text[: token.start]) is not None
+    return re.search(r"(?:^|[.!?]\s|\n)[\s¿¡]*$", text[max(0, token.start - 6) : token.start]) is not None

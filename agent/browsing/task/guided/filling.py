@@ -15,7 +15,9 @@ _MOST_TRIES = 2
 
 def settings_of(attempt: Attempt, screen: Screen, secrets: list[SecretName]) -> list[Setting]:
     clause = attempt.clause
-    settings = named_values(clause, screen, attempt.placed)
+    # What went into a field that is out of sight is not given to another for its form alone.
+    is_in_sight = attempt.filled and any(item.ref == attempt.filled.ref for item in screen.items)
+    settings = named_values(clause, screen, set() if is_in_sight else attempt.placed)
     settings += mentioned_choices(clause, screen, {token for each in settings for token in each.tokens})
     if clause.deed == "signin":
         settings += _stored(screen, secrets, [each.item for each in settings])

@@ -6,7 +6,7 @@ from pydantic import create_model
 
 from deepthink.agent.browsing.task.errand import Decision, Errand
 from deepthink.agent.browsing.task.events import StepTaken, TakenOver
-from deepthink.agent.browsing.task.guided import answering, filling, pressing, seeking, setbacks
+from deepthink.agent.browsing.task.guided import answering, filling, seeking, sending, setbacks
 from deepthink.agent.browsing.task.guided.agenda import Agenda
 from deepthink.agent.browsing.task.guided.attempt import Attempt, Done
 from deepthink.agent.browsing.task.guided.clauses import SETTING_VERBS, clauses_of
@@ -89,6 +89,7 @@ class Guided:
     async def _pursue(self, screen: Screen) -> Decision:
         agenda = self._agenda
         while agenda.left:
+            agenda.bring_forward(screen)
             attempt = agenda.left[0]
             options = await self._options(attempt, screen)
             if options is None or (not options and await self._may_pass(attempt, screen)):
@@ -169,7 +170,7 @@ class Guided:
         self._saving = self._saving or Attempt(last.clause)
         if self._saving.pressed:
             return []
-        options = [each for each in pressing.senders(screen, field) if self._agenda.allows(each)]
+        options = [each for each in sending.senders(screen, field) if self._agenda.allows(each)]
         options = [each for each in options if each.item and not each.item.meaning & {"next", "signup"}]
         if not options and field.element.form is not None and not self._saving.has_scrolled_enough:
             options = [screen.general("scroll", "Scroll down", direction="down")] if screen.view.below else []

@@ -1,9 +1,7 @@
 """The next actions for one clause on one screen, or word that it is done."""
 
-from dataclasses import replace
-
 from deepthink.agent.browsing.task.errand import Errand
-from deepthink.agent.browsing.task.guided import answering, filling, pressing
+from deepthink.agent.browsing.task.guided import aiming, answering, filling, sending
 from deepthink.agent.browsing.task.guided.agenda import Agenda
 from deepthink.agent.browsing.task.guided.attempt import Attempt
 from deepthink.agent.browsing.task.guided.clauses import SETTING_VERBS
@@ -58,16 +56,18 @@ class Pursuit:
     def _press(self) -> list[Option] | None:
         attempt, screen, clause = self._attempt, self._screen, self._attempt.clause
         if pressed := attempt.pressed:
-            return pressing.follow_ups(attempt, screen, pressed) or None
+            return sending.follow_ups(attempt, screen, pressed) or None
         wanted = clause.keys(clause.content)
         is_here = clause.verb in ("open", "find") and wanted and wanted <= screen.topic and not clause.ordinal
-        options = pressing.targets(attempt, screen)
+        options = aiming.targets(attempt, screen)
         if is_here and (attempt.done or not any(each.item and wanted <= each.item.keys for each in options)):
             return None
         if clause.verb == "open" and (not wanted and not clause.controls or self._names_the_start()):
             return None
-        if not options and wanted and wanted <= pressing.SENDING and (field := self.last_field):
-            return attempt.untried(pressing.senders(screen, field))
+        if not options and clause.verb == "open" and attempt.done and share(wanted, screen.topic) >= 0.5:
+            return [] if attempt.names_left else None
+        if not options and wanted and wanted <= sending.SENDING and (field := self.last_field):
+            return attempt.untried(sending.senders(screen, field))
         if not options and clause.verb == "find" and attempt.done and wanted <= screen.keys:
             return None
         return options
@@ -75,10 +75,8 @@ class Pursuit:
     def _names_the_start(self) -> bool:
         """A site that the goal names was opened before the first turn."""
         clause = self._attempt.clause
-        said = clause.written(clause.content).casefold().partition("://")
-        return (
-            "." in (address := said[2] or said[0]) and address.split("/")[0] in self._screen.place.casefold()
-        )
+        said = clause.written(clause.content).casefold() if clause.content else ""
+        return "." in said and said.rpartition("://")[2].split("/")[0] in self._screen.place.casefold()
 
     async def _set(self) -> list[Option] | None:
         attempt, screen, clause = self._attempt, self._screen, self._attempt.clause
@@ -91,15 +89,11 @@ class Pursuit:
         if attempt.filled and not attempt.names_left and not (attempt.left and screen.view.below):
             return None
         if attempt.filled is None and not clause.content and not clause.ordinal:
-            return (
-                None if clause.has("negations") or not clause.controls else pressing.targets(attempt, screen)
-            )
+            return None if clause.has("negations") or not clause.controls else aiming.targets(attempt, screen)
         if clause.verb == "enter":
             return []
         return (
-            pressing.targets(attempt, screen)
-            if not attempt.filled
-            else filling.drawn_choices(attempt, screen)
+            aiming.targets(attempt, screen) if not attempt.filled else filling.drawn_choices(attempt, screen)
         )
 
     def _fill(self) -> list[Option]:
@@ -152,19 +146,21 @@ class Pursuit:
         attempt, screen, clause = self._attempt, self._screen, self._attempt.clause
         pressed = attempt.pressed
         if pressed and attempt.is_concluded:
-            return pressing.follow_ups(attempt, screen, pressed) or None if clause.deed != "buy" else None
+            return sending.follow_ups(attempt, screen, pressed) or None
         if clause.deed == "signin" and not attempt.done and any("signout" in i.meaning for i in screen.items):
             return None
-        if not pressing.is_elsewhere(attempt, screen) and (options := self._fill()):
+        if sending.is_its_form(attempt, screen) and (options := self._fill()):
             return options
+        lacks_a_password = any(
+            item.element.kind == "password" and not item.element.value for item in screen.fields
+        )
+        if lacks_a_password and clause.deed in ("signin", "signup"):
+            return []
         if field := self.last_field:
             return self._send(field)
-        if any(item.element.kind == "password" and not item.element.value for item in screen.fields):
-            if clause.deed in ("signin", "signup"):
-                return []
         if pressed is None:
-            return pressing.targets(attempt, screen)
-        if options := pressing.follow_ups(attempt, screen, pressed):
+            return aiming.targets(attempt, screen)
+        if options := sending.follow_ups(attempt, screen, pressed):
             return options
         is_unfinished = attempt.literals_left or clause.deed == "buy" or attempt.goes_on_after(pressed.step)
         return [] if is_unfinished else None
@@ -173,17 +169,16 @@ class Pursuit:
         attempt, screen, clause = self._attempt, self._screen, self._attempt.clause
         if self._agenda.forbids_sending and attempt.filled:
             return None
-        if attempt.left and screen.view.below and attempt.filled and not attempt.has_scrolled_enough:
-            if attempt.names_left or not pressing.senders(screen, field, clause.deed):
-                return []
-        own = pressing.targets(attempt, screen) if clause.deed else []
-        options = attempt.untried(pressing.senders(screen, field, clause.deed))
+        if attempt.filled and attempt.names_left and screen.view.below and not attempt.has_scrolled_enough:
+            return []
+        own = aiming.targets(attempt, screen) if clause.deed else []
+        options = attempt.untried(sending.senders(screen, field, clause.deed))
         if not attempt.filled and own:
             return own
         if any(not clause.keys([token]) <= screen.keys for token in attempt.literals_left):
             # A value is still without a field, so only a further page of the form will do.
             return [each for each in options if each.item and "next" in each.item.meaning]
-        if attempt.filled is None and clause.deed not in pressing.SENDING:
+        if attempt.filled is None and clause.deed not in sending.SENDING:
             return []
         return options or [each for each in own if each.item and each.item.role == "button"]
 
@@ -196,13 +191,12 @@ class Pursuit:
         if not boxes and len(typed) > 1:
             return self._deed()
         if not (box := next(iter(boxes or typed), None)):
-            return [
-                replace(each, finishes=False) for each in attempt.untried(pressing.named(screen, "search"))
-            ]
+            openers = [item for item in screen.pressable if "search" in item.meaning]
+            return attempt.untried([screen.option("click", item) for item in openers])
         if not clause.query:
-            return attempt.untried(pressing.senders(screen, box, "search"))
+            return attempt.untried(sending.senders(screen, box, "search"))
         typing = screen.option("type", box, finishes=True, text=clause.query, enter=True)
-        return attempt.untried([typing]) or attempt.untried(pressing.senders(screen, box, "search"))
+        return attempt.untried([typing]) or attempt.untried(sending.senders(screen, box, "search"))
 
     def _upload(self) -> list[Option] | None:
         attempt, screen, clause = self._attempt, self._screen, self._attempt.clause
@@ -220,10 +214,15 @@ class Pursuit:
             attempt.filled = given[-1].option.item
             return None if given[-1].saw("sent") else self._fill() or None
         wanted = clause.keys(clause.content)
+        choosers = [
+            item for item in screen.pressable if "file" in item.meaning and not screen.leads_away(item)
+        ]
         return attempt.untried(
             [
                 screen.option("upload", item, 1 + share(item.keys, wanted) - index / 10, file=name)
-                for index, item in enumerate(fields or pressing.choosers(screen))
+                for index, item in enumerate(
+                    fields or [each for each in choosers if not each.element.submits]
+                )
                 for name in names[:1]
             ]
         )
@@ -231,11 +230,9 @@ class Pursuit:
     def _unfold(self) -> list[Option] | None:
         """A menu opens to the pointer, or else to a click."""
         attempt, screen = self._attempt, self._screen
-        if attempt.pressed or (
-            attempt.done and pressing.targets(Attempt(self._agenda.left[1].clause), screen)
-        ):
+        if attempt.pressed or (attempt.done and aiming.targets(Attempt(self._agenda.left[1].clause), screen)):
             return None
-        clicks = pressing.targets(attempt, screen)
+        clicks = aiming.targets(attempt, screen)
         hovers = [screen.option("hover", each.item, each.score) for each in clicks[:1] if each.item]
         return attempt.untried(hovers) or clicks
 

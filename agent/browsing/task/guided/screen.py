@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from deepthink.agent.browsing.task.guided.vocabulary import Token, Vocabulary
 from deepthink.browser.view import Element, View
@@ -25,6 +26,8 @@ class Item:
     keys: frozenset[str]
     hints: frozenset[str]
     around: frozenset[str]
+    # Of the end of the address that it leads to.
+    address: frozenset[str]
     # Whether its name begins with a deed, such as "Share".
     acts: bool
     place: str
@@ -68,6 +71,10 @@ class Item:
         return self.keys if any(map(str.isalnum, self.label)) else self.keys | self.hints
 
     @property
+    def known(self) -> frozenset[str]:
+        return self.keys | self.hints | self.around | self.address
+
+    @cached_property
     def is_grave(self) -> bool:
         """Whether it may do what cannot be undone."""
         if len(self.label.split()) > _LONGEST_LABEL_WORDS:
@@ -122,12 +129,14 @@ class Screen:
     def pressable(self) -> list[Item]:
         return [item for item in self.items if item.is_pressed]
 
+    def leads_away(self, item: Item) -> bool:
+        return bool(item.element.url) and (item.element.url or "").partition("#")[0] != self.place
+
     def option(
         self, action: str, item: Item, score: float = 1.0, *, finishes: bool = False, **arguments: Any
     ) -> Option:
         element = item.element
-        leads_away = element.url and element.url.partition("#")[0] != self.place
-        where = element.url if leads_away else f"{self.place} {item.ref} {element.name}"
+        where = element.url if self.leads_away(item) else f"{self.place} {item.ref} {element.name}"
         call = Call(action, {"ref": item.ref, **arguments})
         return Option(call, item.wording, score, f"{action} {where} {arguments}", finishes, item)
 
@@ -139,7 +148,10 @@ class Screen:
     def _item(self, element: Element) -> Item:
         label, keys = element.name, self.words.keys
         acts = any(token.verb == "deed" for token in self.words.goal_tokens(label or element.hint)[:1])
-        return Item(element, keys(label), keys(element.hint), keys(element.context), acts, self.place)
+        address = keys(unquote(urlsplit(element.url or "").path.rpartition("/")[2]))
+        return Item(
+            element, keys(label), keys(element.hint), keys(element.context), address, acts, self.place
+        )
 
 
 def share(wanted: frozenset[str], held: frozenset[str]) -> float:

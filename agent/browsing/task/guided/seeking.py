@@ -21,13 +21,16 @@ async def ways_on(errand: Errand, attempt: Attempt, screen: Screen, *, may_leave
         return []
     if not screen.place.startswith("http"):
         return attempt.untried(_on_the_web(errand, attempt, screen))
-    clause = attempt.clause
-    wanted = clause.keys(attempt.left) | ({clause.deed} if clause.deed else set())
-    named = clause.keys(attempt.names_left)
+    clause, wanted = attempt.clause, attempt.wanted
+    named = clause.keys([token for token in attempt.sought if token in clause.names])
     options = [*_unfolding(screen, wanted, named), *_scrolling(attempt, screen, may_leave)]
     options += await _further_down(errand, attempt, screen, named or wanted)
     if may_leave:
-        options += [*_paging(screen, named), *_site_search(attempt, screen), *_retreat(attempt, screen)]
+        options += [
+            *_paging(screen, named),
+            *_site_search(attempt, screen),
+            *_retreat(errand, attempt, screen),
+        ]
         options += [*_by_words(screen, wanted, named), *_on_the_web(errand, attempt, screen)]
         if max((each.score for each in attempt.untried(options)), default=0) < 0.6:
             options += await _by_meaning(errand, attempt, screen)
@@ -100,7 +103,7 @@ async def _further_down(
         ]
         scored = [(share(wanted, screen.words.keys(line)), -len(line), line) for line in lines]
         held, _, line = max(scored, default=(0, 0, ""))
-        subject = clause.subject(attempt.left)
+        subject = clause.subject(attempt.sought)
         if held < 1 and subject and subject in page.text and subject not in screen.text:
             held, line = 1, subject
         if held >= 0.5:
@@ -119,7 +122,7 @@ def _paging(screen: Screen, named: frozenset[str]) -> list[Option]:
 
 
 def _site_search(attempt: Attempt, screen: Screen) -> list[Option]:
-    subject = attempt.clause.subject(attempt.left)
+    subject = attempt.clause.subject(attempt.sought)
     boxes = [item for item in screen.fields if item.role == "searchbox"]
     if not (subject and boxes) or attempt.clause.ordinal:
         return []
@@ -127,10 +130,12 @@ def _site_search(attempt: Attempt, screen: Screen) -> list[Option]:
     return [replace(option, label=f"Search for {subject}", key=f"search {subject}")]
 
 
-def _retreat(attempt: Attempt, screen: Screen) -> list[Option]:
+def _retreat(errand: Errand, attempt: Attempt, screen: Screen) -> list[Option]:
+    """Never to a page that answered a form, which would be sent again."""
     moves = [each for each in attempt.done if each.saw("opened") and each.step.action != "open"]
     depth = sum(-1 if each.step.action == "back" else 1 for each in moves)
-    if depth <= 0 or any(each.saw("sent") for each in attempt.done):
+    answers = {each.subject for each in errand.record.observed if each.kind == "sent"}
+    if depth <= 0 or any(each.saw("sent") or each.before.view.url in answers for each in attempt.done):
         return []
     option = screen.general("back", "Go back", 0.25)
     return [replace(option, key=f"{option.key} {len(moves)}")]
