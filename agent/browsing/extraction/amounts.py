@@ -9,9 +9,29 @@ _CODES = (
     "USD EUR GBP JPY CNY CHF CAD AUD NZD MXN BRL INR SEK NOK DKK PLN CZK HUF KRW SGD HKD ZAR TRY ARS CLP COP"
 )
 _SIGNS = {
-    "US$": "USD", "CA$": "CAD", "C$": "CAD", "AU$": "AUD", "A$": "AUD", "NZ$": "NZD", "R$": "BRL",
-    "HK$": "HKD", "MX$": "MXN", "$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "円": "JPY", "元": "CNY",
-    "₹": "INR", "₩": "KRW", "₺": "TRY", "₽": "RUB", "zł": "PLN", "Kč": "CZK", "kr": "kr", "Fr.": "CHF",
+    "US$": "USD",
+    "CA$": "CAD",
+    "C$": "CAD",
+    "AU$": "AUD",
+    "A$": "AUD",
+    "NZ$": "NZD",
+    "R$": "BRL",
+    "HK$": "HKD",
+    "MX$": "MXN",
+    "$": "USD",
+    "€": "EUR",
+    "£": "GBP",
+    "¥": "JPY",
+    "円": "JPY",
+    "元": "CNY",
+    "₹": "INR",
+    "₩": "KRW",
+    "₺": "TRY",
+    "₽": "RUB",
+    "zł": "PLN",
+    "Kč": "CZK",
+    "kr": "kr",
+    "Fr.": "CHF",
 }
 _NAMES = {"dollar": "USD", "dólar": "USD", "dólare": "USD", "euro": "EUR"}
 _CODE = rf"(?<![A-Za-z])(?:{_CODES.replace(' ', '|')})(?![A-Za-z])"
@@ -22,7 +42,8 @@ _SIGN = "|".join(
 _GAP = "[ \u00a0\u202f]"
 _NUMBER = rf"[0-9]{{1,3}}(?:(?:{_GAP}|['’])[0-9]{{3}}(?![0-9]))+(?:[.,][0-9]+)?|[0-9]+(?:[.,][0-9]+)*"
 _AMOUNT = re.compile(
-    rf"(?P<minus>(?<![\w$€£)])(?<![0-9] )[-−])?(?:(?P<before>{_CODE}|{_SIGN}){_GAP}?|(?<![A-Za-z0-9])(?<![0-9][.,]))"
+    r"(?P<minus>(?<![\w$€£)])(?<![0-9] )[-−])?"
+    rf"(?:(?P<before>{_CODE}|{_SIGN}){_GAP}?|(?<![A-Za-z0-9])(?<![0-9][.,]))"
     rf"(?P<number>(?>{_NUMBER}))(?:[.,][-–](?![0-9]))?"
     # After "$5", a sign belongs to the next amount; after a bare number, only if digits follow it at once.
     rf"(?:{_GAP}?(?P<after>{_CODE}(?!{_GAP}?[0-9]+[.,][0-9])"

@@ -215,7 +215,7 @@ class _Search:
                     yield _Offer(index, 0, len(text), "", rank, lead)
 
     def _outer_labels(self, index: int) -> Iterator[tuple[str, int | None]]:
-        """The headers of a line's cell, or else the short line before it, past any price that is struck out."""
+        """The headers of a line's cell, or else the short line before it, past any that is crossed out."""
         layout, lines = self._layout, self._layout.lines
         above, before = layout.headers(index)
         is_pairs = len(before) == 1 and len(layout.row(index)) == 2

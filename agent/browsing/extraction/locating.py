@@ -27,7 +27,7 @@ class _Place:
 
 
 def locate(page: Page, value: str, column: str, row: str, language: str) -> Cut | None:
-    """The value as the page writes it. Raises ToolError if it is only there as an old price or a limit."""
+    """The value as the page writes it. Raises ToolError if it is there only as something else."""
     layout = Layout(page, language)
     places = list(_as_amount(layout, value, column)) or list(_as_text(layout, value, column))
     if not places:
@@ -36,6 +36,8 @@ def locate(page: Page, value: str, column: str, row: str, language: str) -> Cut 
         raise ToolError(f"“{value}” is {places[0].flaw} on the page, so it was not noted.")
     best = max(sound, key=lambda place: _fit(layout, place, column, row))
     index = layout.line_at(best.start)
+    if cost_of(column) and index in layout.others and not _fit(layout, best, column, row)[1]:
+        raise ToolError(f"“{value}” belongs to another item on the page, so it was not noted.")
     has_label_above = index and not set(words_of(column)).isdisjoint(words_of(layout.lines[index - 1].text))
     is_alone = page.text[best.start : best.end] == layout.lines[index].text
     return layout.cut(best.start, best.end, index - 1 if has_label_above and is_alone else None)

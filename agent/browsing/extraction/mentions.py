@@ -38,7 +38,7 @@ def mentions_in(layout: Layout, index: int, *, money: bool) -> list[Mention]:
     """Offsets are in the line. With `money`, numbers with no currency are left out and "free" counts as 0."""
     text = layout.lines[index].text
     amounts = [each for each in layout.amounts(index) if each.currency or not money]
-    found = []
+    found: list[Mention] = []
     for at, amount in enumerate(amounts):
         start = amounts[at - 1].end if at else 0
         end = amounts[at + 1].start if at + 1 < len(amounts) else len(text)
@@ -46,6 +46,9 @@ def mentions_in(layout: Layout, index: int, *, money: bool) -> list[Mention]:
         after, *rest = _breaks().split(text[amount.end : end])
         # Words between two amounts, with no break among them, lead up to the second.
         after = after if rest or end == len(text) else ""
+        if found and not before.strip(_BLANK) and layout.is_struck(index, found[-1].amount.start, start):
+            # The label of a crossed-out amount is also that of the one which takes its place.
+            before = "" if cost_of(found[-1].before) == "old" else found[-1].before
         is_struck = layout.is_struck(index, amount.start, amount.end)
         found.append(_mention(amount, before.strip(_BLANK), after.strip(_BLANK), is_struck))
     return found + (list(_free(layout, index)) if money else [])

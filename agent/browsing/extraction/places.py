@@ -30,11 +30,11 @@ class Place(BaseModel):
 
 
 def place_of(text: str, quote_start: int, start: int, end: int, language: str) -> Place:
-    """The place of the value from `start` to `end` of a page's text. No figure is kept, since those change."""
+    """The place of the value from `start` to `end` of a page's text. No figure beside it is kept."""
     first = text.rfind("\n", 0, start) + 1
     before = re.split(rf"{_CLAUSE_END}|\S*\d\S*", text[first:start])[-1]
     after = re.split(rf"{_CLAUSE_END}|\S*\d|\n", text[end : end + LONGEST_QUOTE])[0]
-    # A quote of several lines is a table's row, or a label and its value; either begins with what it is about.
+    # A quote of several lines is a table's row, or a label and its value; both begin with their subject.
     above = text[quote_start:first].split("\n")[:1] if quote_start < first else []
     above += text[:first].split("\n")[-_LINES_ABOVE - 1 : -1][::-1]
     titles = (line for line in above if len(line) <= LONGEST_TITLE and _is_wording(line, language))

@@ -65,19 +65,20 @@ class Subject:
         if not self.lines.isdisjoint([*above, *layout.row(index)]):
             return True
         is_an_item = len(self._terms(words)) > 1 and not cost_of(words) and ":" not in words
-        if is_an_item or any(layout.lines[each].cell and not self._is_first(each) for each in self.lines):
+        if is_an_item or any(map(self._is_a_cell, self.lines)):
             return False
         return not self.lines.isdisjoint(layout.owners(index))
 
-    def _is_first(self, index: int) -> bool:
+    def _is_a_cell(self, index: int) -> bool:
         """A page that is laid out in a table may have an item's name and all about it in one cell."""
-        return self._layout.lines[index].kind == "heading"
+        line = self._layout.lines[index]
+        return line.cell is not None and line.kind != "heading"
 
     def _is_for_all(self, index: int) -> bool:
         layout = self._layout
         if layout.row(index) and layout.headers(index)[0]:
             return False
-        owners = set(layout.owners(index))
+        owners = set(layout.owners(index)) - {layout.first_heading}
         near = range(max(0, index - 6), min(len(layout.lines), index + 7))
         priced = (each for each in near if each != index and layout.has_money(each))
         return all(owners.isdisjoint(layout.owners(each)) for each in priced)

@@ -61,7 +61,7 @@ class Caller:
         return Call(move.action, arguments)
 
     def _to_tab(self, url: str) -> Call | None:
-        """Tabs are told by their pages, since their order changes when a site is down or a task is resumed."""
+        """Tabs are told by their pages, since a site that is down or a resumption changes their order."""
         tabs = [tab for tab in self._on.sight.tabs if is_same_site(tab.url, url)]
         tab = min(tabs, key=lambda tab: (tab.url != url, tab.current), default=None)
         return Call("tab", {"index": tab.index}) if tab else None
@@ -83,7 +83,7 @@ class Caller:
         return Call("note", {"row": row, "column": column, "value": cut.value}) if cut else None
 
     async def _done(self, move: Move) -> Call | None:
-        """The answer is made anew: from the table, from the old one's places, or from what the last step did."""
+        """The answer is made anew: from the table, the old one's places, or the last step's outcome."""
         on = self._on
         places = _places(move.arguments.get("places", []))
         cuts = [cut for place in places if (cut := await self._retaken(place))]

@@ -90,7 +90,7 @@ class Finder:
 
 
 def _only(mark: Landmark, elements: list[Element]) -> Element | None:
-    """Links to one address are as good as one. A field may be told from its namesakes by its name in the code."""
+    """Links to one address are as good as one. Namesake fields may differ in the page's code."""
     shown = [each for each in elements if not each.covered] or elements
     if len(shown) > 1 and shown[0].url and len({each.url for each in shown}) == 1 and "#" not in shown[0].url:
         return shown[0]

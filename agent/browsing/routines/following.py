@@ -4,11 +4,11 @@ import re
 
 from deepthink.agent.browsing.routines.calling import Caller
 from deepthink.agent.browsing.routines.moves import TAKING, has_sent, in_words, is_restoring
-from deepthink.agent.browsing.routines.progress import Progress
+from deepthink.agent.browsing.routines.progress import Progress, after_needless, is_secret
 from deepthink.agent.browsing.routines.resuming import left_by
 from deepthink.agent.browsing.task.errand import Decision, Errand, Policy
 from deepthink.agent.browsing.task.events import Move, StepTaken
-from deepthink.agent.browsing.task.sites import is_same_site
+from deepthink.agent.browsing.task.sites import OPENING
 from deepthink.browser.view import View
 from deepthink.engine.registry import Call
 from deepthink.engine.runs.approvals import ApprovalAnswered
@@ -67,13 +67,13 @@ class Follower:
         self._barred.add(Progress(self._plan, self._record.steps).position)
 
     async def _restore(self) -> Decision | None:
-        """The next move on the way back. Its place is told by the steps, since a pause may drop a decision."""
+        """The next move on the way back. The steps tell which, since a pause may drop a decision."""
         taken = self._record.steps[self._first_step :]
         if not self._restoring and not self._under_way:
             return None
         redone = [step for step in taken if is_restoring(step)]
         moves = self._restoring or []
-        if any(not step.ok and step.action not in ("open", "new_tab") for step in redone):
+        if any(not step.ok and step.action not in OPENING for step in redone):
             self._lose_the_way(moves[len(redone) - 1])
         elif len(redone) < len(moves):
             if call := await self._patiently(moves[len(redone)]):
@@ -98,42 +98,49 @@ class Follower:
         progress = Progress(self._plan, self._record.steps)
         if progress.position >= len(self._plan) or progress.position in self._barred:
             return None
-        move, was_astray = self._plan[progress.position], self._is_astray
         if reason := self._dead_end(progress):
-            return Decision([Call("done", {"answer": reason, "achieved": False})], by="code")
-        # A move that has failed is tried again only after the fallback has done something about it.
-        may_try = not progress.failures or (progress.detour and len(progress.failures) < _MOST_TRIES)
-        places = [progress.position] * bool(may_try)
-        if not progress.failures and (place := progress.after_needless()) is not None:
-            places.append(place)
+            return _giving_up(reason)
+        places = self._places(progress)
+        decision = await self._first_that_fits(places)
+        if decision is None and places and not self._is_astray:
+            await self._wait()
+            decision = await self._first_that_fits(self._places(progress))
+        meant = [in_words(self._plan[place]) for place in self._past_the_needless(progress.position)]
+        wording = ". If that is not needed: ".join(meant[:1] + meant[1:][-1:])
+        self._on.hint = "" if decision else f"A saved step does not fit. Do what it was meant to: {wording}."
+        return decision
+
+    def _places(self, progress: Progress) -> list[int]:
+        """The moves that may come next, in the order in which they are tried."""
+        if not progress.failures:
+            places = self._past_the_needless(progress.position)
+        else:
+            # A move that has failed is tried again only after the fallback has done something about it.
+            may_retry = progress.detour and len(progress.failures) < _MOST_TRIES
+            places = [progress.position] if may_retry and not has_sent(progress.failures[-1]) else []
         if progress.seems_done_otherwise and self._may_go_on_after(progress):
-            places.append(progress.position + 1)
-        for is_patient in (False, True)[: 1 if was_astray or not places else 2]:
-            if is_patient:
-                await self._wait()
-            if decision := await self._first_that_fits(places):
-                self._on.hint = ""
-                return decision
-        self._on.hint = f"A saved step does not fit this page. Do what it was meant to do: {in_words(move)}."
-        return None
+            places += self._past_the_needless(progress.position + 1)
+        return list(dict.fromkeys(places))
+
+    def _past_the_needless(self, place: int) -> list[int]:
+        """A page that asks for a password is no sign that the sign-in can be left out."""
+        places, asks_for_a_secret = [place], any(each.secret for each in self._on.sight.view.elements)
+        while (further := after_needless(self._plan, places[-1])) and further < len(self._plan):
+            if asks_for_a_secret and any(map(is_secret, self._plan[places[-1] : further])):
+                break
+            places.append(further)
+        return places
 
     async def _first_that_fits(self, places: list[int]) -> Decision | None:
         for place in places:
-            if place >= len(self._plan):
-                continue
-            move, following = self._plan[place], next(iter(self._plan[place + 1 :]), None)
-            if call := await self._caller.call(move, following):
-                if reason := self._missing_secret(call):
-                    return Decision([Call("done", {"answer": reason, "achieved": False})], by="code")
-                return Decision([call], by="plan", planned=place)
-            skipped = Progress(self._plan, [])
-            skipped.position = place
-            if place != places[0] and (further := skipped.after_needless()) and further not in places:
-                places.append(further)
+            following = next(iter(self._plan[place + 1 :]), None)
+            if call := await self._caller.call(self._plan[place], following):
+                lack = self._missing_secret(call)
+                return _giving_up(lack) if lack else Decision([call], by="plan", planned=place)
         return None
 
     def _may_go_on_after(self, progress: Progress) -> bool:
-        """A next move that needs no target always fits, and so is no sign that the detour has done its job."""
+        """A move that needs no target always fits, and so is no sign that the detour has done its job."""
         following = self._plan[progress.position + 1 : progress.position + 2]
         if not following or following[0].landmarks or self._plan[progress.position].action in TAKING:
             return bool(following)
@@ -149,21 +156,16 @@ class Follower:
         before = history[: history.index(step)]
         start = max((at for at, each in enumerate(before) if isinstance(each, StepTaken)), default=0)
         was_denied = any(isinstance(each, ApprovalAnswered) and not each.approved for each in before[start:])
-        is_unreachable = step.action in ("open", "new_tab") and not step.observed
+        is_unreachable = step.action in OPENING and not step.observed
         return step.text if was_denied or has_sent(step) or is_unreachable else None
 
     def _missing_secret(self, call: Call) -> str | None:
-        on = self._on
-        element = (
-            on.sight.element(call.arguments["ref"])
-            if call.tool == "type" and "ref" in call.arguments
-            else None
-        )
-        for name in _PLACEHOLDER.findall(str(call.arguments.get("text"))) if element else ():
-            if element and not any(
-                each.name == name and is_same_site(each.origin, element.origin) for each in on.secrets
-            ):
-                return f"It needs a secret; store it with `deepthink secrets set {element.origin} {name}`."
+        if call.tool != "type" or (field := self._on.sight.element(call.arguments["ref"])) is None:
+            return None
+        stored = {each.name for each in self._on.secrets if each.origin == field.origin}
+        for name in _PLACEHOLDER.findall(str(call.arguments["text"])):
+            if name not in stored:
+                return f"It needs a secret; store it with `deepthink secrets set {field.origin} {name}`."
         return None
 
     async def _patiently(self, move: Move) -> Call | None:
@@ -179,3 +181,7 @@ class Follower:
             if (await self._on.sight.look()).text == before:
                 await self._on.browser.current.wait(_PATIENCE_SECONDS)
                 await self._on.sight.look()
+
+
+def _giving_up(reason: str) -> Decision:
+    return Decision([Call("done", {"answer": reason, "achieved": False})], by="code")

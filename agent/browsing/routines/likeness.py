@@ -21,7 +21,7 @@ _APART = ("slider", "panel", "file")
 
 
 class Fit(IntEnum):
-    """Only what is `SURE` may be taken without seeing the rest of the page. `ALIKE` needs its meaning checked."""
+    """Only what is `SURE` is taken without seeing the rest of the page. `ALIKE` needs embeddings."""
 
     NONE = 0
     ALIKE = 1

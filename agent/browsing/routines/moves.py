@@ -8,7 +8,8 @@ from deepthink.agent.browsing.task.sites import OPENING
 LOOKING = ("scroll", "find", "read", "screenshot", "search_web", "ask")
 PRESSING = ("click", "double_click", "click_at", "press")
 FILLING = ("type", "select", "upload")
-TAKING = ("note", "extract", "done")
+NOTING = ("note", "extract")
+TAKING = (*NOTING, "done")
 
 
 def move_of(step: Move) -> Move:

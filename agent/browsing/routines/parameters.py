@@ -8,12 +8,10 @@ from urllib.parse import quote, quote_plus, unquote, unquote_plus
 from deepthink.agent.browsing.extraction.amounts import amounts_in
 from deepthink.agent.browsing.extraction.labels import words_of
 from deepthink.agent.browsing.routines.likeness import ELLIPSIS
-from deepthink.agent.browsing.routines.routine import Routine
+from deepthink.agent.browsing.routines.routine import PARAMETER, SLOT, Routine
 from deepthink.agent.browsing.task.events import Landmark, Move
 from deepthink.engine.errors import InputError
 
-_NAME = re.compile(r"[^\W\d][\w-]{0,39}")
-_SLOT = re.compile(rf"\{{\{{({_NAME.pattern})(\|slug)?\}}\}}")
 # What a value is never looked for in: a slot, a secret's placeholder, or an address in a goal.
 _KEPT = re.compile(r"(\{\{[^{}]*\}\}|<secret:[^<>]*>|https?://\S+)")
 _ORIGIN = re.compile(r"\w+://[^/?#]*")
@@ -25,7 +23,7 @@ Rewrite = Callable[[str, bool], str]
 
 def checked(values: Mapping[str, str]) -> dict[str, str]:
     for name, value in values.items():
-        if not _NAME.fullmatch(name):
+        if not PARAMETER.fullmatch(name):
             raise InputError(f"“{name}” cannot name a parameter; use letters, digits and dashes.")
         if not value.strip():
             raise InputError(f"The parameter “{name}” has no value; give the one that the task used.")
@@ -53,7 +51,7 @@ def filled(text: str, values: Mapping[str, str], is_address: bool = False) -> st
             return given
         return quote_plus(given) if "?" in leading else quote(given, safe="")
 
-    return _SLOT.sub(value, text)
+    return SLOT.sub(value, text)
 
 
 def slotted_move(move: Move, values: Mapping[str, str]) -> Move:
@@ -64,15 +62,6 @@ def slotted_move(move: Move, values: Mapping[str, str]) -> Move:
 
 def filled_move(move: Move, values: Mapping[str, str]) -> Move:
     return rewritten(move, lambda text, is_address: filled(text, values, is_address))
-
-
-def slots_in(routine: Routine) -> set[str]:
-    texts = [
-        routine.goal,
-        *routine.starts,
-        *(text for step in routine.steps for text, _ in _texts(step.move)),
-    ]
-    return {slot[1] for text in texts for slot in _SLOT.finditer(text)}
 
 
 def values_behind(routine: Routine, goal: str, plan: Sequence[Move]) -> dict[str, str] | None:
@@ -86,7 +75,7 @@ def values_behind(routine: Routine, goal: str, plan: Sequence[Move]) -> dict[str
     values = dict(routine.parameters)
     # The surest come last: plain texts, and of those the ones that are little but the slot.
     for (text, is_address), made_text in sorted(pairs, key=lambda pair: (not pair[0][1], -len(pair[0][0]))):
-        slots, fixed = list(_SLOT.finditer(text)), _SLOT.split(text)[::3]
+        slots, fixed = list(SLOT.finditer(text)), SLOT.split(text)[::3]
         if slots and (match := re.fullmatch("(.*)".join(map(re.escape, fixed)), made_text, re.DOTALL)):
             for slot, given in zip(slots, match.groups(), strict=True):
                 decode = unquote_plus if "?" in text[: slot.start()] else unquote
@@ -126,17 +115,17 @@ def _slug(value: str) -> str:
 
 def _loosened(mark: Landmark) -> Landmark:
     """What else was known of an element that a parameter picks out held only for the old value."""
-    slots = list(_SLOT.finditer(mark.context))
-    if _SLOT.search(mark.name):
+    slots = list(SLOT.finditer(mark.context))
+    if SLOT.search(mark.name):
         context = ""
     elif slots:
-        rest = _SLOT.sub(" ", mark.context.replace(mark.name, " "))
+        rest = SLOT.sub(" ", mark.context.replace(mark.name, " "))
         money = " ".join(rest[each.start : each.end] for each in amounts_in(rest, "en") if each.currency)
         has_more = set(words_of(rest)) - set(words_of(money)) or money
         context = f"{ELLIPSIS} {slots[0][0]} {ELLIPSIS}" if has_more else mark.context
     else:
         return mark
-    url = mark.url if mark.url and _SLOT.search(mark.url) else None
+    url = mark.url if mark.url and SLOT.search(mark.url) else None
     return mark.model_copy(update={"context": context, "url": url, "hint": ""})
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from deepthink.agent.browsing.extraction.labels import says, words_of
 from deepthink.agent.browsing.routines.moves import (
     FILLING,
+    NOTING,
     PRESSING,
     TAKING,
     has_left_the_page,
@@ -19,7 +20,7 @@ _LONGEST_SIGN_IN = 6
 
 
 class Progress:
-    """`position` is the next move's place. `detour` holds the steps that others chose since it became next."""
+    """`position` is the next move's place. `detour` holds the fallback's steps since it became next."""
 
     def __init__(self, plan: Sequence[Move], steps: Sequence[StepTaken]) -> None:
         self.plan = plan
@@ -27,6 +28,8 @@ class Progress:
         self.detour: list[StepTaken] = []
         # The next move's own failed tries.
         self.failures: list[StepTaken] = []
+        # In an errand to several sites, one that is down is left out, and the table says so.
+        self.down: list[str] = []
         for step in steps:
             if not is_restoring(step):
                 self._take(step)
@@ -38,32 +41,13 @@ class Progress:
         kinds = next((kinds for kinds in (PRESSING, OPENING, TAKING) if action in kinds), (action,))
         return any(step.ok and (step.action in kinds or has_left_the_page(step)) for step in self.detour)
 
-    def after_needless(self) -> int | None:
-        """Where to go on, if the next move may be left out when its target is not there.
-
-        A cookie notice and a sign-in are not asked for again in a profile that remembers them.
-        """
-        move = self.plan[self.position]
-        if is_passing(move) or move.action in ("dialog", "hover", "close_tab"):
-            return self.position + 1
-        ahead = self.plan[self.position : self.position + _LONGEST_SIGN_IN]
-        secret = next((at for at, each in enumerate(ahead) if _is_secret(each)), None)
-        if secret is None or not all(_may_sign_in(each, ahead[secret]) for each in ahead[:secret]):
-            return None
-        for at, each in enumerate(ahead[secret:], secret):
-            target = each.landmarks.get("ref")
-            if each.arguments.get("enter") or (
-                each.action in PRESSING and not (target and target.role == "checkbox")
-            ):
-                return self.position + at + 1
-        return None
-
     def _take(self, step: StepTaken) -> None:
         if step.planned is not None:
             if step.ok:
                 self._go_to(step.planned + 1)
-            elif step.action in OPENING and (place := self._after_site(step)) is not None:
-                self._go_to(place)
+            elif step.action in OPENING and self._has_other_sites(url := str(step.arguments.get("url"))):
+                self.down.append(url)
+                self._go_to(step.planned + 1)
             else:
                 failures = self.failures if step.planned == self.position else []
                 self._go_to(step.planned)
@@ -74,19 +58,19 @@ class Progress:
                 self._go_to(place + 1)
 
     def _go_to(self, position: int) -> None:
+        while position < len(self.plan) and self._is_on_a_site_that_is_down(position):
+            position += 1
         self.position, self.detour, self.failures = position, [], []
 
-    def _after_site(self, step: StepTaken) -> int | None:
-        """In an errand to several sites, one that is down is left out, and the table says so."""
-        assert step.planned is not None
-        url = str(step.arguments.get("url", ""))
-        others = [each for each in self.plan if each.action in TAKING[:2] and not is_same_site(each.url, url)]
-        if not others:
-            return None
-        for place, move in enumerate(self.plan[step.planned + 1 :], step.planned + 1):
-            if move.action in (*OPENING, "tab", "done") or not is_same_site(move.url, url):
-                return place
-        return None
+    def _is_on_a_site_that_is_down(self, place: int) -> bool:
+        move = self.plan[place]
+        if move.action == "tab" and place + 1 < len(self.plan):
+            move = self.plan[place + 1]
+        url = str(move.arguments.get("url", "")) if move.action in OPENING else move.url
+        return move.action != "done" and any(is_same_site(url, down) for down in self.down)
+
+    def _has_other_sites(self, url: str) -> bool:
+        return any(move.action in NOTING and not is_same_site(move.url, url) for move in self.plan)
 
     def _done_by(self, step: StepTaken) -> int | None:
         """The place of the move that a step of the detour has done, among those on the same page."""
@@ -96,21 +80,17 @@ class Progress:
                 break
             if _is_same_deed(move, step, is_next=place == self.position):
                 return place
-            # What has been sent must never be sent again, so a send stands for the next press that could be one.
+            # Nothing is sent twice, so the detour's send stands for the press that ends the page.
             is_last_on_page = place + 1 == len(self.plan) or self.plan[place + 1].url != page
             is_last_on_page = is_last_on_page or self.plan[place + 1].action in TAKING
-            if (
-                has_sent(step)
-                and is_last_on_page
-                and (move.action in PRESSING or move.arguments.get("enter"))
-            ):
+            if has_sent(step) and is_last_on_page and _may_send(move):
                 return place
         return None
 
 
 def _is_same_deed(move: Move, step: StepTaken, *, is_next: bool) -> bool:
-    if move.action in ("note", "extract"):
-        return is_next and step.action in ("note", "extract")
+    if move.action in NOTING:
+        return is_next and step.action in NOTING
     if move.action != step.action:
         return False
     values = [
@@ -124,7 +104,26 @@ def _is_same_deed(move: Move, step: StepTaken, *, is_next: bool) -> bool:
     return bool(marks[0]) and marks[0] == marks[1]
 
 
-def _is_secret(move: Move) -> bool:
+def after_needless(plan: Sequence[Move], place: int) -> int | None:
+    """Where to go on, if the move at `place` may be left out when its target is not there.
+
+    A cookie notice and a sign-in are not asked for again in a profile that remembers them.
+    """
+    if is_passing(plan[place]) or plan[place].action in ("dialog", "hover", "close_tab"):
+        return place + 1
+    ahead = plan[place : place + _LONGEST_SIGN_IN]
+    secret = next((at for at, move in enumerate(ahead) if is_secret(move)), None)
+    if secret is None or not all(_may_sign_in(move, ahead[secret]) for move in ahead[:secret]):
+        return None
+    return next((place + at + 1 for at in range(secret, len(ahead)) if _may_send(ahead[at])), None)
+
+
+def _may_send(move: Move) -> bool:
+    is_a_tick = any(mark.role == "checkbox" for mark in move.landmarks.values())
+    return bool(move.arguments.get("enter")) or (move.action in PRESSING and not is_a_tick)
+
+
+def is_secret(move: Move) -> bool:
     return move.action == "type" and any(mark.secret for mark in move.landmarks.values())
 
 

@@ -48,9 +48,13 @@ async def kept_moves(record: TaskRecord, archive: Archive) -> list[Kept]:
             if event.action == "done" and event is record.steps[-1]:
                 kept.append(Kept(await _done(record, archive), event))
             elif _is_worth_keeping(event):
-                _add(kept, Kept(_plain(event), event))
+                kept.append(Kept(_plain(event), event))
+    # Only now, since a note may have gone back into what looked like a detour.
+    direct: list[Kept] = []
+    for each in kept:
+        _add(direct, each)
     hider = passwords_in(record)
-    return [Kept(_concealed(each.move, hider), each.step) for each in kept]
+    return [Kept(_concealed(each.move, hider), each.step) for each in direct]
 
 
 def passwords_in(record: TaskRecord) -> Concealer:
@@ -87,6 +91,7 @@ def _plain(step: StepTaken) -> Move:
 
 
 def _add(kept: list[Kept], new: Kept) -> None:
+    """Less the last move, if the new one undoes it."""
     move, last = new.move, kept[-1] if kept else None
     if last and not has_sent(last.step):
         # A link that was followed only to come straight back.
@@ -145,7 +150,7 @@ async def _done(record: TaskRecord, archive: Archive) -> Move:
 
 
 def _answer_in(quote: str, answer: str, goal: str, language: str) -> tuple[int, int]:
-    """The part of a quote that an answer took from it: its figure, or else the words that the goal had not."""
+    """The part of a quote that an answer took from it: its figure, or else its words not in the goal."""
     bare = answer.strip(" .")
     if bare and len(bare) < len(quote.strip(" .")) and (start := quote.find(bare)) >= 0:
         return start, start + len(bare)

@@ -66,7 +66,7 @@ def _last_page(history: list[Payload]) -> list[str]:
 
 
 def _harmless(url: str, record: TaskRecord) -> str:
-    """The page before, if this one was itself what was sent: opening a link that deletes would do it again."""
+    """The page before, if this one was itself what was sent: a link that deletes would do it again."""
     for step in reversed(record.steps):
         if any(each.kind == "sent" and each.subject == url for each in step.observed):
             return step.url

@@ -17,6 +17,8 @@ from deepthink.engine.files import write_atomically
 from deepthink.engine.settings import first_problem
 
 FORMAT = 1
+PARAMETER = re.compile(r"[^\W\d][\w-]{0,39}")
+SLOT = re.compile(rf"\{{\{{({PARAMETER.pattern})(\|slug)?\}}\}}")
 
 Action = Literal[
     "open", "new_tab", "back", "forward", "tab", "close_tab", "scroll", "find", "wait", "hover", "download",
@@ -29,8 +31,13 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 _NEEDS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("click", "double_click", "right_click", "hover", "drag"), ("ref",)),
     **dict.fromkeys(("open", "new_tab"), ("url",)),
-    "type": ("ref", "text"), "select": ("ref", "option"), "upload": ("ref", "file"), "press": ("key",),
-    "note": ("row", "column"), "extract": ("row", "fields"), "dialog": ("accept",),
+    "type": ("ref", "text"),
+    "select": ("ref", "option"),
+    "upload": ("ref", "file"),
+    "press": ("key",),
+    "note": ("row", "column"),
+    "extract": ("row", "fields"),
+    "dialog": ("accept",),
 }
 
 
@@ -74,6 +81,11 @@ class Routine(BaseModel):
     files: list[str] = []
     parameters: dict[str, str] = {}
     steps: Annotated[list[Step], Field(min_length=1)]
+
+    @property
+    def slots(self) -> set[str]:
+        """The names of the parameters that it uses."""
+        return {slot[1] for slot in SLOT.finditer(self.model_dump_json(exclude={"parameters"}))}
 
     @field_validator("steps", mode="before")
     @classmethod
@@ -162,6 +174,9 @@ def _checked(document: tomlkit.TOMLDocument, path: Path) -> Routine:
     if version > FORMAT:
         raise InputError(f"{path} was written by a newer Deepthink; update Deepthink to use it.")
     try:
-        return Routine.model_validate({**values, "name": path.stem.lower()})
+        routine = Routine.model_validate({**values, "name": path.stem.lower()})
     except ValidationError as error:
         raise InputError(f"The routine in {path} is wrong ({first_problem(error)}); correct it.") from None
+    if unknown := sorted(routine.slots - set(routine.parameters)):
+        raise InputError(f"The routine in {path} uses “{unknown[0]}”; add that to its parameters.")
+    return routine

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from deepthink.agent.browsing.routines import parameters as slots
+from deepthink.agent.browsing.routines.progress import Progress, after_needless, is_secret
 from deepthink.agent.browsing.routines.recording import Kept, kept_moves, passwords_in
 from deepthink.agent.browsing.routines.routine import (
     Routine,
@@ -15,6 +16,7 @@ from deepthink.agent.browsing.routines.routine import (
     replace_steps,
     write_routine,
 )
+from deepthink.agent.browsing.task.events import Move
 from deepthink.agent.browsing.task.options import TaskOptions
 from deepthink.agent.browsing.task.record import KIND, TaskRecord
 from deepthink.agent.browsing.task.task import Task
@@ -59,7 +61,7 @@ class Routines:
             parameters=values,
             steps=list(map(Step.of, moves)),
         )
-        if unused := sorted(set(values) - slots.slots_in(routine)):
+        if unused := sorted(set(values) - routine.slots):
             raise InputError(
                 f"The value of “{unused[0]}” occurs nowhere in that task; give it as the task used it."
             )
@@ -101,13 +103,14 @@ class Routines:
         if not (began and began.routine and record.finished and record.finished.confirmed) or record.told:
             return False
         kept = await kept_moves(record, self._engine.archive)
-        if all(each.step.planned is not None for each in kept):
+        # A run that went without one of its sites is no pattern for the next.
+        if all(each.step.planned is not None for each in kept) or Progress(began.plan, record.steps).down:
             return False
         try:
             routine = await self.get(began.routine)
             if (values := slots.values_behind(routine, record.goal, began.plan)) is None:
                 return False
-            steps = _spliced(routine, kept, values, record)
+            steps = _spliced(began.plan, kept, values)
             return await asyncio.to_thread(replace_steps, self.path(routine.name), routine, steps)
         except (InputError, StorageError):
             # The task is done all the same, and its result must not be lost to a file that is gone.
@@ -135,21 +138,30 @@ class Routines:
         return routines
 
 
-def _spliced(
-    routine: Routine, kept: list[Kept], values: Mapping[str, str], record: TaskRecord
-) -> list[int | Step]:
-    """Steps that were passed over with no model, such as a sign-in, stay for the day when they are needed."""
+def _spliced(plan: Sequence[Move], kept: list[Kept], values: Mapping[str, str]) -> list[int | Step]:
+    """The places of the steps that stay, and the model's steps between them."""
     usable = {name: value for name, value in values.items() if value.strip()}
-    made = {step.planned for step in record.steps if step.ok}
     steps: list[int | Step] = []
-    position, was_replaced = 0, False
-    for each in sorted(kept, key=lambda each: each.step.number):
+    position, others = 0, list[Move]()
+    for each in kept:
         place = each.step.planned
         if place is None:
-            steps.append(Step.of(slots.slotted_move(each.move, usable)))
-            was_replaced = True
-        elif place >= position:
-            passed = range(position, place)
-            steps += [*(at for at in passed if not was_replaced or at in made), place]
-            position, was_replaced = place + 1, False
+            others.append(each.move)
+        if (place is None and each is not kept[-1]) or (place is not None and place < position):
+            continue
+        end = len(plan) if place is None else place
+        steps += range(position, _first_replaced(plan, position, end, others))
+        steps += [Step.of(slots.slotted_move(move, usable)) for move in others]
+        steps += [] if place is None else [place]
+        position, others = end + 1, []
     return steps
+
+
+def _first_replaced(plan: Sequence[Move], start: int, end: int, others: list[Move]) -> int:
+    """What was passed over as needless, such as a sign-in, stays for the day when it is needed."""
+    if not others:
+        return end
+    has_signed_in = any(map(is_secret, others))
+    while start < end and not has_signed_in and (further := after_needless(plan, start)) and further <= end:
+        start = further
+    return start

@@ -1,11 +1,11 @@
-"""A task's notes: values that code found on a page, each with its quote. A docstring is what a model is told."""
+"""A task's notes: values that code found, each with its quote. A docstring is what a model is told."""
 
 import asyncio
 from contextlib import suppress
 
 from deepthink.agent.browsing.extraction import Cut, Wanted
 from deepthink.agent.browsing.extraction.fields import extract_for
-from deepthink.agent.browsing.extraction.labels import words_of
+from deepthink.agent.browsing.extraction.labels import cost_of, words_of
 from deepthink.agent.browsing.extraction.locating import locate
 from deepthink.agent.browsing.sight import Page
 from deepthink.agent.browsing.task.errand import Errand
@@ -66,18 +66,26 @@ class Notebook:
     def _sources(self, current: Page | None, row: str, column: str) -> list[Page]:
         """The pages that were seen, those of the row's own site first. Two shops may ask the same price."""
         pages = [*filter(None, [current]), *reversed(self._on.sight.seen)]
-        pages = list({(page.url, page.text): page for page in reversed(pages)}.values())[::-1]
-        if own := [page for page in pages if site_of(page.url) in (row.casefold(), column.casefold())]:
-            pages = own
-        noted = {site_of(note.url) for note in self._on.record.notes if note.row.casefold() == row.casefold()}
+        notes = self._on.record.notes
+        own = {site_of(note.url) for note in notes if note.row.casefold() == row.casefold()}
+        rivals = {note.row: site_of(note.url) for note in notes if note.row.casefold() != row.casefold()}
 
-        def bearing(page: Page) -> tuple[bool, bool, bool, bool]:
-            words = set(words_of(f"{page.title} {site_of(page.url)}"))
-            names_column, names_row = (words.issuperset(words_of(name)) for name in (column, row))
+        def is_anothers(page: Page) -> bool:
+            if _names(page, row) or _names(page, column) or site_of(page.url) in own:
+                return False
+            is_remembered = page.url != self._on.sight.url and site_of(page.url) in rivals.values()
+            return is_remembered or any(_names(page, rival) for rival in rivals)
+
+        def bearing(page: Page) -> tuple[bool, ...]:
             # Only a whole page tells what is crossed out.
-            return names_column and names_row, names_row, site_of(page.url) in noted, bool(page.blocks)
+            return _names(page, column), _names(page, row), site_of(page.url) in own, bool(page.blocks)
 
-        return sorted(pages, key=bearing, reverse=True)
+        if named := [page for page in pages if site_of(page.url) in (row.casefold(), column.casefold())]:
+            pages = named
+        elif own or any(_names(page, row) for page in pages):
+            pages = [page for page in pages if not is_anothers(page)]
+        unique = {(page.url, page.text): page for page in pages}
+        return sorted(unique.values(), key=bearing, reverse=True)
 
     async def _keep(self, page: Page, row: str, cuts: dict[str, Cut]) -> None:
         for column, cut in cuts.items():
@@ -88,3 +96,8 @@ class Notebook:
 
 def _name(text: str) -> str:
     return one_line(text)[:_LONGEST_NAME]
+
+
+def _names(page: Page, name: str) -> bool:
+    """Whether a page's title or site has this name. "Price" in a title names nothing."""
+    return not cost_of(name) and set(words_of(f"{page.title} {site_of(page.url)}")).issuperset(words_of(name))
