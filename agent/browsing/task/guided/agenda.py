@@ -4,8 +4,9 @@ from itertools import pairwise
 
 from deepthink.agent.browsing.task.events import StepTaken
 from deepthink.agent.browsing.task.guided.attempt import Attempt
-from deepthink.agent.browsing.task.guided.clauses import SETTING_VERBS, Clause, clauses_of
+from deepthink.agent.browsing.task.guided.clauses import SETTING_VERBS, Clause
 from deepthink.agent.browsing.task.guided.filling import settings_of
+from deepthink.agent.browsing.task.guided.parsing import clauses_of
 from deepthink.agent.browsing.task.guided.screen import Item, Option, Screen
 from deepthink.agent.browsing.task.record import TaskRecord
 

@@ -1,6 +1,8 @@
 """Which element a clause wants pressed."""
 
+import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -8,10 +10,12 @@ from deepthink.agent.browsing.task.guided.attempt import Attempt
 from deepthink.agent.browsing.task.guided.clauses import Clause
 from deepthink.agent.browsing.task.guided.screen import Item, Option, Screen, share
 from deepthink.agent.browsing.task.guided.vocabulary import Token
+from deepthink.engine.evidence.words import numbers
 
 _GESTURES = {"hover": "hover", "double": "double_click", "right": "right_click"}
 _KEYS = {"enter": "Enter", "return": "Enter", "escape": "Escape", "esc": "Escape"}
 _PAGES = (".html", ".htm", ".php", ".aspx")
+_PRICE = re.compile(r"[$€£¥] ?\d[\d.,]*|\d[\d.,]* ?[$€£¥]")
 _FLOOR = 0.5
 
 
@@ -28,6 +32,8 @@ def targets(attempt: Attempt, screen: Screen) -> list[Option]:
         scored = [(1.0, item) for item in _counted(attempt, screen, alike)]
     elif not clause.content and not clause.deed:
         scored = [(1 - index / 100, item) for index, item in enumerate(_of_its_kind(clause, screen))]
+    if clause.has("cheapest") or clause.has("dearest"):
+        scored = _by_price(clause, [item for _, item in scored]) or scored
     options = [screen.option(_action(clause, item), item, score, finishes=True) for score, item in scored]
     if not options and clause.verb == "press" and (key := _KEYS.get(clause.tokens[-1].text.casefold())):
         options = [replace(screen.general("press", key, key=key), finishes=True)]
@@ -95,7 +101,7 @@ def _common_to(twins: list[Item], screen: Screen, token: Token, clause: Clause) 
 
 def _is_its_own_name(clause: Clause, token: Token) -> bool:
     """In "click Edit for Ada", Edit is the button's name and Ada is not."""
-    if clause.deed or token.start < clause.own:
+    if clause.verb in ("deed", "") or token.start < clause.own:
         return False
     own = [each for each in clause.content if each.start >= clause.own]
     quoted = [each for each in own if each.sort == "quoted"]
@@ -110,6 +116,8 @@ def _fit(attempt: Attempt, item: Item) -> float:
     score += 0.15 * share(wanted, meaning) + _FLOOR * bool(clause.deed)
     spelled = [clause.written(run) for run in clause.runs(clause.content)]
     score += 0.15 * (item.label in spelled) + 0.1 * (item.label.casefold() in map(str.casefold, spelled))
+    # With no verb that is known, the first word is likely one.
+    score += 0.2 * (clause.verb == "" and clause.tokens[0].key in meaning)
     if clause.controls:
         score += 0.1 if _is_a(item, clause.controls) else -0.1
     # Of a row and the button in it, the button is meant.
@@ -158,6 +166,16 @@ def _counted(attempt: Attempt, screen: Screen, named: list[Item]) -> list[Item]:
     return [
         places[place] for place in attempt.counted[clause.ordinal - 1 : clause.ordinal] if place in places
     ]
+
+
+def _by_price(clause: Clause, items: list[Item]) -> list[tuple[float, Item]]:
+    prices = {}
+    for item in items:
+        if shown := _PRICE.search(f"{item.label} {item.element.context}"):
+            with suppress(ValueError):
+                prices[item] = float(min(numbers(shown[0], clause.words.language), default=""))
+    ranked = sorted(prices, key=prices.__getitem__, reverse=clause.has("dearest"))
+    return [(1.0, item) for item in ranked[:1]]
 
 
 def _main_list(screen: Screen) -> list[Item]:

@@ -114,6 +114,10 @@ class Attempt:
         return [token for token in self.left if token not in self.clause.values]
 
     @property
+    def sought_names(self) -> list[list[Token]]:
+        return self.clause.runs([token for token in self.sought if token in self.clause.names])
+
+    @property
     def wanted(self) -> frozenset[str]:
         return self.clause.keys(self.sought) | ({self.clause.deed} - {""})
 
@@ -135,8 +139,13 @@ class Attempt:
         if item and done.step.ok and action == "click" and item.is_pressed:
             # Only among its likes does an element's context single something out.
             has_twins = sum(each.label == item.label for each in done.before.items) > 1
-            known = item.keys | item.around if has_twins or done.option.finishes else item.keys
+            known = (
+                item.keys | item.around
+                if has_twins or (done.option.finishes and self.clause.deed)
+                else item.keys
+            )
             known |= done.before.topic if done.option.finishes else frozenset()
+            known = frozenset() if done.option.finishes and self.clause.has("everything") else known
             self.placed.update(token for token in self.left if self.clause.keys([token]) <= known)
         if done.step.action == "back":
             self.placed.clear()

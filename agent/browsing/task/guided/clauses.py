@@ -1,18 +1,15 @@
-"""A goal cut into the things that it asks for, in order."""
+"""One thing that a goal asks for, and what its words are good for."""
 
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import dropwhile, groupby, takewhile
 
-from deepthink.agent.browsing.task.guided.vocabulary import LITERALS, Token, Vocabulary, vocabulary_for
-from deepthink.engine.evidence.words import openings
+from deepthink.agent.browsing.task.guided.vocabulary import LITERALS, Token, Vocabulary
 
 SETTING_VERBS = frozenset({"enter", "choose", "untick", "use"})
 
-_PERSONAL = frozenset({"name", "firstname", "lastname", "address", "city", "postcode", "phone", "password"})
-_ENDS = frozenset(".;!?")
-_ARROWS = frozenset(">→›»")
+PERSONAL = frozenset({"name", "firstname", "lastname", "address", "city", "postcode", "phone", "password"})
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,8 @@ class Clause:
         """What a deed will need for a form. Nothing is, where the deed is to delete."""
         if self.deed in ("", "delete"):
             return set()
-        fields = _PERSONAL | ({"username"} if self.deed in ("signin", "signup") else set())
+        fields = PERSONAL | ({"username"} if self.deed in ("signin", "signup") else set())
+        fields |= {"to"} if self.deed in ("send", "forward", "share") else set()
         found, is_open = set(), False
         for token in self.tokens:
             opens = token.key in fields or self.words.is_one_of("posing", token)
@@ -151,130 +149,6 @@ class Clause:
         if token.control:
             return self.is_name(token) and self.words.language != "de"
         return not token.verb or token.verb in ("deed", "search") or self.is_name(token)
-
-
-def clauses_of(text: str, language: str) -> list[Clause]:
-    words = vocabulary_for(text, language)
-    tokens = _with_sayings(words.goal_tokens(text), text, words)
-    pieces = [_clause(text, words, piece) for piece in _pieces(tokens, text, words)]
-    return [step for clause in _joined(pieces) for step in _along_a_path(clause)]
-
-
-def _with_sayings(tokens: list[Token], text: str, words: Vocabulary) -> list[Token]:
-    """What follows "saying" is a quotation, to the end of its sentence."""
-    for index, token in enumerate(tokens[:-1]):
-        if words.is_one_of("saying", token):
-            rest = [each for each in tokens[index + 1 :] if each.text != ":"]
-            label = replace(token, key="message", sort="word")
-            if not rest or rest[0].sort == "quoted":
-                return [*tokens[:index], label, *rest]
-            end = next((each.start for each in rest if _ends_a_sentence(text, each)), len(text))
-            said = Token(text[rest[0].start : end], "", "quoted", rest[0].start, end)
-            return [*tokens[:index], label, said, *(each for each in rest if each.start >= end)]
-    return tokens
-
-
-def _pieces(tokens: list[Token], text: str, words: Vocabulary) -> list[list[Token]]:
-    pieces: list[list[Token]] = [[]]
-    for index, token in enumerate(tokens):
-        joins = token.text == "," or words.is_one_of("joiners", token)
-        if _ends_a_sentence(text, token):
-            pieces[-1] += [token] if token.text == "?" else []
-            pieces.append([])
-        elif joins and _begins_a_clause(tokens[index + 1 :], text, words):
-            pieces.append([])
-        elif pieces[-1] or not (joins or token.sort == "mark"):
-            pieces[-1].append(token)
-    return [piece for piece in pieces if piece]
-
-
-def _begins_a_clause(rest: list[Token], text: str, words: Vocabulary) -> bool:
-    for token in rest:
-        if token.text[:1].isupper():
-            return False
-        if token.verb or words.is_one_of("excepting", token) or _asks(text[token.start :], words):
-            return (
-                bool(token.verb) or not words.is_one_of("excepting", token) or any(t.verb for t in rest[:2])
-            )
-        if not (words.is_one_of("joiners", token) or words.is_one_of("fillers", token)):
-            return False
-    return False
-
-
-def _clause(text: str, words: Vocabulary, tokens: list[Token]) -> Clause:
-    clause = Clause(text, words, tuple(tokens), "")
-    verbs = [token for token in tokens if token.verb and not clause.is_name(token)]
-    head = next((token for token in verbs if token.verb != "use"), next(iter(verbs), None))
-    opening = next((token for token in tokens if not words.is_one_of("fillers", token)), tokens[0])
-    if (
-        _asks(text[opening.start :], words)
-        or _asks(clause.text, words)
-        or (tokens[-1].text == "?" and not head)
-    ):
-        return replace(clause, verb="ask")
-    refuses = (words.is_one_of(listed, each) for listed in ("negations", "excepting") for each in tokens[:1])
-    if any(refuses) or (
-        head and words.is_one_of("negations", tokens[-1]) and len(tokens) < 5 and head.verb == "deed"
-    ):
-        return replace(clause, verb="never")
-    # In "my order number is 5", the article shows that "order" is no verb.
-    if head and head != tokens[0] and words.is_one_of("articles", tokens[tokens.index(head) - 1]):
-        head = None
-    return replace(clause, verb=head.verb, head=head) if head else clause
-
-
-def _joined(clauses: list[Clause]) -> list[Clause]:
-    """What only says where, or only gives facts, belongs to a neighbour."""
-    joined: list[Clause] = []
-    for clause in clauses:
-        last = joined[-1] if joined else None
-        if last and clause.verb != "never" and _leads_up(last, clause):
-            own = (
-                last.own
-                if last.verb in ("", "use") and clause.verb in SETTING_VERBS
-                else clause.tokens[0].start
-            )
-            joined[-1] = replace(clause, tokens=_both(last, clause), own=own)
-        elif last and clause.verb in ("", "use") and last.verb not in ("ask", "never"):
-            joined[-1] = replace(last, tokens=_both(last, clause), facts=last.facts or clause.tokens[0].start)
-        else:
-            joined.append(clause)
-    return joined
-
-
-def _leads_up(clause: Clause, following: Clause) -> bool:
-    only_looks = clause.verb == "find" or clause.tokens[-1].verb == "find"
-    if only_looks and following.verb == "enter":
-        return False
-    return only_looks or clause.verb in ("", "use")
-
-
-def _both(first: Clause, second: Clause) -> tuple[Token, ...]:
-    end = first.tokens[-1].end
-    return (*first.tokens, Token(",", ",", "mark", end, end), *second.tokens)
-
-
-def _along_a_path(clause: Clause) -> list[Clause]:
-    """ "File > Export > PDF" is three steps."""
-    grouped = groupby(clause.tokens, lambda token: token.sort == "mark" and token.text in _ARROWS)
-    parts = [tuple(part) for is_arrow, part in grouped if not is_arrow]
-    if len(parts) < 2 or clause.verb not in ("press", "open", "choose", ""):
-        return [clause]
-    steps = [replace(clause, tokens=part, verb="unfold") for part in parts[:-1]]
-    return [*steps, replace(clause, tokens=parts[-1], verb="press")]
-
-
-def _asks(text: str, words: Vocabulary) -> bool:
-    opening = openings(text)
-    return not words.listed("asking").isdisjoint(opening) and words.listed("excepting").isdisjoint(opening)
-
-
-def _ends_a_sentence(text: str, token: Token) -> bool:
-    if token.sort != "mark" or token.text not in _ENDS or text[token.end : token.end + 1].strip():
-        return False
-    # A short capitalised word before a full stop is more often a title or an initial.
-    is_abbreviation = re.search(r"\b(?:[A-Z]|Dr|Mrs?|Ms|St|Nr|No|Sra?)\.$", text[: token.end][-6:])
-    return not is_abbreviation or token.end == len(text)
 
 
 def _begins(text: str, token: Token) -> bool:

@@ -21,7 +21,7 @@ def drags(attempt: Attempt, screen: Screen) -> list[Option]:
 
 def _named(clause: Clause, run: list[Token], items: list[Item]) -> Item | None:
     wanted = clause.keys(run)
-    if wanted & {"top", "bottom", "up", "down"} or not run[0].text[0].isalpha():
+    if wanted & {"top", "bottom", "up", "down"} or run[0].sort == "number":
         return None
 
     def fit(item: Item) -> float:

@@ -9,8 +9,9 @@ from deepthink.agent.browsing.task.events import StepTaken, TakenOver
 from deepthink.agent.browsing.task.guided import answering, filling, seeking, sending, setbacks
 from deepthink.agent.browsing.task.guided.agenda import Agenda
 from deepthink.agent.browsing.task.guided.attempt import Attempt, Done
-from deepthink.agent.browsing.task.guided.clauses import SETTING_VERBS, clauses_of
+from deepthink.agent.browsing.task.guided.clauses import SETTING_VERBS
 from deepthink.agent.browsing.task.guided.comparing import Comparison, is_comparison
+from deepthink.agent.browsing.task.guided.parsing import clauses_of
 from deepthink.agent.browsing.task.guided.pursuit import Pursuit
 from deepthink.agent.browsing.task.guided.screen import Option, Screen
 from deepthink.agent.browsing.task.guided.vocabulary import vocabulary_for
@@ -109,6 +110,8 @@ class Guided:
         if attempt.clause.verb == "ask":
             return None if await self._answer(attempt) else []
         options = await Pursuit(self._on, self._agenda, attempt, screen).options()
+        if options == [] and attempt.clause.verb == "find" and not self._agenda.left[1:]:
+            return None if await self._answer(attempt) else []
         allowed = options and list(filter(self._agenda.allows, options))
         return None if options and not allowed and attempt.pressed else allowed
 

@@ -7,6 +7,7 @@ from deepthink.agent.browsing.task.guided.attempt import Attempt
 from deepthink.agent.browsing.task.guided.clauses import SETTING_VERBS
 from deepthink.agent.browsing.task.guided.dragging import drags
 from deepthink.agent.browsing.task.guided.screen import Item, Option, Screen, share
+from deepthink.agent.browsing.task.guided.seeking import scrolling
 from deepthink.agent.browsing.task.guided.vocabulary import LITERALS
 
 
@@ -56,13 +57,13 @@ class Pursuit:
     def _press(self) -> list[Option] | None:
         attempt, screen, clause = self._attempt, self._screen, self._attempt.clause
         if pressed := attempt.pressed:
-            return sending.follow_ups(attempt, screen, pressed) or None
+            return sending.follow_ups(attempt, screen, pressed) or self._further_targets()
         wanted = clause.keys(clause.content)
         is_here = clause.verb in ("open", "find") and wanted and wanted <= screen.topic and not clause.ordinal
         options = aiming.targets(attempt, screen)
         if is_here and (attempt.done or not any(each.item and wanted <= each.item.keys for each in options)):
             return None
-        if clause.verb == "open" and (not wanted and not clause.controls or self._names_the_start()):
+        if clause.verb == "open" and ((not wanted and not clause.controls) or self._names_the_start()):
             return None
         if not options and clause.verb == "open" and attempt.done and share(wanted, screen.topic) >= 0.5:
             return [] if attempt.names_left else None
@@ -71,6 +72,25 @@ class Pursuit:
         if not options and clause.verb == "find" and attempt.done and wanted <= screen.keys:
             return None
         return options
+
+    def _further_targets(self) -> list[Option] | None:
+        """The rest of "all of them", or the second of "A and B"."""
+        attempt, clause = self._attempt, self._attempt.clause
+        if attempt.filled or not (
+            clause.has("everything") or (clause.has("joiners") and attempt.sought_names)
+        ):
+            return None
+        options = list(filter(self._agenda.allows, aiming.targets(attempt, self._screen)))
+        first = next(each.option.item for each in attempt.done if each.option.finishes)
+        if clause.has("everything") and first:
+            is_all = clause.words.says("everything", first.label)
+            alike = [each for each in options if each.item and each.item.label == first.label]
+            return (
+                None
+                if is_all
+                else alike or attempt.untried(scrolling(attempt, self._screen, urgently=True)) or None
+            )
+        return options or ([] if attempt.sought_names else None)
 
     def _names_the_start(self) -> bool:
         """A site that the goal names was opened before the first turn."""
@@ -146,7 +166,7 @@ class Pursuit:
         attempt, screen, clause = self._attempt, self._screen, self._attempt.clause
         pressed = attempt.pressed
         if pressed and attempt.is_concluded:
-            return sending.follow_ups(attempt, screen, pressed) or None
+            return sending.follow_ups(attempt, screen, pressed) or self._further_targets()
         if clause.deed == "signin" and not attempt.done and any("signout" in i.meaning for i in screen.items):
             return None
         if sending.is_its_form(attempt, screen) and (options := self._fill()):
@@ -163,7 +183,7 @@ class Pursuit:
         if options := sending.follow_ups(attempt, screen, pressed):
             return options
         is_unfinished = attempt.literals_left or clause.deed == "buy" or attempt.goes_on_after(pressed.step)
-        return [] if is_unfinished else None
+        return [] if is_unfinished else self._further_targets()
 
     def _send(self, field: Item) -> list[Option] | None:
         attempt, screen, clause = self._attempt, self._screen, self._attempt.clause

@@ -9,6 +9,8 @@ from deepthink.agent.browsing.task.guided.screen import Item, Option, Screen, sh
 from deepthink.browser.outcome import PageError
 from deepthink.engine.evidence.ranking import Query
 
+Names = list[frozenset[str]]
+
 _MOST_LOOKS = 16
 _MOST_LINES = 400
 _LONGEST_LABEL = 100
@@ -22,9 +24,9 @@ async def ways_on(errand: Errand, attempt: Attempt, screen: Screen, *, may_leave
     if not screen.place.startswith("http"):
         return attempt.untried(_on_the_web(errand, attempt, screen))
     clause, wanted = attempt.clause, attempt.wanted
-    named = clause.keys([token for token in attempt.sought if token in clause.names])
-    options = [*_unfolding(screen, wanted, named), *_scrolling(attempt, screen, may_leave)]
-    options += await _further_down(errand, attempt, screen, named or wanted)
+    named = [clause.keys(run) for run in attempt.sought_names]
+    options = [*_unfolding(screen, wanted, named), *scrolling(attempt, screen, urgently=not may_leave)]
+    options += await _further_down(errand, attempt, screen, frozenset().union(*named) or wanted)
     if may_leave:
         options += [
             *_paging(screen, named),
@@ -45,7 +47,7 @@ def way_past(screen: Screen) -> list[Option]:
         for item in screen.pressable
         for key, score in worth.items()
         if key in item.meaning
-        and not (item.element.covered or item.is_grave or item.element.submits and key == "confirm")
+        and not (item.element.covered or item.is_grave or (item.element.submits and key == "confirm"))
     ]
     return [*options, screen.general("press", "Escape", 0.3, key="Escape")]
 
@@ -59,7 +61,7 @@ def _is_harmless(item: Item) -> bool:
     return bool(item.element.url) or not item.acts
 
 
-def _unfolding(screen: Screen, wanted: frozenset[str], named: frozenset[str]) -> list[Option]:
+def _unfolding(screen: Screen, wanted: frozenset[str], named: Names) -> list[Option]:
     options = []
     for index, item in enumerate(filter(_is_harmless, screen.items)):
         element = item.element
@@ -67,17 +69,17 @@ def _unfolding(screen: Screen, wanted: frozenset[str], named: frozenset[str]) ->
         is_folded |= element.expanded is None and any(
             key.startswith(("expand", "collaps")) for key in item.hints
         )
-        if ("more" in item.meaning or is_folded) and named and named <= item.around:
+        if ("more" in item.meaning or is_folded) and any(name <= item.around for name in named):
             options.append(screen.option("click", item, 0.95))
         elif is_folded:
             options.append(screen.option("click", item, 0.42 + 0.5 * share(item.keys, wanted) - index / 1000))
     return options
 
 
-def _scrolling(attempt: Attempt, screen: Screen, may_leave: bool) -> list[Option]:
+def scrolling(attempt: Attempt, screen: Screen, *, urgently: bool) -> list[Option]:
     if attempt.has_scrolled_enough:
         return []
-    is_counting = bool(attempt.counted) or not may_leave or attempt.clause.ordinal < 0
+    is_counting = bool(attempt.counted) or urgently or attempt.clause.ordinal < 0
     score = 0.9 if is_counting else 0.41
     if screen.view.below:
         return [screen.general("scroll", "Scroll down", score, direction="down")]
@@ -103,16 +105,16 @@ async def _further_down(
         ]
         scored = [(share(wanted, screen.words.keys(line)), -len(line), line) for line in lines]
         held, _, line = max(scored, default=(0, 0, ""))
-        subject = clause.subject(attempt.sought)
-        if held < 1 and subject and subject in page.text and subject not in screen.text:
-            held, line = 1, subject
+        for name in [*map(clause.written, attempt.sought_names), clause.subject(attempt.sought)]:
+            if held < 1 and name in page.text and name not in screen.text:
+                held, line = 1, name
         if held >= 0.5:
             option = screen.general("find", f"Scroll to “{line[:60]}”", 0.3 + 0.6 * held, text=line)
             return [replace(option, key=f"find {screen.place} {line}")]
     return []
 
 
-def _paging(screen: Screen, named: frozenset[str]) -> list[Option]:
+def _paging(screen: Screen, named: Names) -> list[Option]:
     options = []
     for item in screen.pressable:
         if "next" in item.meaning and len(item.keys) <= 2 and not (item.element.submits or item.is_grave):
@@ -141,10 +143,10 @@ def _retreat(errand: Errand, attempt: Attempt, screen: Screen) -> list[Option]:
     return [replace(option, key=f"{option.key} {len(moves)}")]
 
 
-def _by_words(screen: Screen, wanted: frozenset[str], named: frozenset[str]) -> list[Option]:
+def _by_words(screen: Screen, wanted: frozenset[str], named: Names) -> list[Option]:
     options = []
     for item in screen.items:
-        is_named = bool(named) and named <= item.keys
+        is_named = any(name <= item.keys for name in named)
         opens_a_row = is_named and item.is_pressed and not (item.is_grave or item.element.submits)
         if not (_is_harmless(item) or opens_a_row) or item.element.url == screen.view.url:
             continue

@@ -35,7 +35,7 @@ def senders(screen: Screen, field: Item, deed: str = "") -> list[Option]:
     for item in screen.pressable:
         element, is_own = item.element, deed in item.meaning
         is_elsewhere = None not in (element.form, field.element.form) and element.form != field.element.form
-        is_unasked = not is_own and (item.is_grave and item.keys != {"confirm"} or item.meaning & _RETREATING)
+        is_unasked = not is_own and ((item.is_grave and item.keys != {"confirm"}) or item.meaning & _RETREATING)
         if is_elsewhere or is_unasked or screen.leads_away(item):
             continue
         if score := 0.5 * is_own + 0.3 * element.submits + 0.3 * bool(item.meaning & SENDING):

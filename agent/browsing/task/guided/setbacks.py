@@ -57,6 +57,8 @@ def _complaint(latest: Done, screen: Screen) -> str | None:
 def is_blocked(screen: Screen) -> bool:
     """Whether most of the page is covered, or switched off while something else asks for attention."""
     elements = screen.view.elements
+    if any(not item.element.covered and item.is_field and item.element.value for item in screen.items):
+        return False
     return 2 * sum(each.covered or each.disabled for each in elements) >= len(elements) > 0
 
 

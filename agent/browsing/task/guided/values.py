@@ -1,8 +1,9 @@
 """Which words of a clause go into which field."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, takewhile
+from itertools import groupby, takewhile, zip_longest
 
 from deepthink.agent.browsing.task.guided.clauses import Clause
 from deepthink.agent.browsing.task.guided.screen import Item, Screen, share
@@ -89,31 +90,38 @@ def _after(clause: Clause, label: list[Token], labels: frozenset[str]) -> list[T
     if not rest or rest[0].sort in LITERALS:
         return rest[:1]
     value: list[Token] = []
-    for index, token in enumerate(rest):
-        is_attached = bool(value) and " " not in clause.source[value[-1].end : token.start]
-        if token.sort == "mark":
-            is_last = not clause.source[token.end : token.end + 1].strip()
-            ends = not is_attached or (is_last and token.text in ",;")
-        elif is_attached:
+    for token, following in zip_longest(rest, rest[1:]):
+        # "Mill Street" ends an address, while "Street 5" begins one.
+        names_a_field = token.key in labels and not (clause.is_name(token) and _is_a_pause(following))
+        if _is_attached(clause, token, value):
             ends = False
-        elif token.key in labels and (
-            not clause.is_name(token)
-            or index + 1 < len(rest)
-            and rest[index + 1].sort not in ("mark", "stop")
-        ):
+        elif token.sort in LITERALS or token.sort == "mark" or names_a_field:
             ends = True
         elif is_announced and clause.verb == "enter":
-            ends = clause.words.is_one_of("joiners", token) or (
-                bool(value) and clause.words.is_one_of("into", token)
+            ends = any(clause.words.is_one_of(listed, token) for listed in ("joiners", "into")) and bool(
+                value
             )
         else:
             ends = token not in clause.content and not clause.is_name(token)
-        if ends or (value and token.sort in LITERALS):
+        if ends:
             break
         value.append(token)
     # "From" and "to" are everywhere, so only a name counts after them.
     is_vague = label[-1].sort == "stop" and not set(value) & set(clause.names)
     return [] if is_vague else value
+
+
+def _is_attached(clause: Clause, token: Token, value: list[Token]) -> bool:
+    """Whether it is a part of one written word, such as "a.byrne", or the "&" of a name."""
+    goes_on = bool(re.match(r"[.\-_]?\w", clause.source[token.end :]))
+    follows = bool(value) and " " not in clause.source[value[-1].end : token.start]
+    if token.sort != "mark":
+        return follows or goes_on
+    return (follows and (goes_on or token.text not in ",;")) or (bool(value) and token.text == "&")
+
+
+def _is_a_pause(token: Token | None) -> bool:
+    return token is None or token.sort == "stop" or token.text == ","
 
 
 def _connects(clause: Clause, token: Token) -> bool:
@@ -177,7 +185,9 @@ def _by_form(clause: Clause, item: Item) -> Iterator[_Match]:
         if ahead and clause.words.is_one_of("introducing", ahead[-1]) and _suits(run, item):
             is_told = run[0] in clause.names or clause.deed == "signin"
             if is_told and run[0].sort in ("word", "quoted"):
-                yield _Match(0.55, item, run, [])
+                yield _Match(
+                    0.55 + 0.03 * (clause.deed == "signin" and "name" not in item.keys), item, run, []
+                )
 
 
 def _shares(first: _Match, second: _Match) -> bool:

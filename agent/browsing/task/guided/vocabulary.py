@@ -42,7 +42,17 @@ class Vocabulary:
         self._controls = _classes(grammar, "controls")
         self._synonyms = _classes("en", "synonyms") | _classes(grammar, "synonyms")
         self._ordinals = {word: int(n) for word, n in (each.split("=") for each in self.listed("ordinals"))}
-        small = ("stop", "fillers", "joiners", "negations", "excepting", "everything", "saying")
+        small = (
+            "stop",
+            "fillers",
+            "joiners",
+            "negations",
+            "excepting",
+            "everything",
+            "saying",
+            "cheapest",
+            "dearest",
+        )
         self._small = frozenset().union(*map(self.listed, small))
         self._phrases = {*self._verbs, *self._controls, *self._synonyms, *self._small}
         self.months = [month.casefold() for month in phrases(grammar)["months"]]
