@@ -4,8 +4,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from deepthink.agent.browsing.explore.record import KIND, Record
-from deepthink.agent.journal.writing import write_entry
+from deepthink.agent.browsing.explore import KIND
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import StorageError
 from deepthink.engine.runs.runs import LIVE
@@ -32,6 +31,10 @@ async def write_missing_entries(engine: Deepthink) -> None:
 
 
 async def _write_up(engine: Deepthink, id: str) -> None:
+    # Imported here, since few starts need them and every start would wait for them.
+    from deepthink.agent.browsing.explore.record import Record
+    from deepthink.agent.journal.writing import write_entry
+
     async with engine.runs.adopted(id) as run:
         if run is not None:
             if run.status in LIVE:

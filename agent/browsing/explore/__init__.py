@@ -1,1 +1,3 @@
 """Exploring: reading freely, read-only, for a journal entry."""
+
+KIND = "explore"

@@ -4,11 +4,12 @@ import asyncio
 import secrets
 from contextlib import AsyncExitStack, suppress
 
+from deepthink.agent.browsing.explore import KIND
 from deepthink.agent.browsing.explore.events import Began, Ended, Reason, Remarked, Wondered
 from deepthink.agent.browsing.explore.expedition import Expedition
 from deepthink.agent.browsing.explore.leads import subject_of
 from deepthink.agent.browsing.explore.options import ExploreOptions
-from deepthink.agent.browsing.explore.record import KIND, SHORT_RUN, Record
+from deepthink.agent.browsing.explore.record import SHORT_RUN, Record
 from deepthink.agent.browsing.explore.result import ExploreResult
 from deepthink.agent.browsing.explore.turns import Exploring
 from deepthink.agent.browsing.outing import USUAL_VIEW, Outing, ViewSize, end

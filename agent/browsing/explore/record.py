@@ -11,7 +11,6 @@ from deepthink.agent.browsing.explore.events import Discovered, Focused, Mood, P
 from deepthink.engine.runs.budget import Usage
 from deepthink.engine.runs.events import Event, Kind, ModelCalled, Notice, Status, StatusChanged
 
-KIND = "explore"
 # A run of more steps than this is a long one: it writes chapters, and waits out a lost network.
 SHORT_RUN = 40
 
