@@ -34,8 +34,9 @@ class Screencast:
             with suppress(PageError):
                 await previous.channel.send("Page.stopScreencast", 1)
         self._expect_frame(surface)
+        # At a scale such as 1.5 Chromium may round up, and shrinking by that one pixel would blur the frame.
         await surface.channel.send(
-            "Page.startScreencast", format="jpeg", quality=80, maxWidth=width, maxHeight=height
+            "Page.startScreencast", format="jpeg", quality=80, maxWidth=width + 1, maxHeight=height + 1
         )
 
     def _received(self, surface: Surface, event: Message) -> None:

@@ -101,6 +101,8 @@ class Takeover:
 
     def press(self, x: float, y: float, button: str = "left", clicks: int = 1) -> None:
         if button in BUTTONS:
+            # A touch screen presses with no move before it, and some controls wait for one.
+            self.move(x, y)
             self._add_for_page(_Input(partial(self._before_commit, Point(x, y))))
             self._add_for_page(_Input(lambda: self._devices.press(Point(x, y), button, clicks)))
 

@@ -1,7 +1,7 @@
 // What a picture of the page lacks while the user has the browser: pickers, the cursor, the caret and the clipboard.
 
 const MOST_OPTIONS = 5000;
-const TEXT_FIELD = "textarea, input:not([type=button], [type=submit], [type=reset], [type=image], [type=checkbox], [type=radio], [type=range], [type=color], [type=file])";
+const TEXT_FIELD = "textarea, input:not([type=button], [type=submit], [type=reset], [type=image], [type=checkbox], [type=radio], [type=range], [type=color], [type=file], [type*=date], [type=time], [type=month], [type=week])";
 
 // A field stays secret after “Show password” has made it a plain one.
 const secretKeys = new WeakMap();

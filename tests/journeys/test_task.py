@@ -20,7 +20,8 @@ SHOP = """<!doctype html><title>Shop</title><form method=post action=/order>
 <label>Item <input name=item></label> <button>Order</button></form>"""
 DOOR = """<!doctype html><title>Door</title><body style="margin: 0">
 <input type=password aria-label=Password style="width: 200px; height: 40px"
- onchange="document.body.innerHTML = `<p>Welcome. Your password is ${this.value}.</p>`; document.title = 'Inside'">"""
+ onchange="document.body.innerHTML = `<p>Welcome. Your password is ${this.value}.</p>`
+           document.title = 'Inside'">"""
 ORDERING = ([typing("Item", "<b>kettle"), tasks.click("Order")], done("The order is placed."))
 
 

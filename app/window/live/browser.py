@@ -145,6 +145,9 @@ class BrowserView(QWidget):
             row(self.back, self.forward, 6, self.address, gap=0, margins=(6, 6, 12, 6)), "toolbar"
         )
         self.page.setLayout(centred(column(None, self.working, None), 380))
+        # Its frame lies over the page, and would swallow each move of the mouse.
+        if over := self.working.parentWidget():
+            over.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         layout = column(strip, toolbar, self.page, gap=0)
         layout.setStretch(2, 1)
         self.setLayout(layout)

@@ -19,7 +19,7 @@ from deepthink.browser.live import Picker
 
 _VALUE = Qt.ItemDataRole.UserRole
 _ISO = Qt.DateFormat.ISODate
-_MOST_ROWS = 12
+_MOST_ROWS, _ROW_HEIGHT = 12, 26
 _EDGE = 4
 
 
@@ -97,6 +97,7 @@ class Options(Popover):
     def _add(self, text: str, value: str | None) -> QListWidgetItem:
         item = QListWidgetItem(text, self.list)
         item.setData(_VALUE, value)
+        item.setSizeHint(QSize(0, _ROW_HEIGHT))
         if value is None:
             item.setFlags(Qt.ItemFlag.NoItemFlags)
         return item
@@ -109,7 +110,7 @@ class Options(Popover):
         texts = (self.list.item(index).text() for index in range(self.list.count()))
         width = self.list.fontMetrics().horizontalAdvance(max(texts, key=len, default="")) + 56
         rows = max(1, min(self.list.count(), _MOST_ROWS))
-        return QSize(max(field.width(), min(width, 480)), rows * max(20, self.list.sizeHintForRow(0)) + 10)
+        return QSize(max(field.width(), min(width, 480)), rows * _ROW_HEIGHT + 10)
 
 
 class Moment(Popover):

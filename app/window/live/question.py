@@ -19,7 +19,7 @@ class QuestionCard(Popover):
         is_leaving = question.kind == "beforeunload"
         self.message = Words(" ".join(question.message.split()))
         self.reply = field("Your reply to the page")
-        self.reply.setText(question.suggestion)
+        self.reply.setText(question.default)
         self.reply.selectAll()
         self.yes = button("Leave" if is_leaving else "OK", lambda: self._answer(True), "primary")
         self.no = button("Stay" if is_leaving else "Cancel", lambda: self._answer(False))

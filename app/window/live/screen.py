@@ -85,7 +85,7 @@ class Screen(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(tokens().card))
             if not self.blank and not self.image.isNull():
-                if self.image.width() == self._pixels.width():
+                if _fits(self.image.width(), self._pixels.width()):
                     painter.drawImage(0, 0, self.image)
                 else:
                     height = self.image.height() * self.width() / self.image.width()
@@ -107,8 +107,9 @@ class Screen(QWidget):
     async def _decode(self) -> None:
         while jpeg := self._newest:
             self._newest = None
-            image = await asyncio.to_thread(_decoded, jpeg, self._pixels.width(), self.devicePixelRatioF())
+            image = await asyncio.to_thread(_Frame(jpeg, self._pixels.width()).read)
             if not image.isNull():
+                image.setDevicePixelRatio(self.devicePixelRatioF())
                 self.image = image
                 self.update()
 
@@ -151,14 +152,26 @@ class Screen(QWidget):
             painter.drawLine(QLineF(0, 0.5, self.width(), 0.5))
 
 
-def _decoded(jpeg: bytes, width: int, ratio: float) -> QImage:
-    buffer = QBuffer()
-    buffer.setData(QByteArray(jpeg))
-    # Unlike `QImage.fromData`, a reader lets other threads run Python meanwhile.
-    reader = QImageReader(buffer, b"jpeg")
-    size = reader.size()
-    if size.isValid() and size.width() != width:
-        reader.setScaledSize(QSize(width, max(1, round(size.height() * width / size.width()))))
-    image = reader.read()
-    image.setDevicePixelRatio(ratio)
-    return image
+def _fits(width: int, room: int) -> bool:
+    """At a scale such as 1.5, Qt and Chromium may round differently, and stretching would blur the text."""
+    return abs(width - room) <= 1
+
+
+class _Frame:
+    """Made on the GUI thread, and read on another. Unlike `QImage.fromData`, that lets Python run meanwhile.
+
+    A reader's first call holds Qt's lock on image formats while its buffer waits for Python's lock. On
+    another thread, that deadlocks with any widget that loads an icon.
+    """
+
+    def __init__(self, jpeg: bytes, width: int) -> None:
+        self._buffer = QBuffer()
+        self._buffer.setData(QByteArray(jpeg))
+        self._reader = QImageReader(self._buffer, b"jpeg")
+        size = self._reader.size()
+        self._is_valid = size.isValid()
+        if self._is_valid and not _fits(size.width(), width):
+            self._reader.setScaledSize(QSize(width, max(1, round(size.height() * width / size.width()))))
+
+    def read(self) -> QImage:
+        return self._reader.read() if self._is_valid else QImage()

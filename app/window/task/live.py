@@ -58,7 +58,7 @@ class TaskLive(Watched):
         side.answered.connect(lambda id, answer: tasks.start(self._answer(id, answer)))
         side.sign_in_asked.connect(self._sign_in)
         real_window.changed.connect(self._follow_real_window)
-        real_window.left.connect(self._go_on)
+        real_window.ended.connect(self._go_on)
 
     @property
     def again(self) -> Wish:
@@ -112,14 +112,14 @@ class TaskLive(Watched):
             self._goes_on = bool(self.result and self.result.status != "done")
             self._real_window.open(profile, url or None, "The task then goes on." * self._goes_on)
 
-    def _go_on(self) -> None:
-        if self._goes_on:
+    def _go_on(self, was_closed: bool) -> None:
+        goes_on, self._goes_on = self._goes_on and was_closed, False
+        if goes_on:
             self._real_window.dismiss()
             self.asked.emit(self.again)
 
     def _follow_real_window(self) -> None:
         self.side.sign_in.setEnabled(not self._real_window.is_open)
-        self._goes_on &= not self._real_window.has_failed
 
     def _show_run(self) -> None:
         assert self.task is not None
@@ -129,7 +129,9 @@ class TaskLive(Watched):
         is_busy = not (self.is_over or self._is_paused or call)
         self.side.log.doing.say(f"{self._doing}…" if is_busy else "")
         has_profile = bool(record.began and record.options.browser_profile)
-        self.side.sign_in.setVisible(has_profile and bool(self.is_over or self._is_paused or record.question))
+        self.side.sign_in.setVisible(
+            has_profile and bool(self.is_over or self._is_paused or self.side.question.text)
+        )
         self.halt.setEnabled(is_live)
         self.resume.setVisible(bool(self.is_over and self.result and self.result.status != "done"))
         self.save.setVisible(bool(self.is_over and self.result and self.result.confirmed))

@@ -19,8 +19,8 @@ class RealWindow(QObject):
     """One at a time. `state` says how it stands, also after it has closed."""
 
     changed = Signal()
-    # The user has closed it, as opposed to its failing or being cancelled.
-    left = Signal()
+    # With whether the user closed it, as opposed to its failing or being cancelled.
+    ended = Signal(bool)
 
     def __init__(self, engine: Deepthink, tasks: Tasks) -> None:
         super().__init__()
@@ -60,8 +60,7 @@ class RealWindow(QObject):
         finally:
             self.is_open = False
             self._say(said)
-        if not self.has_failed:
-            self.left.emit()
+            self.ended.emit(bool(said) and not self.has_failed)
 
     def _say(self, state: str) -> None:
         self.state = state

@@ -14,7 +14,7 @@ from deepthink.app.window.widgets.basics import button, column, field, frame, la
 from deepthink.app.window.widgets.words import Words
 from deepthink.engine.evidence.observations import Observation
 from deepthink.engine.runs.approvals import Approval, ApprovalAnswered
-from deepthink.engine.runs.events import Notice, Payload
+from deepthink.engine.runs.events import Payload
 
 # The run's events have them all; here each one more makes every resize slower.
 _MOST_LINES = 150
@@ -74,6 +74,7 @@ class Side(QFrame):
             column(label("A question for you", "doubted"), self.question, margins=12), "asking"
         )
         self._taken = 0
+        self._reply: list[Words] = []
         self.steer.setMaxLength(500)
         self.steer.returnPressed.connect(self._send)
         self.sign_in.setToolTip("For a sign-in that needs an ordinary browser")
@@ -87,7 +88,7 @@ class Side(QFrame):
 
     def follow(self, record: TaskRecord, *, is_live: bool) -> None:
         for payload in record.history[self._taken :][-_MOST_LINES:]:
-            self.log.add(_told(payload), payload.number if isinstance(payload, events.StepTaken) else None)
+            self._take(payload)
         self._taken = len(record.history)
         self._show_approval(next(iter(record.approvals), None) if is_live else None)
         question = record.question if is_live else None
@@ -95,6 +96,13 @@ class Side(QFrame):
         self.asking.setVisible(bool(question))
         self.steer.setPlaceholderText("Your reply" if question else _STEER)
         self.steer.setVisible(is_live)
+
+    def _take(self, payload: Payload) -> None:
+        if isinstance(payload, events.StepTaken):
+            self.log.add([*_told(payload), *self._reply], payload.number)
+            self._reply = []
+        else:
+            self.log.add(_told(payload))
 
     def _show_approval(self, approval: Approval | None) -> None:
         if approval == (self.card and self.card.approval):
@@ -123,25 +131,24 @@ class Side(QFrame):
     def _send(self) -> None:
         if text := self.steer.text().strip():
             self.steer.clear()
-            self.log.add([_words(f"You: {text}", "accent")])
+            said = [_words(f"You: {text}", "accent")]
+            if self.question.text:
+                # It belongs under the step that asked, which ends only now.
+                self._reply += said
+            else:
+                self.log.add(said)
             self.steered.emit(text)
 
 
 def _told(payload: Payload) -> list[Words]:
     match payload:
         case events.StepTaken():
-            # After its first line, a step's text may be the page that it read.
-            text = payload.text.partition("\n")[0]
-            has_failed = not payload.ok or any(not each.ok and each.text in text for each in payload.observed)
-            first = _words(text if payload.ok else f"Failed: {text}", "error" if has_failed else "text")
-            return [first, *_observed(each for each in payload.observed if each.text not in text)]
+            return _step(payload)
         case events.Noticed():
             return _observed(payload.observed)
         case ApprovalAnswered():
             verb, tone = ("Approved", "success") if payload.approved else ("Denied", "warning")
             return [_words(f"{verb} {_APPROVERS[payload.by]}: {payload.approval.action}", tone, CAPTION)]
-        case Notice():
-            return [_words(payload.text, "warning", CAPTION)]
         case events.TakenOver() | events.Resumed():
             return [
                 _words(
@@ -149,6 +156,22 @@ def _told(payload: Payload) -> list[Words]:
                 )
             ]
     return []
+
+
+def _step(step: events.StepTaken) -> list[Words]:
+    """What was done, and under it what was observed, which its text also tells."""
+    # After its first line, the text may be the page that was read.
+    text, observed = step.text.partition("\n")[0], list(step.observed)
+    for each in observed:
+        text = text.replace(each.text, "", 1)
+    text, is_fine = " ".join(text.split()), step.ok
+    if not text and observed:
+        first = observed.pop(0)
+        text, is_fine = first.text, step.ok and first.ok
+    return [
+        _words(text if is_fine else f"Failed: {text}", "text" if is_fine else "error"),
+        *_observed(observed),
+    ]
 
 
 def _observed(observed: Iterable[Observation]) -> list[Words]:

@@ -3,8 +3,8 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PySide6.QtCore import QDate, QPoint, Qt, QTime
-from PySide6.QtGui import QColor, QInputMethodEvent
+from PySide6.QtCore import QDate, QEvent, QPoint, QPointF, Qt, QTime
+from PySide6.QtGui import QColor, QInputMethodEvent, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -22,7 +22,8 @@ pytestmark = pytest.mark.qt_log_ignore("propagateSizeHints", extend=True)
 
 STYLE = """<!doctype html><meta charset=utf-8><style>
 body { margin: 0 } body > * { display: block; box-sizing: border-box; width: 200px; height: 30px; margin: 0 }
-</style><script>changes = []; addEventListener("change", (event) => changes.push(event.target.value))</script>"""
+</style><script>changes = []
+addEventListener("change", (event) => changes.push(event.target.value))</script>"""
 FRAME = '<body style="margin: 0"><iframe src="{}" style="margin: 60px 100px; border: 0" height=300></iframe>'
 
 
@@ -37,6 +38,13 @@ class Hands:
 
     def click(self, row, x=188):
         QTest.mouseClick(self.page, Qt.MouseButton.LeftButton, pos=self.place(row, x))
+
+    def move(self, row, x):
+        place, none = self.place(row, x), Qt.MouseButton.NoButton
+        assert self.page.childAt(place) is None
+        where = QPointF(place), QPointF(self.page.mapToGlobal(place))
+        event = QMouseEvent(QEvent.Type.MouseMove, *where, none, none, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(self.page, event)
 
     def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
         target = QApplication.focusWidget()
@@ -184,16 +192,16 @@ async def test_copy_cut_and_compose(take_over, framed):
 
 
 async def test_the_cursor_follows_the_page(take_over):
-    hands = await take_over("<a href=/thanks>Link</a><p>Some words</p>", framed=True)
+    hands = await take_over(
+        "<a href=/thanks>Link</a><p style='line-height: 30px'>Some words</p>", framed=True
+    )
     shapes = Qt.CursorShape
     for row, x, shape in (
         (0, 20, shapes.PointingHandCursor),
         (1, 20, shapes.IBeamCursor),
         (1, 188, shapes.ArrowCursor),
     ):
-        QTest.mouseMove(
-            hands.page.window().windowHandle(), hands.page.mapTo(hands.page.window(), hands.place(row, x))
-        )
+        hands.move(row, x)
         await until(lambda shape=shape: hands.page.cursor().shape() == shape)
 
 
