@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import yaml
 
+from deepthink.agent.browsing.explore import KIND
 from deepthink.agent.browsing.explore.events import Discovered
-from deepthink.agent.browsing.explore.record import KIND, SHORT_RUN, Record
+from deepthink.agent.browsing.explore.record import SHORT_RUN, Record
 from deepthink.agent.browsing.explore.site_names import short_titles
 from deepthink.agent.journal.account import Account, best_of, cited
 from deepthink.agent.journal.entry import FORMAT

@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from deepthink.agent.browsing.explore import KIND
 from deepthink.agent.browsing.explore.events import Began, Discovered, PageRead, Wondered
-from deepthink.agent.browsing.explore.record import KIND, Record
+from deepthink.agent.browsing.explore.record import Record
 from deepthink.agent.journal.entry import read_entry
 from deepthink.agent.journal.journal import Journal
 from deepthink.agent.journal.markup import escape, unescape
