@@ -103,9 +103,9 @@ class _Search:
         if not self._words:
             return None
         offers = list(self._amounts(money=True)) if self._cost or self._type == "money" else []
-        if not offers and self._type in ("number", "money"):
+        if not offers and (self._cost or self._type in ("number", "money")):
             offers = list(self._amounts(money=False))
-        elif not offers:
+        if not offers and self._type in ("text", "date"):
             offers = list(self._texts())
         own = self._subject.choose(
             [(offer.line, offer.named) for offer in offers], is_shared=self._cost in EXTRAS
@@ -142,11 +142,8 @@ class _Search:
             outer = list(self._outer_labels(index))
             cost = cost or next(filter(None, (cost_of(label) for label, _ in outer)), None)
             labels += outer
-        is_bare = (
-            len(words_of(mention.before)) <= 2 * _LONGEST_LABEL_WORDS and ":" not in text[: amount.start]
-        )
         if money and self._cost:
-            rank = self._rank_as_cost(cost, [label for label, _ in labels], is_bare and bool(amount.currency))
+            rank = self._rank_as_cost(cost, [label for label, _ in labels], self._is_bare(index, mention))
         elif cost == "old" and self._cost != "old" and money:
             rank = None
         else:
@@ -160,6 +157,15 @@ class _Search:
         lead = next((at for label, at in labels if at is not None and self._is_label(label)), None)
         named = text[: self._layout.amounts(index)[0].start] if self._layout.amounts(index) else ""
         return _Offer(index, amount.start, amount.end, amount.value, rank, lead, named)
+
+    def _is_bare(self, index: int, mention: Mention) -> bool:
+        """Whether an amount stands by itself, or by the item's name: "Only $20", not "Gift wrap for $3"."""
+        words = [
+            *words_of(mention.before),
+            *([] if says(mention.after, "included") else words_of(mention.after)),
+        ]
+        is_alone = set(words) <= listed("preferred") | listed("filler")
+        return bool(mention.amount.currency) and (is_alone or index in self._subject.lines)
 
     def _is_label(self, text: str) -> bool:
         return bool(cost_of(text) or self._rank(text))

@@ -111,8 +111,8 @@ def _alike() -> list[tuple[str, str]]:
 def _by_context(mark: Landmark, element: Element, around: Sequence[Element], form: int | None) -> Fit:
     """The best that a match can be, given the row or card that the element stands in."""
     # The labels of a form or a toolbar tell nothing about which row this is.
-    controls = [each for each in around if each.role in (*FIELDS, "button")]
-    labels = {word for each in (mark, element, *controls) for word in words_of(each.name)}
+    controls = [each.name for each in around if each.role in (*FIELDS, "button")]
+    labels = set(words_of(" ".join([mark.name, element.name, *controls])))
     old, new = _telling(mark.context, element.context, labels)
     if mark.context.startswith(ELLIPSIS):
         wanted = words_of(mark.context)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from deepthink.agent.browsing.extraction.amounts import amounts_in
+from deepthink.agent.browsing.extraction.fields import date_in
 from deepthink.agent.browsing.extraction.labels import words_of
 from deepthink.agent.browsing.extraction.places import Place, place_of
 from deepthink.agent.browsing.routines.moves import (
@@ -24,6 +25,7 @@ from deepthink.engine.evidence.archive import Archive, Span
 from deepthink.engine.evidence.words import terms
 
 _CONTEXT_CHARACTERS = 2000
+_WORD = re.compile(r"\w+")
 _SECRET = re.compile(r"<secret:[^<>]*>")
 
 
@@ -154,24 +156,26 @@ def _answer_in(quote: str, answer: str, goal: str, language: str) -> tuple[int, 
     bare = answer.strip(" .")
     if bare and len(bare) < len(quote.strip(" .")) and (start := quote.find(bare)) >= 0:
         return start, start + len(bare)
-    news = set(terms(answer, language)) - set(terms(goal, language))
-    words = [word for word in re.finditer(r"\w+", quote) if not news.isdisjoint(terms(word[0], language))]
+    if figure := _figure_in(quote, answer, goal, language):
+        return figure
     # A label is not a part of its value.
     label = re.match(r"[^:\n]{1,60}(?:: |\n)", quote)
-    words = [word for word in words if word.start() >= (label.end() if label else 0)] or words
-    said = {each.value for each in amounts_in(answer, language)} - {
-        e.value for e in amounts_in(goal, language)
-    }
-    figures = [each for each in amounts_in(quote, language) if each.value in said]
-    if (
-        len(figures) == 1
-        and not re.match(r"[\w:/-]\w", quote[figures[0].end :])
-        and (figures[0].start == 0 or not re.match(r"[\w:/-]", quote[figures[0].start - 1]))
-    ):
-        return figures[0].start, figures[0].end
-    last_line = quote.rfind("\n", 0, words[-1].start() if words else len(quote)) + 1
-    words = [word for word in words if word.start() >= last_line]
-    return (words[0].start(), words[-1].end()) if words else (last_line, len(quote))
+    first = max(label.end() if label else 0, quote.rfind("\n") + 1)
+    news = set(terms(answer, language)) - set(terms(goal, language))
+    words = [word for word in _WORD.finditer(quote, first) if not news.isdisjoint(terms(word[0], language))]
+    return (words[0].start(), words[-1].end()) if words else (first, len(quote))
+
+
+def _figure_in(quote: str, answer: str, goal: str, language: str) -> tuple[int, int] | None:
+    """The one date or amount that the answer repeats, unless it is a piece of a code or a time."""
+    if (date := date_in(quote)) and date[0] in answer:
+        return date.span()
+    said, given = ({each.value for each in amounts_in(text, language)} for text in (answer, goal))
+    spans = [(each.start, each.end) for each in amounts_in(quote, language) if each.value in said - given]
+    if len(spans) != 1:
+        return None
+    before, after = quote[: spans[0][0]], quote[spans[0][1] :]
+    return None if re.search(r"[\w:/-]$", before) or re.match(r"[:/-]?\w", after) else spans[0]
 
 
 async def _place(span: Span, start: int, end: int, archive: Archive, language: str) -> Place:

@@ -117,8 +117,9 @@ def write_routine(path: Path, routine: Routine) -> None:
     document.update(
         {"format": FORMAT, **routine.model_dump(exclude={"name", "steps"}, exclude_defaults=True)}
     )
-    document["steps"] = steps = tomlkit.aot()
+    steps = tomlkit.aot()
     steps.extend(map(_table, routine.steps))
+    document["steps"] = steps
     write_atomically(path, tomlkit.dumps(document))
 
 
@@ -127,7 +128,7 @@ def replace_steps(path: Path, was: Routine, steps: list[int | Step]) -> bool:
     document = _document(path)
     if _checked(document, path) != was:
         return False
-    old, new = list(document["steps"]), tomlkit.aot()  # type: ignore[arg-type]
+    old, new = list(document["steps"]), tomlkit.aot()
     for step in steps:
         kept = old[step] if isinstance(step, int) else None
         new.append(
@@ -142,7 +143,6 @@ def _table(step: Step) -> Table:
     table, values = tomlkit.table(), step.model_dump(exclude_defaults=True)
     for key in sorted(values, key=lambda key: key == "page"):
         table[key] = _inline(values[key])
-    table.add(tomlkit.nl())
     return table
 
 
