@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from urllib.parse import urljoin
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
@@ -110,7 +111,9 @@ class TaskLive(Watched):
         assert self.task is not None
         if profile := self.task.record.options.browser_profile:
             self._goes_on = bool(self.result and self.result.status != "done")
-            self._real_window.open(profile, url or None, "The task then goes on." * self._goes_on)
+            # The page on which a task finished may do something again when it is opened.
+            page = url if self._goes_on or not url else urljoin(url, "/")
+            self._real_window.open(profile, page or None, "The task then goes on." * self._goes_on)
 
     def _go_on(self, was_closed: bool) -> None:
         goes_on, self._goes_on = self._goes_on and was_closed, False

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QWidget
 
 from deepthink.agent.browsing.routines.routine import Routine
 from deepthink.agent.browsing.routines.routines import Routines
@@ -71,11 +71,12 @@ class RoutineCard(QFrame):
         self._routine = routine
         self._ask = ask
         self.run.setAccessibleName(f"Run {routine.name}")
-        parameters = QFormLayout()
-        for name, edit in self.values.items():
+        parameters = QGridLayout()
+        for line, (name, edit) in enumerate(self.values.items()):
             edit.setText(routine.parameters[name])
             edit.returnPressed.connect(self._run)
-            parameters.addRow(label(name, "caption"), edit)
+            parameters.addWidget(label(name, "caption"), line, 0)
+            parameters.addWidget(edit, line, 1)
         layout = column(shelf_line(routine.name, routine.goal, remove, self.run), parameters, margins=12)
         styled(self, "card").setLayout(layout)
 

@@ -95,6 +95,9 @@ class Side(QFrame):
         self.question.say(question or "")
         self.asking.setVisible(bool(question))
         self.steer.setPlaceholderText("Your reply" if question else _STEER)
+        if not is_live and self.steer.hasFocus():
+            # Or a button would get the focus, and with it what is still being typed.
+            self.setFocus()
         self.steer.setVisible(is_live)
 
     def _take(self, payload: Payload) -> None:
@@ -161,7 +164,8 @@ def _told(payload: Payload) -> list[Words]:
 def _step(step: events.StepTaken) -> list[Words]:
     """What was done, and under it what was observed, which its text also tells."""
     # After its first line, the text may be the page that was read.
-    text, observed = step.text.partition("\n")[0], list(step.observed)
+    text = step.text.partition("\n")[0]
+    observed = sorted(step.observed, key=lambda each: step.text.find(each.text))
     for each in observed:
         text = text.replace(each.text, "", 1)
     text, is_fine = " ".join(text.split()), step.ok

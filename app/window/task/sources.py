@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from deepthink.app.window.widgets.basics import button, column, frame, label, row, tip
 from deepthink.app.window.widgets.finds import FOUND
@@ -40,12 +40,14 @@ _SEEN = {
 
 
 def quote_card(quote: str, url: str | None) -> QWidget:
-    return _card(f"“{quote}”", FOUND, _link(url) if url else None)
+    return _card(f"“{quote}”", label(FOUND, "success"), _link(url) if url else None)
 
 
 def fact_card(kind: str, text: str, url: str | None) -> QWidget:
     # To open the address that a form was sent to might send it again.
-    return _card(text, _SEEN.get(kind, "Observed"), _link(url) if url and kind != "sent" else None)
+    return _card(
+        text, label(_SEEN.get(kind, "Observed"), "caption"), _link(url) if url and kind != "sent" else None
+    )
 
 
 def file_card(path: Path) -> QWidget:
@@ -55,8 +57,8 @@ def file_card(path: Path) -> QWidget:
     return frame(column(shelf_line(path.name, str(path.parent), *buttons), margins=12), "card")
 
 
-def _card(text: str, how: str, link: QPushButton | None) -> QWidget:
-    below = row(label(how, "success"), None, *filter(None, [link]))
+def _card(text: str, how: QLabel, link: QPushButton | None) -> QWidget:
+    below = row(how, None, *filter(None, [link]))
     return frame(column(Words(text), below, gap=4, margins=(12, 12, 12, 8)), "card")
 
 

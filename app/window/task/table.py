@@ -18,7 +18,11 @@ class TableView(QWidget):
         super().__init__()
         self._table = table
         self._has_totals = table.has_totals
-        headings = ["", *table.columns, *["Total"] * self._has_totals]
+        headings = [
+            "",
+            *(name[:1].upper() + name[1:] for name in table.columns),
+            *["Total"] * self._has_totals,
+        ]
         self.cells = styled(QTableWidget(len(table.rows), max(2, len(headings))), "cells")
         self._source = column()
         self._set_up(headings)
