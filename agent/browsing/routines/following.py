@@ -62,7 +62,8 @@ class Follower:
                 "The task was cut short while a form was being sent. See whether it arrived before more."
             )
         else:
-            self._under_way = left.move if left.move and left.move.action != "done" else None
+            # An answer or a question may be out of date, as when the user has signed in meanwhile.
+            self._under_way = left.move if left.move and left.move.action not in ("done", "ask") else None
             return
         self._barred.add(Progress(self._plan, self._record.steps).position)
 
