@@ -52,7 +52,9 @@ def _pattern(text: str) -> re.Pattern[str]:
     rest = "".join(f"(?:{gap}{_spellings(sign)}|{_CUT})" for sign in signs[_SHORTEST_PART:])
     ways = [re.escape(text), start + rest]
     whole = f"{before}(?i:{'|'.join(ways)}){after}"
-    return re.compile("|".join([whole, *_endings(text), *_encodings(text.encode(errors="replace"))]))
+    return re.compile(
+        "|".join([whole, *_parts(text), *_endings(text), *_encodings(text.encode(errors="replace"))])
+    )
 
 
 def _whole(text: str) -> list[str]:
@@ -84,6 +86,12 @@ def _spellings(sign: str) -> str:
             ways.append(rf"(?:\\x|%){code:02x}")
     plain = re.escape(sign) if sign.isalnum() else rf"\\?{re.escape(sign)}"
     return f"(?:(?i:{'|'.join(ways)})|{plain})"
+
+
+def _parts(text: str) -> list[str]:
+    """Most of it, from either end, as a field that is too short for it leaves it."""
+    lengths = range(len(text) - 1, max(_SHORTEST_UNMISTAKABLE, (len(text) + 1) // 2) - 1, -1)
+    return [re.escape(part) for length in lengths for part in (text[:length], text[-length:])]
 
 
 def _endings(text: str) -> list[str]:

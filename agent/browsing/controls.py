@@ -41,7 +41,7 @@ class Rules(Protocol):
 
     async def file(self, name: str, element: Element | None) -> Path: ...
 
-    async def confirm(self, tab: Tab) -> None: ...
+    async def confirm(self, tab: Tab, text: str | None) -> None: ...
 
     def caution(self, element: Element | None) -> AbstractContextManager[object]: ...
 
@@ -67,14 +67,17 @@ class Controls:
         return [Tool(action, effect) for effect, actions in effects.items() for action in actions]
 
     async def open(self, url: str) -> ToolResult:
-        return self.sight.result(await self._tab.open(await self._admitted(url)))
+        url = await self._admitted(url)
+        with self._rules.caution(self.sight.link_to(url)):
+            return self.sight.result(await self._tab.open(url))
 
     async def new_tab(self, url: str) -> ToolResult:
         url = await self._admitted(url)
         if len(self._browser.tabs) >= MOST_TABS:
             raise ToolError(f"{MOST_TABS} tabs are open; close one first.")
         previous, tab = self._tab, await self._browser.new_tab()
-        outcome = await tab.open(url)
+        with self._rules.caution(self.sight.link_to(url)):
+            outcome = await tab.open(url)
         if tab.url == "about:blank" and tab.dialog is None:
             await self._browser.switch(previous)
             await self._browser.close_tab(tab)
@@ -123,7 +126,8 @@ class Controls:
 
     async def download(self, ref: int | None = None) -> ToolResult:
         """save a link's file, or with null this page or PDF"""
-        return self.sight.result(await self._tab.download(ref))
+        with self._rules.caution(None if ref is None else self.sight.element(ref)):
+            return self.sight.result(await self._tab.download(ref))
 
     async def click(self, ref: int) -> ToolResult:
         with self._rules.caution(self.sight.element(ref)):
@@ -170,7 +174,7 @@ class Controls:
 
     async def dialog(self, accept: bool, text: str | None = None) -> ToolResult:
         if accept:
-            await self._rules.confirm(self._tab)
+            await self._rules.confirm(self._tab, text)
         return self.sight.result(await self._tab.answer_dialog(accept, text))
 
     @property

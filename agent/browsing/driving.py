@@ -53,7 +53,7 @@ class _UsersOwn:
             raise ToolError(f"“{name}” is not a file; check its path.")
         return path
 
-    async def confirm(self, tab: Tab) -> None:
+    async def confirm(self, tab: Tab, text: str | None) -> None:
         pass
 
     def caution(self, element: Element | None) -> AbstractContextManager[object]:
@@ -116,7 +116,7 @@ class Driver:
             raise ToolError("The page cannot be pictured now; look at it first.")
         try:
             await asyncio.to_thread(lambda: Path(path).expanduser().write_bytes(jpeg))
-        except (OSError, ValueError) as error:
+        except (OSError, RuntimeError, ValueError) as error:
             raise ToolError(f"“{path}” cannot be written ({error}); give another path.") from None
         return ToolResult(ok=True, text=f"Saved a marked screenshot as {path}.")
 

@@ -60,6 +60,9 @@ class Sight:
         """As it was when last seen on the present page."""
         return self._elements.get(ref)
 
+    def link_to(self, url: str) -> Element | None:
+        return next((element for element in self._elements.values() if element.url == url), None)
+
     def hide(self, text: str) -> str:
         return storable(self._browser.secrets.hide(text))
 

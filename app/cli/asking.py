@@ -31,6 +31,10 @@ def has_a_person() -> bool:
 
 def card(request: "Request") -> str:
     lines = [f"{request.action.rstrip('.')}, at {request.origin}"]
+    lines += [f"    {one_line(request.target)}"] * (request.kind == "visit")
+    lines += [f"    asked for by a page of {request.source}"] * (
+        request.source not in ("", "null", request.origin)
+    )
     lines += [f"    {one_line(name)}: {one_line(value)}" for name, value in request.values.items()]
     return "\n".join(lines)
 

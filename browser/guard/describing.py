@@ -21,14 +21,17 @@ _LONGEST_TEXT = 400
 _MOST_VALUES = 200
 _DAY = 86_400
 _TOKEN = re.compile(
-    r".*(csrf|xsrf|nonce|idempoten|antiforgery|captcharesponse|turnstileresponse).*"
+    r".*(csrf|xsrf|idempoten|antiforgery|captcharesponse|turnstileresponse).*|(.*(?<!an)|)nonce"
     r"|(authenticity|requestverification|form|security|wpedit)token|form(key|buildid)|sesskey"
-    r"|viewstate(generator)?|eventvalidation|(request|correlation|trace|clientmutation)id"
+    r"|viewstate(generator)?|eventvalidation"
 )
+# These may as well name a thing, so they count only if they are long enough to be random.
+_MAYBE_TOKEN = re.compile(r"(request|correlation|trace|clientmutation)id")
 _CLOCK = re.compile(r"(client|request|form)?(timestamp|ts)|sentat|clienttime|cachebuster")
 # These may as well be a choice, so they count only if they hold the present moment.
 _MAYBE_CLOCK = ("", "t", "time", "now", "createdat", "renderedat")
 _PASSWORD = re.compile(r"pass(word|wd|wort|code|phrase)|kennwort|\b(pass|pwd?|pin|otp|cvv|cvc)\b")
+_CARD = re.compile(r"\b(card|cc) ?(number|num|no)\b|\bsecurity ?code\b|kartennummer|prüfnummer")
 _VERBS = {"DELETE": "Delete what is at", "PUT": "Save data at", "PATCH": "Change what is at", "GET": "Load"}
 
 
@@ -38,7 +41,9 @@ def is_one_time(field: Field) -> bool:
     if field.opaque or re.search(r"[\s@]", value):
         return False
     if name == "token":
-        return field.name.startswith("_") or len(value) >= 16
+        return field.name.startswith("_")
+    if _MAYBE_TOKEN.fullmatch(name):
+        return len(value) >= 16 and not value.isdigit()
     if _CLOCK.fullmatch(name):
         return _is_now(value) or bool(re.fullmatch(r"\d{1,8}(\.\d+)?", value))
     return bool(_TOKEN.fullmatch(name)) or (name in _MAYBE_CLOCK and _is_now(value, 600))
@@ -90,9 +95,10 @@ def _values(
         if is_one_time(field) and secrets.hide(field.value) == field.value:
             continue
         if (shown := secrets.placeholder_of(field.value)) is None:
-            is_secret = field.name in secret_names or _PASSWORD.search(" ".join(field.words))
+            is_secret = field.name in secret_names or _is_secret(field)
             shown = MASK if is_secret and field.value else secrets.hide(field.value)
-            if shown != field.value:
+            # So few values are possible for a short code that even a short fingerprint would give it away.
+            if shown != field.value and not re.fullmatch(r"\d{1,6}", field.value):
                 concealed.append(field.value)
         name = label = _short(secrets.hide(field.name), _LONGEST_TEXT)
         while label in values:
@@ -103,6 +109,20 @@ def _values(
         values = dict(list(values.items())[:_MOST_VALUES])
         values[f"({len(rest):,} more)"] = digest(json.dumps(rest).encode())
     return {**values, FINGERPRINT: _fingerprint(concealed, salt)} if concealed else values
+
+
+def _is_secret(field: Field) -> bool:
+    name = " ".join(field.words)
+    return bool(_PASSWORD.search(name) or _CARD.search(name)) or _is_card_number(field.value)
+
+
+def _is_card_number(value: str) -> bool:
+    """By its length, its first digit and Luhn's check."""
+    digits = re.sub("[ -]", "", value)
+    if not re.fullmatch(r"[2-6][0-9]{14,15}", digits):
+        return False
+    weighted = (int(digit) * (1 + at % 2) for at, digit in enumerate(reversed(digits)))
+    return sum(sum(divmod(each, 10)) for each in weighted) % 10 == 0
 
 
 def _short(text: str, length: int) -> str:

@@ -70,13 +70,13 @@ class Approvals:
     ) -> bool:
         """Whether the request may go ahead, this once. With no one attending, raise `NeedsApproval`.
 
-        `unsure` holds the bindings of requests that may already have taken effect. Only the user repeats one.
+        `unsure` holds the targets of requests that may already have taken effect. Only the user repeats one.
         """
-        if request.binding in unsure:
+        if request.kind == "send" and request.target in unsure:
             action = f"{request.action.rstrip('.')} again; it may already have taken effect"
             request = request.model_copy(update={"kind": "repeat", "action": action})
         approval = Approval(id=secrets.token_hex(4), **request.model_dump())
-        if (given := await self._given(run, request)) is not None:
+        if stance != "deny" and (given := await self._given(run, request)) is not None:
             return await self._use(run, given)
         if stance == "deny" or (stance == "all" and request.kind != "repeat"):
             await run.emit(ApprovalAnswered(approval=approval, approved=stance == "all", by="flag"))

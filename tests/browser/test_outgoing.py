@@ -188,3 +188,10 @@ def test_a_named_site_is_known_by_its_other_names():
     known = ["https://shop.test", "https://www.shop.test", "http://www.shop.test", "https://bank.test"]
     new = ["http://www.bank.test", "https://mail.shop.test", "https://shop.test:8443", "https://other.test"]
     assert [url for url in known + new if privacy.is_new(Origin.of(url))] == new
+
+
+def test_a_field_that_names_a_thing_is_bound_and_a_card_is_concealed():
+    things = {"request_id": "17", "annonce_id": "5", "token": "abcdefabcdefabcdef"}
+    assert described(things).values == things
+    values = described({"number": "4111 1111 1111 1111", "securityCode": "123"}).values
+    assert (values["number"], values["securityCode"]) == ("••••", "••••")

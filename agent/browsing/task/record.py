@@ -40,7 +40,7 @@ class TaskRecord:
     question: str | None = None
     # Origins that the user has let this run visit.
     visited: set[str] = field(default_factory=set)
-    # Bindings of the requests that were let go during a step whose outcome was never recorded.
+    # Targets of the requests that were let go, and whose outcome was never seen.
     unsure: set[str] = field(default_factory=set)
     # Every event that is known here, and what happened and when, in words.
     history: list[Payload] = field(default_factory=list)
@@ -89,11 +89,12 @@ class TaskRecord:
             case StepTaken():
                 self.steps.append(payload)
                 self.observed += payload.observed
-                self._released.clear()
+                self._settle(payload.observed)
                 self.question = None
                 return f"Step {payload.number}{'' if payload.ok else ' failed'}: {payload.text}"
             case events.Noticed():
                 self.observed += payload.observed
+                self._settle(payload.observed)
                 return " ".join(each.text for each in payload.observed)
             case Noted():
                 self.notes.append(payload)
@@ -130,11 +131,17 @@ class TaskRecord:
         self.approvals = [each for each in self.approvals if each.id != approval.id]
         if answered.approved and approval.kind == "visit" and "://" in approval.origin:
             self.visited.add(approval.origin)
-        if answered.approved and approval.kind == "repeat":
-            self.unsure.discard(approval.model_copy(update={"kind": "send"}).binding)
         if answered.approved and approval.kind in ("send", "repeat"):
-            self._released.add(approval.model_copy(update={"kind": "send"}).binding)
+            self.unsure.discard(approval.target)
+            self._released.add(approval.target)
         return f"{'Approved' if answered.approved else 'Denied'}: {approval.action}"
+
+    def _settle(self, observed: tuple[Observation, ...]) -> None:
+        """A request that got no answer, or only a gateway's, may have been carried out all the same."""
+        if sent := [each for each in observed if each.kind == "sent"]:
+            if any(not each.ok and each.status in (None, 502, 504) for each in sent):
+                self.unsure |= self._released
+            self._released.clear()
 
     def _changed(self, change: StatusChanged) -> None:
         self.status, self.error = change.status, change.error

@@ -69,6 +69,14 @@ class TaskRules:
         self._browser.private = True
         return _PLACEHOLDER.sub(lambda match: values[match[1]], text), element.origin
 
+    async def conceal_earlier_secrets(self) -> None:
+        """A site may still echo what was typed there before the task was resumed."""
+        moves = [*self._record.steps, *filter(None, [self._record.suspended and self._record.suspended.move])]
+        used = {name for move in moves for name in _PLACEHOLDER.findall(str(move.arguments.get("text")))}
+        for origin, name in await self._secrets.names():
+            if name in used and (value := await self._secrets.get(origin, name)):
+                self._browser.secrets.add(value, placeholder(name), origin)
+
     async def file(self, name: str, element: Element | None) -> Path:
         offered = [*self._record.options.files, *map(Path, self._record.downloads)]
         path = next((each for each in offered if name in (each.name, str(each))), None)
@@ -86,7 +94,7 @@ class TaskRules:
         self._browser.private = True
         return path
 
-    async def confirm(self, tab: Tab) -> None:
+    async def confirm(self, tab: Tab, text: str | None) -> None:
         if (dialog := tab.dialog) is None or dialog.kind == "alert":
             return
         message = self._browser.secrets.hide(dialog.message)
@@ -95,7 +103,10 @@ class TaskRules:
             if dialog.kind == "beforeunload"
             else f"Confirm “{message[:200]}”"
         )
-        await self._require(Request(kind="confirm", action=action, origin=dialog.origin, target=message))
+        values = {"answer": text} if text and dialog.kind == "prompt" else {}
+        await self._require(
+            Request(kind="confirm", action=action, origin=dialog.origin, target=message, values=values)
+        )
         if tab.dialog != dialog:
             raise ToolError("The dialog has changed meanwhile; look again.")
 

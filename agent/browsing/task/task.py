@@ -233,6 +233,7 @@ class Task(Outing):
     async def _working(self, browser: Browser, territory: Territory, starts: list[str]) -> Working:
         engine, record = self._engine, self.record
         rules = TaskRules(browser, territory.policy, engine.secrets, record, self._consent)
+        await rules.conceal_earlier_secrets()
         errand = Errand(
             *(engine, self.run, record, browser, territory, Controls(browser, rules)),
             secrets=await engine.secrets.names(),

@@ -120,6 +120,7 @@ async def test_after_a_private_page_a_new_site_needs_approval(engine, scripted, 
 
 async def test_a_send_whose_outcome_is_unknown_is_not_repeated_unasked(engine, scripted, shop):
     scripted.script["do"] = playing(ORDER)
+    shop.pages["/"] = lambda request: checkout(request).replace("csrf_token", "signature")
     shop.pages["/kasse"] = scripted.hang
     task = task_for(engine, "Order 2 kettles", shop.url, approve="all")
     going = asyncio.ensure_future(task.go())

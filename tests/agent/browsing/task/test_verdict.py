@@ -2,7 +2,8 @@
 
 import pytest
 
-from deepthink.agent.browsing.task.answers import invented
+from deepthink.agent.browsing.sight import Page
+from deepthink.agent.browsing.task.answers import claims_of, invented
 from deepthink.agent.browsing.task.demands import demands_of
 from tests.support.site import Response, Site
 from tests.support.tasks import click, done, playing, task_for, typing
@@ -16,6 +17,8 @@ SHOP = """<title>Kettles</title><h1>Kettles</h1><p>The blue kettle costs $24.99.
 <p>Gift wrap is $3.50.</p>
 <p>The red kettle is not dishwasher safe.</p>
 <form method=post action=/cart><button>Add to cart</button></form>"""
+COST = "What does the blue kettle cost?"
+SIGN_IN = "<form method=post action=/next><input type=password name=p aria-label=Password><button>Go</button>"
 WRITE = [typing("Message", "Hello"), click("Send")]
 
 
@@ -30,7 +33,12 @@ def outcome(engine, scripted):
 
 
 async def test_a_form_that_was_taken_is_confirmed_by_its_status(outcome):
-    result = await outcome({"/": FORM, "/send": "Thank you."}, "Send the message Hello", WRITE, done("Sent."))
+    result = await outcome(
+        {"/": FORM, "/send": "Thank you. If anything is wrong, call us."},
+        "Send the message Hello",
+        WRITE,
+        done("Sent."),
+    )
     assert (result.status, result.confirmed, result.exit_code) == ("done", True, 0)
     assert [(each.kind, "200" in each.text) for each in result.evidence] == [("sent", True)]
 
@@ -51,11 +59,31 @@ async def test_a_form_that_was_not_taken_is_not_confirmed(outcome, scripted, pag
     assert "Not confirmed" in scripted.calls[-1]["messages"][-1]["content"]
 
 
-async def test_a_cart_is_no_purchase(outcome):
-    pages = {"/": SHOP, "/cart": "<p>Added. <a href=/>Go on to your order</a>"}
-    result = await outcome(pages, "Buy the blue kettle", click("Add to cart"), done("I bought it."))
-    assert not result.confirmed
-    assert "an order" in result.doubt
+def posting(label, action="/next"):
+    return f"<form method=post action={action}><button>{label}</button></form>"
+
+
+@pytest.mark.parametrize(
+    ("goal", "pages", "turns"),
+    [
+        ("Buy it", {"/": posting("Continue to payment"), "/next": "Enter your card."}, [click("Continue")]),
+        ("Send a message", {"/": posting("Accept cookies"), "/next": "Welcome."}, [click("Accept")]),
+        ("Turn off the notifications", {"/": "Notifications are on."}, [{"action": "read"}]),
+        ("Sign in", {"/": SIGN_IN, "/next": SIGN_IN}, [[typing("Password", "swordfish"), click("Go")]]),
+        (
+            "Delete both drafts",
+            {
+                "/": posting("Delete one", "/x?id=1") + posting("Delete two", "/x?id=2"),
+                "/x": lambda request: Response("Deleted.", 500 if "1" in request.path else 200),
+            },
+            [click("Delete one"), {"action": "back"}, click("Delete two")],
+        ),
+    ],
+    ids=["a step on the way", "another form", "only reading", "asked again", "one of two"],
+)
+async def test_doing_something_else_confirms_nothing(outcome, goal, pages, turns):
+    result = await outcome(pages, goal, *turns, done())
+    assert (result.status, result.confirmed) == ("done", False)
 
 
 async def test_an_answer_comes_with_a_quote_from_the_stored_page(outcome, engine):
@@ -65,22 +93,42 @@ async def test_an_answer_comes_with_a_quote_from_the_stored_page(outcome, engine
     assert evidence.text == await engine.archive.quote(evidence.span) == "The blue kettle costs $24.99."
 
 
+async def test_an_answer_that_the_page_does_not_bear_out_is_not_confirmed(outcome):
+    result = await outcome({"/": SHOP}, "Find the price of the blue kettle", done("$3.50"))
+    assert (result.answer, result.confirmed, result.evidence) == ("$3.50", False, [])
+
+
 @pytest.mark.parametrize(
-    ("goal", "answer"),
+    ("goal", "page", "right", "wrong"),
     [
-        ("What does the blue kettle cost?", "$4.99"),
-        ("What does the blue kettle cost?", "$3.50"),
-        ("Is the red kettle dishwasher safe?", "Yes, the red kettle is dishwasher safe."),
+        (COST, "Blue kettle: was $50, now $35", "$35", ["$50", "€35", "$5"]),
+        (COST, "Blue kettle $35\nToaster $20", "It costs $35.", ["$20"]),
+        (COST, "Blue kettle\n$35\nShipping\n$4.99", "$35", ["$4.99"]),
+        (COST, "Great for tea.\nPrice: $35\nGift wrap is $3", "$35", ["$3"]),
+        ("What does the green kettle cost?", "Red kettle $20\nBlack kettle $30", None, ["$20"]),
+        ("When do you close on Sunday?", "Monday closes at 18:00\nSunday closed", None, ["18:00"]),
+        ("Who is the founder?", "Ann Lee, founder\nBob Smith, janitor", "Ann Lee", ["Bob Smith"]),
+        ("Is the blue kettle in stock?", "Blue kettle\nIn stock", "Yes", ["No", "It is out of stock."]),
+        ("Is it dishwasher safe?", "It is not dishwasher safe.", "No.", ["Yes, it is dishwasher safe."]),
+        (
+            "Is the blue kettle in stock, and what does it cost?",
+            "Blue kettle $35\nOut of stock",
+            "It is out of stock. It costs $35.",
+            ["The blue kettle is in stock. It costs $35."],
+        ),
+        ("What is the phone number?", "Call us on 020 7946 0000", "020 7946 0000", ["020 7946 0001"]),
+        ("How warm is it in Oslo?", "Oslo -5 °C", "-5 °C", ["5 °C"]),
     ],
-    ids=["part of a number", "another thing's price", "the opposite"],
 )
-async def test_an_answer_that_the_page_does_not_bear_out_is_not_confirmed(outcome, goal, answer):
-    result = await outcome({"/": SHOP}, goal, done(answer))
-    assert (result.answer, result.confirmed, result.evidence) == (answer, False, [])
+def test_a_line_must_be_about_what_was_asked_and_say_what_is_answered(goal, page, right, wrong):
+    def is_borne_out(answer):
+        pages = [Page("http://shop.test", "Blue kettle", page, [])]
+        claims = claims_of(answer, goal, "en")
+        return bool(claims) and all(any(map(each.is_stated_by, each.lines_in(pages))) for each in claims)
 
-
-async def test_saying_done_at_once_confirms_nothing(outcome):
-    assert not (await outcome({"/": SHOP}, "Open the page about kettles that whistle", done())).confirmed
+    assert [answer for answer in filter(None, [right, *wrong]) if is_borne_out(answer)] == [right] * bool(
+        right
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,8 +137,14 @@ async def test_saying_done_at_once_confirms_nothing(outcome):
         ("Please order two kettles", False, ["buy"]),
         ("Find my last order and tell me its total", True, []),
         ("Log in, then delete the draft", False, ["sign_in", "delete"]),
-        ("Put it in the basket but do not buy it", False, []),
+        ("Put it in the basket but do not buy it", False, ["change"]),
         ('Search for "delete my account"', False, []),
+        ("On shop.com order coffee without milk", False, ["buy"]),
+        ("I'd like to place an order for 2 kettles", False, ["buy"]),
+        ("Turn off email notifications", False, ["change"]),
+        ("How much does it cost to send a parcel?", True, []),
+        ("Go to order history and find the best kettle to buy", True, []),
+        ("Can you cancel my subscription?", False, ["delete"]),
         ("Den blauen Wasserkocher bitte bestellen", False, ["buy"]),
         ("Lade die Rechnung herunter", False, ["download"]),
         ("¿Cuánto cuesta la tetera?", True, []),
