@@ -56,11 +56,9 @@ class Follower:
         tabs = [Move(action="new_tab", arguments={"url": url}) for url in left.tabs if url not in opened]
         self._restoring = [*tabs, *left.redone]
         if left.asked and is_denied:
-            on.hint = f"The user denied this: {left.asked.action.rstrip('.')}. Do not try it again."
+            self._tell(f"The user denied this: {left.asked.action.rstrip('.')}. Do not try it again.")
         elif left.may_have_sent:
-            on.hint = (
-                "The task was cut short while a form was being sent. See whether it arrived before more."
-            )
+            self._tell("The task was cut short while a form was being sent. First see whether it arrived.")
         else:
             # An answer or a question may be out of date, as when the user has signed in meanwhile.
             self._under_way = left.move if left.move and left.move.action not in ("done", "ask") else None
@@ -90,9 +88,7 @@ class Follower:
 
     def _lose_the_way(self, move: Move) -> None:
         """The form is not as it was, so nothing may be sent on the strength of the old steps."""
-        self._on.hint = (
-            f"The task was resumed on a fresh page, and this could not be redone: {in_words(move)}."
-        )
+        self._tell(f"The task was resumed, and this could not be redone: {in_words(move)}.", in_words(move))
         self._barred.add(Progress(self._plan, self._record.steps).position)
 
     async def _follow(self) -> Decision | None:
@@ -108,8 +104,15 @@ class Follower:
             decision = await self._first_that_fits(self._places(progress))
         meant = [in_words(self._plan[place]) for place in self._past_the_needless(progress.position)]
         wording = ". If that is not needed: ".join(meant[:1] + meant[1:][-1:])
-        self._on.hint = "" if decision else f"A saved step does not fit. Do what it was meant to: {wording}."
+        if decision:
+            self._tell("")
+        else:
+            self._tell(f"A saved step does not fit. Do what it was meant to: {wording}.", meant[0])
         return decision
+
+    def _tell(self, explanation: str, order: str = "") -> None:
+        """The guided policy carries out whatever its hint names, so it gets only a bare order."""
+        self._on.hint = explanation if self._record.options.policy == "open" else order
 
     def _places(self, progress: Progress) -> list[int]:
         """The moves that may come next, in the order in which they are tried."""
