@@ -12,7 +12,7 @@ from deepthink.agent.browsing.task.record import TaskRecord
 
 
 class Agenda:
-    """`standing` are steers that give values. They hold wherever their fields turn up, and overrule the goal."""
+    """`standing` are steers that give values. They overrule the goal wherever their fields turn up."""
 
     def __init__(self, record: TaskRecord) -> None:
         self.left: list[Attempt] = []
@@ -38,6 +38,8 @@ class Agenda:
 
     def advance(self) -> None:
         self.past.append(self.left.pop(0))
+        if self.left and (pressed := self.past[-1].pressed):
+            self.left[0].familiar = frozenset(item.element.url for item in pressed.before.items) - {None}
 
     def bring_forward(self, screen: Screen) -> None:
         """In "sign up as Ada and accept the terms", the box must be ticked before the form is sent."""

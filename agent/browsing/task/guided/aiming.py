@@ -85,9 +85,14 @@ def _is_about_it(attempt: Attempt, screen: Screen, item: Item) -> bool:
             return False
     if named or not sought or clause.ordinal:
         return True
-    held_share = share(clause.keys(sought), item.known | screen.topic)
+    if clause.verb in ("open", "find") and is_general:
+        # Words of the page's own title tell nothing of which link is meant.
+        telling = clause.keys(sought) - screen.topic or clause.keys(sought)
+        return share(telling, item.keys | item.hints | item.address) > 0.5
     if is_weighty or clause.verb in ("open", "find"):
-        return held_share > 0.5 or (clause.deed == "download" and is_general and "download" in item.keys)
+        return share(clause.keys(sought), item.known | screen.topic) > 0.5 or (
+            clause.deed == "download" and is_general and "download" in item.keys
+        )
     return is_general or not clause.deed or bool(clause.keys(sought) & item.known)
 
 
@@ -158,7 +163,7 @@ def _counted(attempt: Attempt, screen: Screen, named: list[Item]) -> list[Item]:
     clause, entries = attempt.clause, named
     if not clause.deed and len(named) < 2:
         of_its_kind = [] if "result" in clause.controls else _of_its_kind(clause, screen)
-        entries = of_its_kind or _main_list(screen)
+        entries = of_its_kind or _main_list(attempt, screen)
     if clause.ordinal < 0:
         return [] if screen.view.below and not attempt.has_scrolled_enough else entries[-1:]
     places = {(screen.place, item.ref): item for item in entries}
@@ -178,11 +183,11 @@ def _by_price(clause: Clause, items: list[Item]) -> list[tuple[float, Item]]:
     return [(1.0, item) for item in ranked[:1]]
 
 
-def _main_list(screen: Screen) -> list[Item]:
-    """The links that look alike and stand one under another, and have the most to say."""
+def _main_list(attempt: Attempt, screen: Screen) -> list[Item]:
+    """The links that share a class or stand one under another, and have the most to say."""
     columns: dict[tuple[object, ...], list[Item]] = defaultdict(list)
     for item in screen.pressable:
         is_paging = item.meaning & {"next", "previous"} or not any(map(str.isalpha, item.label))
-        if item.role != "button" and not (is_paging or item.is_grave):
-            columns[item.role, item.element.hint, item.element.box[0]].append(item)
+        if item.role != "button" and not (is_paging or item.is_grave or item.element.url in attempt.familiar):
+            columns[item.role, item.element.hint or item.element.box[0]].append(item)
     return max(columns.values(), key=lambda column: sum(20 + len(item.label) for item in column), default=[])

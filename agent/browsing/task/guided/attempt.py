@@ -48,6 +48,8 @@ class Attempt:
     filled: Item | None = None
     # Entries of a list that have been counted, for an ordinal.
     counted: list[tuple[str, int]] = field(default_factory=list)
+    # Where the links of the page before led. Those that are still there are the site's, not a list's.
+    familiar: frozenset[str | None] = frozenset()
     copied: str | None = None
     # For a question, the best answer so far that was not good enough to stop at, with its score.
     guess: tuple[float, str] = (0.0, "")

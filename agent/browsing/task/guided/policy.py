@@ -157,7 +157,11 @@ class Guided:
             asking = screen.general("ask", "Ask", text=phrases(on.language)["task_sign_in"])
             if options := attempt.untried([asking]):
                 return options
-        may_leave = Pursuit(on, self._agenda, attempt, screen).last_field is None
+        is_at_its_form = any(
+            attempt.clause.deed in item.meaning and sending.is_blank(screen, item)
+            for item in screen.pressable
+        )
+        may_leave = not is_at_its_form and Pursuit(on, self._agenda, attempt, screen).last_field is None
         return list(
             filter(self._agenda.allows, await seeking.ways_on(on, attempt, screen, may_leave=may_leave))
         )
@@ -192,7 +196,7 @@ class Guided:
         """The first, if there is no other or the model's reply cannot be used."""
         if len(labels) < 2:
             return 0
-        numbers: Any = Literal[tuple(range(1, len(labels) + 1))]  # type: ignore[misc]
+        numbers: Any = Literal[tuple(range(1, len(labels) + 1))]
         shape = create_model("Pick", choice=(numbers, ...))
         self._on.path += "+"
         reply: Any = await self._on.ask("step", shape, 12, wish=wish[:200], options=labels)

@@ -65,8 +65,9 @@ class Pursuit:
             return None
         if clause.verb == "open" and ((not wanted and not clause.controls) or self._names_the_start()):
             return None
-        if not options and clause.verb == "open" and attempt.done and share(wanted, screen.topic) >= 0.5:
-            return [] if attempt.names_left else None
+        is_near = share(wanted, screen.topic) >= 0.5 and wanted <= screen.keys and not attempt.names_left
+        if clause.verb == "open" and is_near and any(each.saw("opened") for each in attempt.done):
+            return None
         if not options and wanted and wanted <= sending.SENDING and (field := self.last_field):
             return attempt.untried(sending.senders(screen, field))
         if not options and clause.verb == "find" and attempt.done and wanted <= screen.keys:
@@ -179,10 +180,16 @@ class Pursuit:
         if field := self.last_field:
             return self._send(field)
         if pressed is None:
-            return aiming.targets(attempt, screen)
+            options = aiming.targets(attempt, screen)
+            return [each for each in options if not (each.item and sending.is_blank(screen, each.item))]
         if options := sending.follow_ups(attempt, screen, pressed):
             return options
-        is_unfinished = attempt.literals_left or clause.deed == "buy" or attempt.goes_on_after(pressed.step)
+        is_unfinished = (
+            bool(attempt.literals_left) or clause.deed == "buy" or attempt.goes_on_after(pressed.step)
+        )
+        is_unfinished |= any(
+            clause.deed in item.meaning and sending.is_blank(screen, item) for item in screen.pressable
+        )
         return [] if is_unfinished else self._further_targets()
 
     def _send(self, field: Item) -> list[Option] | None:

@@ -129,6 +129,13 @@ class Screen:
     def pressable(self) -> list[Item]:
         return [item for item in self.items if item.is_pressed]
 
+    @property
+    def has_more(self) -> bool:
+        return bool(self.view.below or self.view.above) or any(item.role == "panel" for item in self.items)
+
+    def shows(self, text: str) -> bool:
+        return "".join(text.split()) in "".join(self.text.split())
+
     def leads_away(self, item: Item) -> bool:
         return bool(item.element.url) and (item.element.url or "").partition("#")[0] != self.place
 

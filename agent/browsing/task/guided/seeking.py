@@ -26,7 +26,9 @@ async def ways_on(errand: Errand, attempt: Attempt, screen: Screen, *, may_leave
     clause, wanted = attempt.clause, attempt.wanted
     named = [clause.keys(run) for run in attempt.sought_names]
     options = [*_unfolding(screen, wanted, named), *scrolling(attempt, screen, urgently=not may_leave)]
-    options += await _further_down(errand, attempt, screen, frozenset().union(*named) or wanted)
+    options += await _further_down(
+        errand, attempt, screen, frozenset().union(*named) or wanted - screen.keys or wanted
+    )
     if may_leave:
         options += [
             *_paging(screen, named),
@@ -94,19 +96,19 @@ async def _further_down(
 ) -> list[Option]:
     """The line off screen that has most of the words."""
     clause = attempt.clause
-    if clause.verb == "ask" and not (screen.view.below or screen.view.above):
+    if not screen.has_more:
         return []
     with suppress(PageError):
         page = await errand.sight.read()
         stems = [token.text.casefold()[:4] for token in [*attempt.left, *filter(None, [clause.head])]]
         lines = [line for line in page.text.split("\n") if any(map(line.casefold().__contains__, stems))]
         lines = [
-            line for line in lines[:_MOST_LINES] if len(line) <= _LONGEST_LABEL and line not in screen.text
+            line for line in lines[:_MOST_LINES] if len(line) <= _LONGEST_LABEL and not screen.shows(line)
         ]
         scored = [(share(wanted, screen.words.keys(line)), -len(line), line) for line in lines]
         held, _, line = max(scored, default=(0, 0, ""))
         for name in [*map(clause.written, attempt.sought_names), clause.subject(attempt.sought)]:
-            if held < 1 and name in page.text and name not in screen.text:
+            if held < 1 and name in page.text and not screen.shows(name):
                 held, line = 1, name
         if held >= 0.5:
             option = screen.general("find", f"Scroll to “{line[:60]}”", 0.3 + 0.6 * held, text=line)

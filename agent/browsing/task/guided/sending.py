@@ -1,5 +1,7 @@
 """Which form is a deed's own, the button that sends it, and what must be pressed after that."""
 
+from dataclasses import replace
+
 from deepthink.agent.browsing.task.guided.attempt import Attempt, Done
 from deepthink.agent.browsing.task.guided.screen import Item, Option, Screen
 
@@ -35,7 +37,9 @@ def senders(screen: Screen, field: Item, deed: str = "") -> list[Option]:
     for item in screen.pressable:
         element, is_own = item.element, deed in item.meaning
         is_elsewhere = None not in (element.form, field.element.form) and element.form != field.element.form
-        is_unasked = not is_own and ((item.is_grave and item.keys != {"confirm"}) or item.meaning & _RETREATING)
+        is_unasked = not is_own and (
+            (item.is_grave and item.keys != {"confirm"}) or item.meaning & _RETREATING
+        )
         if is_elsewhere or is_unasked or screen.leads_away(item):
             continue
         if score := 0.5 * is_own + 0.3 * element.submits + 0.3 * bool(item.meaning & SENDING):
@@ -60,9 +64,23 @@ def follow_ups(attempt: Attempt, screen: Screen, pressed: Done) -> list[Option]:
         is_sole = sum(each.label == item.label and not each.element.covered for each in screen.items) == 1
         confirms = "confirm" in item.meaning or (item.meaning & own and is_sole and not is_about_another)
         is_unasked = item.is_grave and not item.meaning & {*own, "confirm"}
-        if confirms and item.role == "button" and not (item.element.covered or is_unasked):
-            options.append(screen.option("click", item, 1 + bool(item.meaning & own), finishes=True))
+        if (
+            confirms
+            and item.role == "button"
+            and not (item.element.covered or is_unasked or is_blank(screen, item))
+        ):
+            option = screen.option("click", item, 1 + bool(item.meaning & own), finishes=True)
+            # One dialog may confirm for many rows.
+            options.append(replace(option, key=f"{option.key} after {first.ref}"))
     return attempt.untried(options)
+
+
+def is_blank(screen: Screen, button: Item) -> bool:
+    """Whether it would send a form that has several fields or a password's, and nothing in them."""
+    form = button.element.form
+    fields = [item.element for item in screen.fields if item.is_typed and item.element.form == form]
+    is_needed = len(fields) > 1 or any(each.secret for each in fields)
+    return button.element.submits and is_needed and not any(each.value for each in fields)
 
 
 def _towards_the_till(screen: Screen) -> list[Option]:
@@ -73,6 +91,8 @@ def _towards_the_till(screen: Screen) -> list[Option]:
             continue
         # A page with several buttons that buy is a shelf.
         is_sole = sum(each.label == item.label for each in screen.items) == 1
-        if stage in ("checkout", "cart") or (is_sole and not screen.leads_away(item)):
+        if stage in ("checkout", "cart") or (
+            is_sole and not screen.leads_away(item) and not is_blank(screen, item)
+        ):
             options.append(screen.option("click", item, 1 - _TO_THE_TILL.index(stage) / 5, finishes=True))
     return options

@@ -65,7 +65,7 @@ def is_blocked(screen: Screen) -> bool:
 def asks_for_a_password(screen: Screen) -> bool:
     """A page with little else on it than a way to sign in."""
     passwords = [item for item in screen.fields if item.element.kind == "password"]
-    is_alone = len(screen.fields) <= 2 and len(screen.items) <= 15
+    is_alone = sum(item.role != "searchbox" for item in screen.fields) <= 2 and len(screen.items) <= 25
     return len(passwords) == 1 and is_alone and any("signin" in item.meaning for item in screen.pressable)
 
 
