@@ -26,10 +26,12 @@ function selectedText() {
 }
 
 function noteSelection(event) {
-  if (event.isTrusted) copied = selectedText();
+  if (!event.isTrusted) return;
+  copied = selectedText();
+  // Added only now, it runs after all the page's own listeners, which may copy something else.
+  addEventListener(event.type, noteClipboard, { once: true });
 }
 
-// This runs after the page's own listeners, which may have put something else on the clipboard.
 function noteClipboard(event) {
   if (event.isTrusted && event.defaultPrevented) copied = event.clipboardData.getData("text/plain");
 }
@@ -116,10 +118,7 @@ api.cursorAt = (x, y) => {
 api.secretValues = () => secretsIn(queryDeep(document, "input"));
 
 api.beforeUserInput = () => {
-  for (const type of ["copy", "cut"]) {
-    addEventListener(type, noteSelection, true);
-    addEventListener(type, noteClipboard);
-  }
+  for (const type of ["copy", "cut"]) addEventListener(type, noteSelection, true);
   copied = null;
   return secretsIn([...document.querySelectorAll("input"), focusedElement()].filter(Boolean));
 };

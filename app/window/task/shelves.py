@@ -10,7 +10,7 @@ from deepthink.agent.browsing.routines.routines import Routines
 from deepthink.agent.browsing.task.record import KIND
 from deepthink.app.window.task.wish import Wish
 from deepthink.app.window.tasks import Tasks
-from deepthink.app.window.widgets.basics import button, column, field, frame, label, styled
+from deepthink.app.window.widgets.basics import button, column, field, frame, label, say, styled
 from deepthink.app.window.widgets.shelf import Shelf, shelf_line
 from deepthink.engine.core import Deepthink
 
@@ -91,7 +91,10 @@ class RoutineShelf(_FormShelf):
 
     async def _read(self) -> list[QWidget]:
         routines = Routines(self._engine)
+        listed = await routines.list()
+        if routines.problems:
+            say(self.problem, "\n".join(routines.problems))
         return [
             RoutineCard(each, self._ask, self._remover(each.name, partial(routines.remove, each.name)))
-            for each in await routines.list()
+            for each in listed
         ]

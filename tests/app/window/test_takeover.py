@@ -191,6 +191,21 @@ async def test_copy_cut_and_compose(take_over, framed):
     assert await hands.sees("document.activeElement.value == '鳥!'")
 
 
+async def test_a_pages_copy_button_copies_and_a_password_does_not(take_over):
+    script = "window.oncopy = (e) => { e.clipboardData.setData('text/plain', 'code'); e.preventDefault() }"
+    button = f"""<button onclick="{script}; document.execCommand('copy')">Copy</button>"""
+    hands, copies = await take_over(f"<input type=password value=hidden-word>{button}<input>"), []
+    clipboard = QApplication.clipboard()
+    listening = clipboard.dataChanged.connect(lambda: copies.append(clipboard.text()))
+    hands.click(0, 20)
+    hands.press(Qt.Key.Key_A, CONTROL)
+    hands.press(Qt.Key.Key_C, CONTROL)
+    hands.click(2)
+    hands.click(1)
+    assert await until(lambda: copies) == ["code"]
+    clipboard.disconnect(listening)
+
+
 async def test_the_cursor_follows_the_page(take_over):
     hands = await take_over(
         "<a href=/thanks>Link</a><p style='line-height: 30px'>Some words</p>", framed=True

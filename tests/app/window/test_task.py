@@ -80,3 +80,13 @@ def test_only_a_document_can_be_opened(qtbot, theme, opened_outside, tmp_path, n
 def test_a_long_word_wraps(qtbot, theme):
     qtbot.addWidget(words := Words("x" * 200))
     assert words.heightForWidth(100) > 5 * words.heightForWidth(5000)
+
+
+async def test_a_task_says_that_it_waits_for_its_profile(window):
+    async with window.panes.real_window.profiles.held("default", None):
+        live = await window.do("Look around", "")
+        await until(lambda: live.state.text().startswith("Queued"))
+        assert "“default”" in live.view.working.text.text()
+        window.press(Qt.Key.Key_Escape)
+        await until(live.resume.isVisible)
+    assert live.result.status == "stopped"
