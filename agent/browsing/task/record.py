@@ -42,9 +42,12 @@ class TaskRecord:
     visited: set[str] = field(default_factory=set)
     # Targets of the requests that were let go, and whose outcome was never seen.
     unsure: set[str] = field(default_factory=set)
+    # Approvals, by binding, that led to nothing because the browser closed. Resuming uses each again.
+    unspent: dict[str, Approval] = field(default_factory=dict)
     # Every event that is known here, and what happened and when, in words.
     history: list[Payload] = field(default_factory=list)
     log: list[tuple[datetime, str]] = field(default_factory=list)
+    _preparing: list[Approval] = field(default_factory=list)
     _released: set[str] = field(default_factory=set)
 
     @classmethod
@@ -90,6 +93,7 @@ class TaskRecord:
                 self.steps.append(payload)
                 self.observed += payload.observed
                 self._settle(payload.observed)
+                self._preparing = [each for each in self._preparing if each.kind == "upload"]
                 self.question = None
                 return f"Step {payload.number}{'' if payload.ok else ' failed'}: {payload.text}"
             case events.Noticed():
@@ -121,6 +125,8 @@ class TaskRecord:
                 self.suspended = payload
             case events.Resumed():
                 self.resumed, self.finished = payload, None
+                self.unspent |= {each.binding: each for each in self._preparing}
+                self._preparing.clear()
                 return "Resumed."
             case events.Finished():
                 self.finished = payload
@@ -134,6 +140,11 @@ class TaskRecord:
         if answered.approved and approval.kind in ("send", "repeat"):
             self.unsure.discard(approval.target)
             self._released.add(approval.target)
+            self._preparing.clear()
+            self.unspent.clear()
+        if answered.approved and approval.kind in ("confirm", "upload"):
+            self.unspent.pop(approval.binding, None)
+            self._preparing.append(approval)
         return f"{'Approved' if answered.approved else 'Denied'}: {approval.action}"
 
     def _settle(self, observed: tuple[Observation, ...]) -> None:

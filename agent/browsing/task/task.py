@@ -33,6 +33,7 @@ from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError, InputError, NeedsApproval, Stopped, StorageError
 from deepthink.engine.progress import Progress, Report, unreported
 from deepthink.engine.registry import Registry
+from deepthink.engine.runs.approvals import ApprovalAnswered
 from deepthink.engine.runs.events import Status
 from deepthink.engine.runs.requests import Request
 from deepthink.engine.runs.run import Effect, Run
@@ -258,6 +259,9 @@ class Task(Outing):
         """One question at a time. With no one to answer, the request stays held while the task ends."""
         async with self._asking:
             if request.kind == "visit" and request.origin in self.record.visited:
+                return True
+            if (given := self.record.unspent.get(request.binding)) and self.record.options.approve != "deny":
+                await self.run.emit(ApprovalAnswered(approval=given, approved=True, by="user"))
                 return True
             try:
                 return await self._engine.approvals.ask(

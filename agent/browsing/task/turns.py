@@ -139,7 +139,9 @@ class Working:
         targets = [self._on.sight.element(move.arguments[name]) for name in move.landmarks]
         places = [(each.name, each.box) for each in targets if each]
         screen = (re.sub(r"\[\d+ ", "[", view.text), view.above, view.dialog)
-        key = repr((move.action, arguments, places, screen, len(self._record.told)))
+        key = repr(
+            (move.url.partition("?")[0], move.action, arguments, places, screen, len(self._record.told))
+        )
         self._tried[key] += 1
         return self._tried[key] > _MOST_REPEATS
 

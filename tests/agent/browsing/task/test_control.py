@@ -129,3 +129,19 @@ async def test_a_send_whose_outcome_is_unknown_is_not_repeated_unasked(engine, s
     assert (await going).status == "stopped"
     again = await (await Task.resuming(engine, task.run.id)).go()
     assert (again.status, again.approval.kind, len(posts(shop))) == ("needs_approval", "repeat", 1)
+
+
+async def test_a_file_that_was_approved_is_not_asked_about_again_when_its_form_is(engine, scripted, tmp_path):
+    form = """<form method=post action=/up enctype=multipart/form-data>
+    <input type=file name=f aria-label=Photo><button>Send</button></form>"""
+    (photo := tmp_path / "me.txt").write_text("a likeness")
+    scripted.script["do"] = playing(
+        {"action": "upload", "ref": "Photo", "file": "me.txt"}, click("Send"), done()
+    )
+    with Site({"/": form, "/up": "Thanks."}) as site:
+        result, asked = await task_for(engine, "Upload my photo", site.url, files=[photo]).go(), []
+        while result.approval and len(asked) < 3:
+            asked.append((await engine.approvals.answer(result.run, "once")).approval.kind)
+            result = await (await Task.resuming(engine, result.run)).go()
+    assert (asked, result.confirmed) == (["upload", "send"], True)
+    assert ["a likeness" in body for body in posts(site)] == [True]
