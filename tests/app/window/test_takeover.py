@@ -192,7 +192,7 @@ async def test_copy_cut_and_compose(take_over, framed):
 
 
 async def test_a_pages_copy_button_copies_and_a_password_does_not(take_over):
-    script = "window.oncopy = (e) => { e.clipboardData.setData('text/plain', 'code'); e.preventDefault() }"
+    script = "document.oncopy = (e) => { e.clipboardData.setData('text/plain', 'code'); e.preventDefault() }"
     button = f"""<button onclick="{script}; document.execCommand('copy')">Copy</button>"""
     hands, copies = await take_over(f"<input type=password value=hidden-word>{button}<input>"), []
     clipboard = QApplication.clipboard()
