@@ -34,10 +34,22 @@ def targets(attempt: Attempt, screen: Screen) -> list[Option]:
         scored = [(1 - index / 100, item) for index, item in enumerate(_of_its_kind(clause, screen))]
     if clause.has("cheapest") or clause.has("dearest"):
         scored = _by_price(clause, [item for _, item in scored]) or scored
+    if _is_a_gamble(attempt, screen, scored):
+        return []
     options = [screen.option(_action(clause, item), item, score, finishes=True) for score, item in scored]
     if not options and clause.verb == "press" and (key := _KEYS.get(clause.tokens[-1].text.casefold())):
         options = [replace(screen.general("press", key, key=key), finishes=True)]
     return attempt.untried(options)
+
+
+def _is_a_gamble(attempt: Attempt, screen: Screen, scored: list[tuple[float, Item]]) -> bool:
+    """Whether several rows fit equally, for a deed that must not hit the wrong one."""
+    clause, best = attempt.clause, max((score for score, _ in scored), default=0)
+    rows = {item.element.context for score, item in scored if score > best - 0.01 and item.is_grave}
+    is_the_pages = (
+        bool(attempt.sought) and clause.keys(attempt.sought) <= screen.topic and clause.deed == "buy"
+    )
+    return len(rows) > 2 - bool(attempt.sought) and not (is_the_pages or clause.has("everything"))
 
 
 def _action(clause: Clause, item: Item) -> str:
@@ -54,11 +66,17 @@ def _is_named(clause: Clause, item: Item) -> bool:
         return bool(said & meaning or (item.role != "link" and said & item.hints and not clause.names))
     is_implied = {
         "download": _is_a_file(item) and bool(clause.keys(clause.content) & item.known),
-        "buy": {"add", "cart"} <= meaning,
+        "buy": _begins_a_purchase(clause, item),
         "close": "decline" in meaning,
     }
     is_an_icon = len(item.keys) <= 1 and deed in item.hints and item.role != "link"
     return item.is_pressed and (deed in meaning or is_implied.get(deed, False) or is_an_icon)
+
+
+def _begins_a_purchase(clause: Clause, item: Item) -> bool:
+    if clause.head and clause.head.key == "checkout":
+        return bool(item.meaning & {"cart", "checkout"}) and "add" not in item.meaning
+    return {"add", "cart"} <= item.meaning
 
 
 def _asks_for(clause: Clause, item: Item) -> bool:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import dropwhile, groupby, takewhile
+from itertools import dropwhile, groupby, pairwise, takewhile
 
 from deepthink.agent.browsing.task.guided.vocabulary import LITERALS, Token, Vocabulary
 
@@ -37,7 +37,16 @@ class Clause:
     @property
     def deed(self) -> str:
         """The key of a verb that a button might carry, such as "delete"."""
-        return self.head.key if self.head and self.verb == "deed" else ""
+        key = self.head.key if self.head and self.verb == "deed" else ""
+        return "buy" if key == "checkout" else key
+
+    @property
+    def count(self) -> Token | None:
+        """The 2 of "add 2 mugs"."""
+        counts = [
+            token for before, token in pairwise(self.tokens) if before == self.head and token.sort == "number"
+        ]
+        return counts[0] if counts and self.deed in ("add", "buy") else None
 
     @cached_property
     def content(self) -> list[Token]:
@@ -61,7 +70,7 @@ class Clause:
             opens = token.key in fields or self.words.is_one_of("posing", token)
             is_open = opens or (is_open and token.text != "," and not self.words.is_one_of("joiners", token))
             is_a_fact = self.facts is not None and token.start >= self.facts
-            if is_open or is_a_fact or token.sort in ("secret", "phone", "email"):
+            if is_open or is_a_fact or token == self.count or token.sort in ("secret", "phone", "email"):
                 found.add(token)
         return found
 

@@ -81,6 +81,7 @@ def suggestions(attempt: Attempt, screen: Screen) -> list[Option]:
         if item.is_pressed and typed in label and not item.is_grave and not item.element.submits:
             others = tuple(token for token in attempt.names_left if token.text.casefold() in label)
             score = 1 + len(others) + (label == typed) + 0.3 * label.startswith(typed) - 0.1 * min(index, 2)
+            score += 0.5 * bool(re.search(rf"\b{re.escape(typed)}\b", label))
             options.append(replace(screen.option("click", item, score), uses=others))
     return attempt.untried(options)
 
@@ -144,4 +145,4 @@ def _slide(screen: Screen, item: Item, value: str) -> Option | None:
     if not item.element.focused:
         return screen.option("click", item)
     key = "ArrowRight" if distance > 0 else "ArrowLeft"
-    return screen.general("press", item.wording, key=key, times=min(100, abs(distance))) if distance else None
+    return screen.general("press", item.label, key=key, times=min(100, abs(distance))) if distance else None

@@ -92,6 +92,9 @@ class Guided:
         while agenda.left:
             agenda.bring_forward(screen)
             attempt = agenda.left[0]
+            if attempt.clause.deed in ("buy", "delete") and attempt.clause.has("provisos"):
+                # Conditions are beyond this policy, and these deeds cannot be undone.
+                return self._end("task_stuck", part=attempt.clause.text)
             options = await self._options(attempt, screen)
             if options is None or (not options and await self._may_pass(attempt, screen)):
                 agenda.advance()
@@ -198,6 +201,7 @@ class Guided:
             return 0
         numbers: Any = Literal[tuple(range(1, len(labels) + 1))]
         shape = create_model("Pick", choice=(numbers, ...))
+        # A turn may pick an answer and then an action, and each call needs a path of its own.
         self._on.path += "+"
         reply: Any = await self._on.ask("step", shape, 12, wish=wish[:200], options=labels)
         return int(reply.choice) - 1 if reply else 0

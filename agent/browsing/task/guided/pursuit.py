@@ -77,6 +77,8 @@ class Pursuit:
     def _further_targets(self) -> list[Option] | None:
         """The rest of "all of them", or the second of "A and B"."""
         attempt, clause = self._attempt, self._attempt.clause
+        if clause.count in attempt.left and clause.count and clause.count.text != "1":
+            return []
         if attempt.filled or not (
             clause.has("everything") or (clause.has("joiners") and attempt.sought_names)
         ):

@@ -82,12 +82,6 @@ class Item:
         said = phrases_in(self.label)
         return bool(self.meaning & _GRAVE) or any(word_set(code, "dangerous") & said for code in shipped())
 
-    @property
-    def wording(self) -> str:
-        element = self.element
-        name = self.label or element.hint or element.kind
-        return f"{name[:60]} ({element.context[:50]})" if element.context else name[:60]
-
 
 @dataclass(frozen=True)
 class Option:
@@ -145,12 +139,18 @@ class Screen:
         element = item.element
         where = element.url if self.leads_away(item) else f"{self.place} {item.ref} {element.name}"
         call = Call(action, {"ref": item.ref, **arguments})
-        return Option(call, item.wording, score, f"{action} {where} {arguments}", finishes, item)
+        return Option(call, self._wording(item), score, f"{action} {where} {arguments}", finishes, item)
 
     def general(self, action: str, label: str, score: float = 1.0, **arguments: Any) -> Option:
         """An action on no element. It is another one wherever the screen is another."""
         key = f"{action} {self.place} {hash(self.view.text)} {arguments}"
         return Option(Call(action, arguments), label, score, key)
+
+    def _wording(self, item: Item) -> str:
+        """For the model, to which every word costs time."""
+        name, context = (item.label or item.element.hint or item.element.kind)[:60], item.element.context
+        has_twins = sum(each.label == item.label for each in self.items) > 1
+        return f"{name} ({context[:50]})" if has_twins and context else name
 
     def _item(self, element: Element) -> Item:
         label, keys = element.name, self.words.keys

@@ -79,7 +79,7 @@ def _beside_its_name(clause: Clause, item: Item, labels: frozenset[str]) -> Iter
         if is_name:
             label = list(group)
             value = _after(clause, label, labels) or _before(clause, label)
-            if value and _suits(value, item):
+            if value and _suits(value, item) and not _is_a_compound(clause, label, value, item):
                 yield _Match(1 + share(item.keys, clause.keys(label)) + len(label) / 10, item, value, label)
 
 
@@ -97,7 +97,9 @@ def _after(clause: Clause, label: list[Token], labels: frozenset[str]) -> list[T
             ends = False
         elif token.sort in LITERALS or token.sort == "mark" or names_a_field:
             ends = True
-        elif is_announced and clause.verb == "enter":
+        elif (is_announced and clause.verb == "enter") or (
+            label[-1].key == "message" and rest[0] in clause.names
+        ):
             ends = any(clause.words.is_one_of(listed, token) for listed in ("joiners", "into")) and bool(
                 value
             )
@@ -144,6 +146,15 @@ def _before(clause: Clause, label: list[Token]) -> list[Token]:
         not refers and (clause.verb == "enter" or value[0] in clause.names)
     )
     return value if is_given else []
+
+
+def _is_a_compound(clause: Clause, label: list[Token], value: list[Token], item: Item) -> bool:
+    """ "The address book" gives no address. An account's name and password may be any word."""
+    at = clause.tokens.index(label[0])
+    has_an_article = at > 0 and clause.words.is_one_of("articles", clause.tokens[at - 1])
+    follows_at_once = clause.tokens[at + len(label) :][:1] == (value[0],)
+    is_plain = set(value).isdisjoint(clause.names) and not (item.element.secret or "username" in item.keys)
+    return has_an_article and follows_at_once and is_plain
 
 
 def _suits(value: list[Token], item: Item) -> bool:

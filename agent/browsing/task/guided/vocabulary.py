@@ -55,7 +55,7 @@ class Vocabulary:
         )
         self._small = frozenset().union(*map(self.listed, small))
         self._small |= {phrase for phrase in self.listed("asking") if " " in phrase}
-        self._phrases = {*self._verbs, *self._controls, *self._synonyms, *self._small}
+        self._phrases = {*self._verbs, *self._controls, *self._synonyms, *self._ordinals, *self._small}
         self.months = [month.casefold() for month in phrases(grammar)["months"]]
         self._pattern = _goal_pattern(self.months)
 

@@ -56,7 +56,8 @@ def _members(request):
     names = ["Ada Byrne", "Bo Chen", "Cleo Marsh", "Dev Patel", "Eve Marsh", "Finn Olsen"][start : start + 3]
     rows = "".join(
         f"<tr><td>{name}<td><a href=/edit>Edit</a><td><form method=post action=/removed "
-        f"onsubmit=\"return confirm('Remove {name}?')\"><button name=who value='{name}'>Remove</button></form>"
+        f"onsubmit=\"return confirm('Remove {name}?')\">"
+        f"<button name=who value='{name}'>Remove</button></form>"
         for name in names
     )
     return page("Members", f"<table>{rows}</table>" + "<a href='?page=1'>Next</a>" * (not start), "")
@@ -68,6 +69,7 @@ def _session(request):
     return page("Log in", "<p>That password is incorrect.</p>" + LOGIN)
 
 
+AMOUNT = field("Quantity", "count", "number", "value=1")
 PRODUCTS = {"/p/1": "Steel kettle", "/p/2": "Copper kettle", "/p/3": "Linen apron"}
 LOGIN = form(
     "/session", "Log in", field("Email", "email", "email"), field("Password", "password", "password")
@@ -111,7 +113,7 @@ TOWN = {
     "/shop": page("Shop", "<p>Use the search to find our goods.</p>"),
     "/search": _search,
     **{
-        path: page(name, f"<p>Price: €{path[-1]}4.50</p>" + form(f"/added{path}", "Add to basket"))
+        path: page(name, f"<p>Price: €{path[-1]}4.50</p>" + form(f"/added{path}", "Add to basket", AMOUNT))
         for path, name in PRODUCTS.items()
     },
     **{

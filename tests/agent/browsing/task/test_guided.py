@@ -85,8 +85,12 @@ async def test_a_form_is_filled_in_and_sent_once(guided, town, name):
     assert task.record.steps[-1].arguments["achieved"], result.answer
 
 
-async def test_it_finds_a_product_and_goes_through_the_checkout(guided, town):
-    goal = "Buy the copper kettle. Name: Ada Byrne, address: 12 Mill Street, town: Leith, postcode: EH6 6QQ"
+@pytest.mark.parametrize(
+    ("wish", "count"),
+    [("Buy the copper kettle", "1"), ("Add 2 copper kettles to the cart and check out", "2")],
+)
+async def test_it_finds_a_product_and_goes_through_the_checkout(guided, town, wish, count):
+    goal = f"{wish}. Name: Ada Byrne, address: 12 Mill Street, town: Leith, postcode: EH6 6QQ"
     result = await (task := guided(goal, town.url)).go()
     address = {
         "first": "Ada",
@@ -95,7 +99,7 @@ async def test_it_finds_a_product_and_goes_through_the_checkout(guided, town):
         "town": "Leith",
         "code": "EH6 6QQ",
     }
-    assert posted(town) == [("/added/p/2", {}), ("/ordered", address)], story(task)
+    assert posted(town) == [("/added/p/2", {"count": count}), ("/ordered", address)], story(task)
     assert result.confirmed, result.doubt
 
 
@@ -103,7 +107,7 @@ async def test_it_signs_in_with_a_stored_secret_and_answers(guided, engine, town
     await engine.secrets.store(town.url, "password", "opensesame")
     result = await (task := guided("Log in as ada@example.org and tell me my balance", town.url)).go()
     assert posted(town) == [("/session", {"email": "ada@example.org", "password": "opensesame"})], story(task)
-    assert (result.answer, result.confirmed) == ("Your balance is 41 points.", True)
+    assert (result.answer, result.confirmed) == ("Your balance is 41 points.", True), result.doubt
 
 
 @pytest.mark.parametrize(
@@ -125,9 +129,10 @@ async def test_it_pages_to_the_right_row(guided, town):
     assert result.confirmed, result.doubt
 
 
-async def test_it_gives_up_rather_than_delete_another(guided, town, scripted):
+@pytest.mark.parametrize("goal", ["Delete the member Zoe Marsh", "If she has left, delete Ada Byrne"])
+async def test_it_gives_up_rather_than_delete_in_doubt(guided, town, scripted, goal):
     scripted.script["pick"] = "No idea."
-    result = await (task := guided("Delete the member Zoe Marsh", f"{town.url}/members")).go()
+    result = await (task := guided(goal, f"{town.url}/members")).go()
     assert posted(town) == [], story(task)
     assert "could not" in result.answer and not result.confirmed
 
