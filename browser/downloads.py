@@ -115,7 +115,7 @@ def _keep(arrived: Path, download: Download) -> Observation:
     except OSError as error:
         return _failure(download.name, f"it cannot be saved ({error.strerror})")
     again = "" if is_new else ", which was already saved"
-    text = f"Downloaded “{path.name}” ({size:,} bytes){again}."
+    text = f"Downloaded “{path.name}” ({size:,} byte{'s' * (size != 1)}){again}."
     return Observation(kind="download", text=text, subject=str(path), value=path.name)
 
 

@@ -14,6 +14,13 @@ _GESTURES = frozenset(
     {"click", "dblclick", "auxclick", "contextmenu", "dragstart", "mouseenter", "mouseover"}
     | {"mousedown", "mouseup", "pointerdown", "pointerup", "pointerenter"}
 )
+_PRESSES = frozenset({"click", "dblclick", "mousedown", "pointerdown"})
+_LONGEST_SOURCE = 5000
+# This runs in the page's own world. By lying to it, a page can only have more of its elements listed.
+_JQUERY_SELECTORS = """function () {
+  const handlers = [this, this.body].flatMap((node) => window.jQuery?._data(node, "events")?.click ?? []);
+  return handlers.map((handler) => handler.selector).join("\\n");
+}"""
 # Up to these sizes, asking for a document's listeners takes a few milliseconds, and is done at every look.
 _FEW_ELEMENTS = 2000
 _FEW_LISTENERS = 300
@@ -40,6 +47,8 @@ class Inspector:
         self._listening: set[int] = set()
         self._told: set[int] = set()
         self._listeners = 0
+        self._tops = {node}
+        self._delegates = self._delegates_read = 0
         self._asked = self._cost = 0.0
 
     @property
@@ -56,6 +65,8 @@ class Inspector:
             if node is None:
                 continue
             self._ids[node["backendNodeId"]] = id
+            if node.get("localName") == "body":
+                self._tops.add(node["backendNodeId"])
             if frame := node.get("frameId"):
                 self.frames[id] = frame
             root = (node.get("shadowRoot") or {}).get("value")
@@ -72,7 +83,7 @@ class Inspector:
             return False
         wanted = self.wants_introductions
         await self._ask_for_listeners(has_grown)
-        learned = await self._tell_known()
+        learned = await self._tell_known() | await self._read_delegates()
         strangers = self._listening - self._told
         # With frames on the page, a stranger may belong to one of them, and so to another world.
         if is_alone and len(strangers) <= _MOST_RESOLVED:
@@ -98,6 +109,30 @@ class Inspector:
         self._listeners = len(reply["listeners"])
         nodes = {one.get("backendNodeId") for one in reply["listeners"] if one["type"] in _GESTURES}
         self._listening = self._told | (nodes - {None, self._document_node})
+        self._delegates = sum(map(self._is_delegate, reply["listeners"]))
+
+    def _is_delegate(self, listener: Message) -> bool:
+        return listener["type"] in _PRESSES and listener.get("backendNodeId") in self._tops
+
+    async def _read_delegates(self) -> bool:
+        """A listener on the whole document says only in its source which elements it is there for."""
+        if self._delegates == self._delegates_read:
+            return False
+        self._delegates_read = self._delegates
+        send, seconds = self._scripts.channel.send, self._scripts.patience
+        document = await send(
+            "DOM.resolveNode", seconds, backendNodeId=self._document_node, objectGroup="tops"
+        )
+        handle = document["object"]["objectId"]
+        # Three levels reach the body.
+        reply, registered = await asyncio.gather(
+            send("DOMDebugger.getEventListeners", seconds, objectId=handle, depth=3),
+            send("Runtime.callFunctionOn", seconds, objectId=handle, functionDeclaration=_JQUERY_SELECTORS),
+        )
+        handlers = (one.get("handler", {}) for one in reply["listeners"] if self._is_delegate(one))
+        sources = [handler.get("description", "")[:_LONGEST_SOURCE] for handler in handlers]
+        known = str(registered["result"].get("value", ""))[:_LONGEST_SOURCE]
+        return bool(await self._scripts.call("adoptDelegates", sources[:_MOST_RESOLVED], known))
 
     async def _tell_known(self) -> bool:
         known = (self._listening - self._told) & self._ids.keys()

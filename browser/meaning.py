@@ -6,18 +6,22 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 _SEPARATORS = re.compile(r"[\s()_\u200b\ufeff]|(?<=[\w\s)])-|(?<=\d)[./,:]|[./,:](?=\d)")
-_AMOUNT = re.compile(r"[$€£¥]?\s*([-+]?\d[\d.,'\s]*?)\s*[$€£¥%]?")
-_NOTATIONS = (
-    re.compile(r"([-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[,'\s]\d{3})+))(?:\.(\d+))?"),
-    re.compile(r"([-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[.'\s]\d{3})+))(?:,(\d+))?"),
-)
+_AMOUNT = re.compile(r"([^\d.,+-]{0,5}?)\s*([-+]?\d[\d.,'\s]*?)\s*([^\d.,][^\d]{0,7})?")
+_SIGNS = re.compile(r"[$€£¥₹₩₽₺₪฿%\s]")
+_NOTATIONS = {
+    ".": re.compile(r"([-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d\d)*(?:[,'\s]\d{3})+))(?:\.(\d+))?"),
+    ",": re.compile(r"([-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[.'\s]\d{3})+))(?:,(\d+))?"),
+}
 
 
-def means_the_same(typed: str, held: str) -> bool:
-    """Case, spacing and separators may differ, but not a letter, a digit or an amount."""
-    amounts = _amounts(typed), _amounts(held)
-    if all(amounts):
-        return bool(amounts[0] & amounts[1])
+def means_the_same(typed: str, held: str, decimal_mark: str = ".") -> bool:
+    """Case, spacing and separators may differ, but not a letter, a digit or an amount.
+
+    The page's `decimal_mark` decides between the two readings of a number such as “1.250”.
+    """
+    one, other = _amount(typed, decimal_mark), _amount(held, decimal_mark)
+    if one is not None and other is not None and one[1:] == other[1:]:
+        return one == other
     return _SEPARATORS.sub("", _plain(typed)) == _SEPARATORS.sub("", _plain(held))
 
 
@@ -43,9 +47,12 @@ def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def _amounts(text: str) -> set[Decimal]:
-    """What a number may stand for: “1,250” has two readings."""
-    if len(text) > 40 or not (number := _AMOUNT.fullmatch(text.strip())):
-        return set()
-    readings = (notation.fullmatch(number[1]) for notation in _NOTATIONS)
-    return {Decimal(re.sub(r"[.,'\s]", "", found[1]) + f".{found[2] or 0}") for found in readings if found}
+def _amount(text: str, decimal_mark: str) -> tuple[Decimal, str, str] | None:
+    """A number, and the units before and after it without signs of currency."""
+    if len(text) > 40 or not (number := _AMOUNT.fullmatch(_plain(text))):
+        return None
+    before, after = (_SIGNS.sub("", unit or "") for unit in (number[1], number[3]))
+    for mark in (decimal_mark, *_NOTATIONS):
+        if found := _NOTATIONS[mark].fullmatch(number[2]):
+            return Decimal(re.sub(r"[.,'\s]", "", found[1]) + f".{found[2] or 0}"), before, after
+    return None

@@ -36,6 +36,16 @@ class Popups:
         """Whether a page has been opened that has no tab yet."""
         return bool(self._living - {tab.surface.id for tab in self._tabs.all})
 
+    def announce(self, remark: str) -> Tab | None:
+        """Put the tabs that came late into the news. Gives the newest, of which `remark` is said."""
+        late = [(tab, opened) for tab, opened in self.unannounced.items() if tab in self._tabs.all]
+        self.unannounced.clear()
+        for tab, opened in late:
+            text = f"A new tab opened{remark if tab is late[-1][0] else ''}: {tab.url}."
+            seen = Observation(kind="tab", text=text, subject=tab.url, value=tab.title)
+            self._tabs.news_feed.add(seen, opened)
+        return late[-1][0] if late else None
+
     def watch(self) -> Callable[[], Awaitable[Outcome]]:
         """Call this before a gesture. The result waits for the tab that the gesture opened."""
         known = {*self._tabs.gate.visits, *self._living, *(tab.surface.id for tab in self._tabs.all)}

@@ -70,7 +70,7 @@ class _Scroll:
         self._sign = _SIGNS[direction]
         self._sideways = direction in ("left", "right")
 
-    async def by(self, screens: float) -> Outcome:
+    async def by(self, screens: float, *, may_linger: bool = True) -> Outcome:
         clear = (await placement_of(self._frame)).of(self._scroller["clear"])
         distance = screens * _STEP * (clear.width if self._sideways else clear.height)
         start, end = (clear.y, clear.y + clear.height)[:: self._sign]
@@ -86,8 +86,8 @@ class _Scroll:
             return Outcome(True, f"Scrolled {self._direction}{await self._remark(extent)}.")
         if way is not None:
             return Outcome(False, f"The {self._what} did not scroll.")
-        if self._scroller["scrolls"] and await self._has_loaded_more(_LINGER_SECONDS):
-            return Outcome(True, f"At the end of the {self._what}, more was loaded; scroll on.")
+        if may_linger and self._scroller["scrolls"] and await self._has_loaded_more(_LINGER_SECONDS):
+            return await self.by(screens, may_linger=False)
         return Outcome(False, f"Already at the {_ENDS[self._direction]} of the {self._what}.")
 
     async def _place(self, extent: Message) -> str:

@@ -62,6 +62,7 @@ class Tabs:
         self._does_tasks = options.conduct != "read_only"
         self._is_shared = options.cdp_url is not None
         self._chooser: tuple[FileChooser, float] | None = None
+        self._told_dialog: object = None
         self._context = context
         self._channel = channel
         self._watcher = watcher
@@ -94,20 +95,18 @@ class Tabs:
 
     def news(self) -> list[Observation]:
         """What has happened and has not been told yet. Each is given once."""
+        dialog = self.dialogs.open
+        if dialog is not None and dialog is not self._told_dialog and not self.gate.user_in_control:
+            self.news_feed.add(dialog.observation(dialog.question))
         return [concealed(item.observation, self.gate.secrets) for item in self.take_news()]
 
     def take_news(self) -> list[Item]:
         """A tab that came late becomes the current one only now, so that it never does unannounced."""
-        while self.popups.unannounced:
-            tab, opened = self.popups.unannounced.popitem()
-            if tab in self.all:
-                text = f"A new tab opened, and is now the current one: {tab.url}."
-                self.news_feed.add(
-                    Observation(kind="tab", text=text, subject=tab.url, value=tab.title), opened
-                )
-                self.current = tab
-                self._report()
-                self.tasks.start(self._present())
+        self._told_dialog = self.dialogs.open
+        if (tab := self.popups.announce(", and is now the current one")) is not None:
+            self.current = tab
+            self._report()
+            self.tasks.start(self._present())
         return self.news_feed.take()
 
     def has_news(self) -> bool:

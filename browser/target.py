@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Shares = tuple[float, float]
 
 _TRIES = 3
+_MOST_GLANCES = 15
 # Another process learns of a scroll, and the browser of where frames now are, a few drawn frames later.
 _FRAME_LAG_SECONDS = 0.05
 
@@ -68,7 +69,16 @@ class Pointing:
                 await self._surface.hands.move_to(spot)
                 if await self._is_under_pointer():
                     return await self._await_hover(spot)
+                await self._await_rest()
         raise await self._obstacle()
+
+    async def _await_rest(self) -> None:
+        """For an element that has slipped away from under the pointer."""
+        box = await self._ask("wholeBox")
+        for _ in range(_MOST_GLANCES):
+            await asyncio.sleep(_FRAME_LAG_SECONDS)
+            if box == (box := await self._ask("wholeBox")):
+                return
 
     async def _spot(self, at: Shares | None) -> Box | None:
         if (local := await self._ask("spot", at)) is None:

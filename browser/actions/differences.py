@@ -53,7 +53,8 @@ def compare(before: View, after: View, restless: Sequence[str] = ()) -> Differen
 
 def _lines(view: View) -> list[str]:
     """Elements stand on lines of their own and by name alone, since a redrawn one has a new ref."""
-    names = {str(element.ref): element.name for element in view.elements}
+    # The mark of a found text is followed by the text itself.
+    names = {str(element.ref): element.name for element in view.elements if element.role != "text"}
 
     def by_name(found: re.Match[str]) -> str:
         ref = _REF.match(found[0])

@@ -36,9 +36,12 @@ async def drag(scene: Scene, ref: int, to: int | None, by: Pair | None, start: P
             if by is not None:
                 await hands.drag_to(Point(origin.x + by[0], origin.y + by[1]))
             elif goal is not None:
-                await hands.drag_to(_toward(origin, await _middle(goal), _NUDGE), steps=2)
+                await hands.drag_to(_toward(origin, await _point_in(goal), _NUDGE), steps=2)
                 await goal.call("showTarget")
-                middle = await _middle(goal)
+                if (edge := await goal.call("edgeOfMatch", True)) is not None:
+                    await hands.drag_to(await _point_in(goal, edge))
+                    return
+                middle = await _point_in(goal)
                 await hands.drag_to(_toward(origin, middle, math.dist(origin, middle) + _OVERSHOOT))
 
     before = await source.box()
@@ -57,9 +60,9 @@ def _movement(before: Box, after: Box) -> Outcome | None:
     return Outcome(True, f"It moved by ({across}, {down}).") if across or down else None
 
 
-async def _middle(target: Target) -> Point:
+async def _point_in(target: Target, shares: Pair = (0.5, 0.5)) -> Point:
     box = await target.box()
-    return Point(box.x + box.width / 2, box.y + box.height / 2)
+    return Point(box.x + box.width * shares[0], box.y + box.height * shares[1])
 
 
 def _toward(start: Point, end: Point, distance: float) -> Point:

@@ -27,6 +27,7 @@ class Changes:
     restless: list[str] = field(default_factory=list)
     is_lively: bool = False
     stirring: bool = False
+    may_leave: bool = False
     next_timer: float | None = None
     focus: str | None = None
     focus_moved: bool = False

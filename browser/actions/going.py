@@ -17,6 +17,8 @@ _STEP = 0.1
 
 async def go(scene: Scene, navigate: Callable[[], Awaitable[Outcome]]) -> Outcome:
     outcome = await navigate()
+    # The page that was asked for stays in front.
+    scene.tabs.popups.announce(" behind this one")
     if scene.tabs.gate.traffic.latest_download >= scene.began:
         await await_errands(scene, scene.began)
     if scene.tabs.gate.options.conduct == "read_only":

@@ -25,6 +25,7 @@ _STEP = 0.02
 _IDLE_STEP = 0.06
 _LONGEST_STIR = 1.0
 _LONGEST_FETCH = 3.0
+_LONGEST_LEAVING = 3.5
 _LONGEST_WAIT = 10.0
 # An answer's body is read, and a frame is drawn, a little after the answer's head is seen.
 _AFTER_FETCH = 0.05
@@ -182,7 +183,7 @@ class Watch:
                 is_busy = now - exchange.ended < rest and (exchange.sends or spent < _LONGEST_FETCH)
             if is_busy and spent < _LONGEST_WAIT:
                 return True
-        if self._announced and spent < _LONGEST_FETCH:
+        if (self._announced and spent < _LONGEST_FETCH) or (changes.may_leave and spent < _LONGEST_LEAVING):
             return True
         horizon = patience.for_timers if has_sign else patience.for_timers_without_effect
         awaits_timer = changes.next_timer is not None and spent + changes.next_timer < horizon

@@ -1,7 +1,7 @@
 """Typing into fields, and pressing keys."""
 
-from contextlib import nullcontext
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 
 from deepthink.browser.actions.effects import Effects, holding
@@ -29,6 +29,10 @@ _EXAMPLES = {
 }
 
 
+class NoFocus(PageError):
+    """A click on the element gave no field the focus."""
+
+
 @dataclass(frozen=True)
 class Field:
     """`kind` is line, lines, picked (a date, a colour, a slider), select or file. `locked` says why it is."""
@@ -43,6 +47,7 @@ class Field:
     multiple: bool
     is_search: bool
     is_one_character: bool
+    decimal_mark: str
 
     @classmethod
     async def of(cls, target: Target) -> "Field | None":
@@ -108,7 +113,7 @@ async def fill(scene: Scene, target: Target, text: str, only_on: str | None) -> 
         await target.call("focusField")
         field = await Field.focused(scene) if await target.call("hasFocus") else None
     if field is None or field.kind == "picked":
-        raise PageError(f"{scene.name(target.element)} does not take typing; click it and look again.")
+        raise NoFocus(f"{scene.name(target.element)} does not take typing; click it and look again.")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if field.kind == "line":
         text = text.strip("\n").replace("\n", " ")
@@ -123,8 +128,10 @@ async def fill(scene: Scene, target: Target, text: str, only_on: str | None) -> 
         # All at once, since the page could move the focus between two keys.
         for piece in text if field.is_one_character else [text]:
             _require_origin(await Field.focused(scene), only_on)
+            # What the field makes of a secret, such as its first letters, would not be recognised as one.
+            await surface.call_focused("keepSecret")
             await surface.devices.insert(piece)
-    return field, text
+    return replace(field, secret=field.secret or (only_on is not None and bool(text))), text
 
 
 async def _write(scene: Scene, target: Target, text: str, only_on: str | None) -> Outcome:
@@ -134,14 +141,18 @@ async def _write(scene: Scene, target: Target, text: str, only_on: str | None) -
     filled: list[tuple[Field, str]] = []
 
     async def gesture() -> None:
-        filled.append(await fill(scene, target, text, only_on))
+        with suppress(NoFocus):
+            filled.append(await fill(scene, target, text, only_on))
 
     effects = await watch.over(gesture, typed=[text], patience=READING_BACK)
-    if effects.arrival is not None or not filled:
+    if not filled:
+        missed = f"Clicked {scene.name(target.element)}, but no field took the focus, so nothing was typed."
+        return Outcome(False, missed).joined(effects.outcome(Outcome(True, "")))
+    if effects.arrival is not None:
         return effects.outcome()
     field, text = filled[0]
     if not field.secret:
-        follow_value(scene, target, text)
+        follow_value(scene, target, text, field.decimal_mark)
     return await _read_back(effects, target, field, text)
 
 
@@ -164,7 +175,7 @@ async def _read_back(effects: Effects, target: Target, field: Field, text: str) 
     rest = effects.outcome(Outcome(True, ""), apart_from=element.ref, minding_validity=False)
     if (found := await target.call("typedValue", text)) is None:
         return Outcome(True, "The field has gone, so its value could not be read back.").joined(rest)
-    held, is_same = found["held"], means_the_same(text, found["held"])
+    held, is_same = found["held"], means_the_same(text, found["held"], field.decimal_mark)
     if field.secret:
         # The page may echo what it made of the secret.
         if is_same or len(held) >= len(text) / 2:

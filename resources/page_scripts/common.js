@@ -174,7 +174,7 @@ const secrets = new WeakSet();
 
 // A password stays one when the page's "show" button makes it plain text.
 function isSecret(element) {
-  if (tagOf(element) !== "input") return false;
+  if (tagOf(element) !== "input") return secrets.has(element);
   if (matches(element, SECRET) || styleOf(element).webkitTextSecurity !== "none") secrets.add(element);
   return secrets.has(element);
 }

@@ -24,7 +24,9 @@ const TAG_ROLES = new Map([
   ["canvas", "canvas"],
 ]);
 const FIELDS = "input, select, textarea";
-const HANDLERS = "[onclick], [ondblclick], [onmousedown], [onmouseup], [onpointerdown], [oncontextmenu]";
+// The later ones are how common libraries mark what their listener on the document acts on.
+const HANDLERS = `[onclick], [ondblclick], [onmousedown], [onmouseup], [onpointerdown], [oncontextmenu], [data-click],
+  [data-action]:not([data-action*='->']), [data-action*='click->'], [data-toggle], [data-bs-toggle], [phx-click]`;
 const MOST_OPTIONS = 300;
 const LONGEST_VALUE = 2000;
 
@@ -35,7 +37,8 @@ const holders = new WeakMap();
 const isDisabled = (element) =>
   matches(element, ":disabled, [aria-disabled=true], [aria-disabled=true] *, [inert], [inert] *");
 const isEditor = (element) =>
-  plain(element).isContentEditable && !plain(parentElementOf(element) ?? document).isContentEditable;
+  plain(element).isContentEditable &&
+  (element === document.body || !plain(parentElementOf(element) ?? document).isContentEditable);
 // What is inside a link or a button is a part of it, whatever cursor or listener it has.
 const isSealed = (element) => matches(element, "a[href], button, summary, [role=button], [role=link]");
 
@@ -56,7 +59,9 @@ function impliedRole(element, style) {
   const [parent, cursor] = [parentOf(element), style.cursor];
   const hasCursor = /pointer|move|grab|resize/.test(cursor) && styleOf(parent ?? element).cursor !== cursor;
   const isHeard =
-    listened.has(element) || (element.hasAttributes() && matches(element, HANDLERS)) || isRowOfHeardList(tag, parent);
+    listened.has(element) ||
+    (element.hasAttributes() && matches(element, delegated ? `${HANDLERS}, ${delegated}` : HANDLERS)) ||
+    isRowOfHeardList(tag, parent);
   const isMovable =
     attributeOf(element, "draggable") === "true" || (style.touchAction === "none" && !(element instanceof SVGElement));
   if (!hasCursor && !isHeard && !isMovable && !(parseInt(attributeOf(element, "tabindex")) >= 0)) return null;
@@ -72,7 +77,17 @@ function impliedRole(element, style) {
 
 function isRowOfHeardList(tag, parent) {
   if (tag === "li") return listened.has(parent);
+  if (tag === "div") return listened.has(parent) && parent !== document.body && isPlainList(parent);
   return tag === "tr" && (listened.has(parent) || listened.has(parentOf(parent)));
+}
+
+// Lines of one make, as in a menu. The lines of a card differ from each other.
+function isPlainList(list) {
+  const { firstElementChild: first, lastElementChild: last } = plain(list);
+  if (first === last || typeOf(list) !== Node.ELEMENT_NODE || declaredRole(list) || isRegion(list, true)) return false;
+  const make = (line) => `${tagOf(line)} ${plain(line).classList[0]} ${styleOf(line).font} ${plain(line).childElementCount}`;
+  const lines = [plain(first).nextElementSibling, last];
+  return plain(first).childElementCount <= 2 && lines.every((line) => make(line) === make(first));
 }
 
 // A listener on a large part of the page is there for the things in it, and a tab stop there is for scrolling.
@@ -120,7 +135,7 @@ function checkedOf(element, role) {
 function valueOf(element, role) {
   const tag = tagOf(element);
   if (/checkbox|radio|switch/.test(role)) return checkedOf(element, role) ? "checked" : "unchecked";
-  if (isSecret(element)) return element.value ? "••••" : "";
+  if (isSecret(element)) return (element.value ?? element.textContent) ? "••••" : "";
   if (tag === "select") return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (tag === "input" && element.type === "file") return [...element.files].map((file) => file.name).join(", ");
   if (!/textbox|searchbox|combobox|slider|spinbutton/.test(role)) return null;

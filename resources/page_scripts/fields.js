@@ -33,6 +33,14 @@ function heldBy(field) {
   return (field.isContentEditable ? field.innerText.replace(/\n$/, "") : String(field.value ?? field.innerText)).toWellFormed();
 }
 
+// A number field holds its value with a point, whatever it shows.
+function decimalMarkOf(field) {
+  if (/^(number|range)$/.test(field.type)) return ".";
+  const declared = [...ancestry(field)].map((element) => attributeOf(element, "lang")).find(Boolean) ?? "";
+  const [language = navigator.language] = /^[a-z]{2,3}(?![a-z])(-[a-z]{2}$)?/i.exec(declared) ?? [];
+  return (0.5).toLocaleString(language).includes(",") ? "," : ".";
+}
+
 function describe(field) {
   if (!field || !kindOf(field)) return null;
   return {
@@ -46,11 +54,13 @@ function describe(field) {
     multiple: Boolean(field.multiple),
     is_search: isSearchBox(field),
     is_one_character: field.maxLength === 1,
+    decimal_mark: decimalMarkOf(field),
   };
 }
 
 api.field = () => describe(fieldOf(target.element));
 api.focusedField = () => describe(focusedElement());
+api.keepSecret = () => void secrets.add(focusedElement());
 api.focusField = () => fieldOf(target.element)?.focus();
 
 // Whether the focus is where a click on the target may be taken to have put it.
@@ -201,7 +211,7 @@ api.shownChoices = () => {
 api.laterValue = (element) => {
   const field = fieldOf(element) ?? (/^(checkbox|radio)$/.test(element.type) ? element : null);
   if (!field) return null;
-  const held = heldBy(field);
+  let held = heldBy(field);
   const done = new AbortController();
   return new Promise((resolve) => {
     const end = (value) => (done.abort(), clearInterval(poll), resolve(value));
@@ -211,7 +221,8 @@ api.laterValue = (element) => {
     setTimeout(() => clearInterval(poll), 5000);
     setTimeout(() => end(null), 120000);
     // After other input a change may be meant, as when a form is emptied once it is sent.
-    for (const type of ["pointerdown", "keydown"]) on(type, () => clearInterval(poll), true);
+    // What one gesture did to the field has been told by the time that the next begins.
+    for (const type of ["pointerdown", "keydown"]) on(type, () => (clearInterval(poll), (held = heldBy(field))), true);
     on("input", (event) => (event.composedPath()[0] === field ? end(null) : clearInterval(poll)), true);
     on("submit", () => end(null), true);
     on("focusout", (event) => event.composedPath()[0] === field && (check(), end(null)), false);
@@ -227,10 +238,19 @@ api.searchWords = () => {
   return form ? ([...fieldsOf(form)].find(isSearchBox)?.value ?? null) : null;
 };
 
-// Where a drag should take hold: a slider by its thumb, and anything else by its middle.
+// The start or the end of the text that was last found, as shares of the target's box. Null for any other target.
+api.edgeOfMatch = (isEnd) => {
+  const lines = listedRoles.get(target.element) === "text" && target.element === lastFound ? [...lastMatch.getClientRects()] : [];
+  const [line, box] = [lines.filter((one) => one.width).at(isEnd ? -1 : 0), rectOf(target.element)];
+  if (!line) return null;
+  const x = isEnd === (styleOf(target.element).direction === "ltr") ? line.right - 1 : line.left + 1;
+  return [(x - box.x) / box.width, (line.y + line.height / 2 - box.y) / box.height];
+};
+
+// Where a drag should take hold: a slider by its thumb, found text at its start, and anything else by its middle.
 api.grip = () => {
   const slider = target.element;
-  if (slider.type !== "range") return [0.5, 0.5];
+  if (slider.type !== "range") return api.edgeOfMatch(false) ?? [0.5, 0.5];
   const [low, high, { width }] = [Number(slider.min || 0), Number(slider.max || 100), slider.getBoundingClientRect()];
   return [(8 + ((width - 16) * (slider.value - low)) / (high - low || 1)) / width, 0.5];
 };

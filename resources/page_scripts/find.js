@@ -5,6 +5,7 @@ const MOST_MATCHES = 500;
 let found = [];
 // The view gives the place of the last match a ref, so that plain text can be pointed at too.
 let lastFound = null;
+let lastMatch = null;
 
 // A letter whose small form is longer stays as it is, so that offsets still hold.
 const folded = (text) =>
@@ -57,6 +58,7 @@ api.chooseMatch = (index) => {
   const [start, size] = [block.text.slice(0, at), block.text.slice(at, at + length)].map((text) => squeeze(text).length);
   if (!highlight(rangeIn(block, start, size))) return null;
   lastFound = target.element === document.body ? null : target.element;
+  lastMatch = target.range;
   const before = at > 60 ? `…${block.text.slice(at - 60, at).replace(/^[!-~]*\s/, "")}` : block.text.slice(0, at);
   return before.toWellFormed() + clip(block.text.slice(at), length + 80);
 };

@@ -64,6 +64,27 @@ api.adoptListeners = (...nodes) => {
   );
 };
 
+// What the listeners on the document look for, as one selector.
+let delegated = "";
+
+const SOUGHT = [
+  [/\.(?:closest|matches|is)\(\s*(["'`])((?:(?!\1).){2,200})\1\s*\)/g, (selector) => selector],
+  [/\.id\s*[!=]==?\s*(["'`])([\w-]+)\1/g, (id) => `#${id}`],
+  [/\.(?:classList\.contains\(|className\s*[!=]==?)\s*(["'`])([\w-]+)\1/g, (name) => `.${name}`],
+  [/[tT]arget\.(dataset)\.(\w+)/g, (name) => `[data-${name.replace(/[A-Z]/g, "-$&").toLowerCase()}]`],
+];
+
+// Takes their source texts, and selectors that are known. Gives whether the last view lacks something sought.
+api.adoptDelegates = (sources, known) => {
+  const selectors = SOUGHT.flatMap(([pattern, selectorOf]) =>
+    sources.flatMap((source) => [...source.matchAll(pattern)].map((found) => selectorOf(found[2]))),
+  );
+  const usable = [...new Set([...selectors, ...known.split("\n")])].filter((one) => /[.#[]/.test(one) && CSS.supports(`selector(:not(${one}))`));
+  delegated = usable.length ? `:is(${usable.slice(0, 100).join(", ")})` : "";
+  const sought = delegated ? [...document.querySelectorAll(delegated)].slice(0, 500) : [];
+  return sought.some((element) => !listedRoles.has(element) && meets(rectOf(element), viewport()) && roleOf(element));
+};
+
 api.adoptListenersById = (all) => api.adoptListeners(...all.map(api.element).filter(Boolean));
 
 let hasGrown = true;

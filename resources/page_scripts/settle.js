@@ -7,6 +7,11 @@ const MOST_RECORDS = 3000;
 const SMALL_PAGE = 3000;
 // Frameworks draw a little after the timer that asked for it.
 const AFTERMATH = 15;
+// An interval this short draws an animation.
+const LONGEST_TICK = 100;
+const LATEST_LEAVING = 3000;
+// The browser tells of a new tab or a download a little after the script that asked for it.
+const LEAVING_LAG = 300;
 
 const hasElements = (count) => document.getElementsByTagName("*")[count] !== undefined;
 const elementOf = (node) => (node.nodeType === Node.ELEMENT_NODE ? node : parentOf(node));
@@ -70,19 +75,23 @@ function noteRecords(records) {
 }
 
 function noteTimer({ detail }) {
-  const [what, id, delay] = String(detail).split(" ");
+  const [what, id, delay, nature] = String(detail).split(" ");
   const now = performance.now();
   if (now - watch.asked > 20000 && what === "ran") dispatchEvent(new CustomEvent("timerwatch", { detail: false }));
   if (what === "set") {
-    if (watch.running !== "page" && now >= watch.doubtUntil) watch.timers.set(id, now + Number(delay));
+    if (watch.running === "page" || now < watch.doubtUntil) return;
+    watch.timers.set(id, now + Number(delay));
+    if (nature === "repeats" && delay <= LONGEST_TICK) watch.tickers.add(id);
+    if (nature === "leaves" && delay <= LATEST_LEAVING) watch.leavers.add(id);
   } else if (what === "clear") {
-    watch.timers.delete(id);
+    for (const pending of [watch.timers, watch.tickers, watch.leavers]) pending.delete(id);
   } else {
     noteRecords(observer.takeRecords());
     const isOurs = watch.timers.has(id);
     if (what === "run") watch.doubtUntil = 0;
     else if (watch.running === "page" && id.startsWith("timer")) watch.doubtUntil = now + AFTERMATH;
     if (isOurs) watch.timers.set(id, null);
+    if (what === "ran" && watch.leavers.delete(id)) watch.left = now;
     watch.running = what === "ran" ? null : isOurs ? "gesture" : "page";
   }
 }
@@ -119,6 +128,7 @@ function selectedText() {
   return typeof field?.selectionStart === "number" ? field.value.slice(field.selectionStart, field.selectionEnd) : String(getSelection() ?? "");
 }
 
+const takesKeys = (element) => kindOf(element) !== null || /slider|spinbutton|textbox/.test(listedRoles.get(element));
 const caretOf = (field) => field?.selectionStart ?? (field?.isContentEditable ? getSelection().focusOffset : null);
 
 // The same for two loads of the same content, even if a clock in it has moved on.
@@ -142,6 +152,7 @@ api.watch = () => {
   const began = performance.now();
   watch = {
     began, asked: began, stirred: 0, doubtUntil: 0, running: null, records: [], timers: new Map(),
+    tickers: new Set(), leavers: new Set(), left: -Infinity,
     invalid: new Set(), edited: new Set(), scrolled: new Set(), focus, caret: caretOf(focus), selected: selectedText(),
     animations: new Set(document.getAnimations()),
   };
@@ -207,11 +218,12 @@ api.changes = (fetched) => {
     scrolled: watch.scrolled.size > 0,
     restless: restlessTexts(others, own),
     is_lively: others.length > 0,
-    stirring: now - watch.stirred < 15 || document.getAnimations().some((one) => !watch.animations.has(one) && ends(one) && moves(one)),
+    may_leave: watch.leavers.size > 0 || now - watch.left < LEAVING_LAG,
+    stirring: now - watch.stirred < 15 || watch.tickers.size > 0 || document.getAnimations().some((one) => !watch.animations.has(one) && ends(one) && moves(one)),
     next_timer: dues.length ? Math.max(0, Math.min(...dues) - now) / 1000 : null,
     focus: focus && focus !== document.body ? nameOf(focus) || focus.localName : null,
     focus_moved: focus !== watch.focus,
-    focus_takes_input: Boolean(focus) && kindOf(focus) !== null && (focus !== watch.focus || (lastInput?.type === "click" && isInside(focus, lastInput.target) && lastInput.target.childElementCount < 20)),
+    focus_takes_input: Boolean(focus) && takesKeys(focus) && (focus !== watch.focus || (lastInput?.type === "click" && isInside(focus, lastInput.target) && lastInput.target.childElementCount < 20)),
     caret_moved: focus === watch.focus && caretOf(focus) !== watch.caret,
     selected: selected !== watch.selected ? selected.slice(0, 2000) : "",
     copied: Boolean(watch.copied),

@@ -17,6 +17,12 @@
     },
   });
 
+  // A timer that will open, send or download something is worth a longer wait than one that hides a message.
+  const LEAVES = /\b(open|submit|click)\(|\blocation(\.href)?\s*=[^=]|\blocation\.(assign|replace|reload)\(/;
+  const [{ toString }, { exec }] = [Function.prototype, RegExp.prototype];
+  const leaves = (callback) => apply(exec, LEAVES, [apply(toString, callback, [])]);
+  const natureOf = (set, callback) => (set === "setInterval" ? "repeats" : set === "setTimeout" && leaves(callback) ? "leaves" : "");
+
   for (const [kind, set, clear] of [
     ["timer", "setTimeout", "clearTimeout"],
     ["timer", "setInterval", "clearInterval"],
@@ -34,7 +40,7 @@
           }
         }
         const id = apply(original, self, [reporting, ...rest]);
-        tell(`set ${kind}${id} ${typeof rest[0] === "number" ? rest[0] : 0}`);
+        if (isWatched) tell(`set ${kind}${id} ${typeof rest[0] === "number" ? rest[0] : 0} ${natureOf(set, callback)}`);
         return id;
       },
     });

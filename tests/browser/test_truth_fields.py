@@ -233,6 +233,12 @@ async def test_uploading(visit, tab, tmp_path, html):
         ("de89 3704", "DE893704", True),
         ("25122031", "25.12.2031", True),
         ("1250", "12.50", False),
+        ("1250", "1,250", True),
+        ("1250", "1.250", False),
+        ("1250 EUR", "12.50 EUR", False),
+        ("₹125000", "₹1,25,000", True),
+        ("₹1250", "₹12.50", False),
+        ("12 kg", "12 g", False),
         ("-5", "5", False),
         ("01234", "1234", False),
         ("a.b@c.de", "ab@cde", False),
@@ -280,7 +286,7 @@ async def test_fields_and_menus_in_a_shadow_root_in_another_sites_frame(rig, ser
     rig.policy.name(url := f"http://localhost:{other.port}/")
     await visit(f"<iframe src={url} width=600></iframe>")
     await tab.wait(text="Menu")
-    assert "holds “Größe”" in (await type_(tab, "Größe", only_on=url)).text
+    assert "holds the secret" in (await type_(tab, "Größe", only_on=url)).text
     assert (await tab.select(await ref_of(tab, "S"), "B")).ok
     assert not (await tab.click(await ref_of(tab, "Dead"))).ok
     assert "“Item”" in (await tab.click(await ref_of(tab, "Menu"))).text
