@@ -56,7 +56,7 @@ class Agenda:
         item = option.item
         if item is None or option.call.tool != "click":
             return True
-        return not (self._is_forbidden(item) or self._was_sent(item))
+        return not (self._is_forbidden(item) or (not option.confirms and self._was_sent(item)))
 
     @property
     def forbids_sending(self) -> bool:

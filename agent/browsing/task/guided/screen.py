@@ -95,6 +95,8 @@ class Option:
     item: Item | None = None
     # The clause's tokens that it accounts for.
     uses: tuple[Token, ...] = ()
+    # Whether it answers a question that the last press brought up.
+    confirms: bool = False
 
 
 class Screen:

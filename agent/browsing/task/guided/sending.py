@@ -71,7 +71,7 @@ def follow_ups(attempt: Attempt, screen: Screen, pressed: Done) -> list[Option]:
         ):
             option = screen.option("click", item, 1 + bool(item.meaning & own), finishes=True)
             # One dialog may confirm for many rows.
-            options.append(replace(option, key=f"{option.key} after {first.ref}"))
+            options.append(replace(option, key=f"{option.key} after {first.ref}", confirms=not goes_on))
     return attempt.untried(options)
 
 
