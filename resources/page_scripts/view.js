@@ -65,7 +65,8 @@ class Viewer {
     const tag = tagOf(element);
     if (UNSHOWN.has(tag) || this.seen.has(element) || outer.depth > 400) return false;
     const box = rectOf(element);
-    if (box.width && box.height && !meets(box, this.area) && !this.spills(element, box)) return box.top >= this.area.bottom;
+    const isOffScreen = box.width && box.height && !meets(box, this.area);
+    if (isOffScreen && !outer.hasOverhang && !this.spills(element, box)) return box.top >= this.area.bottom;
     const style = styleOf(element);
     if (!style.display || (isConcealed(element, style) && !this.isClearControl(element, style, box))) return false;
     this.seen.add(element);
@@ -109,6 +110,7 @@ class Viewer {
     const place = { ...outer, depth: outer.depth + 1, areas: shownAreas(element, style, outer.areas) };
     place.box = style.display === "inline" && box.width > 0 ? box : null;
     place.pinned ||= /fixed|sticky/.test(style.position) && !(this.main && isInside(this.main, element));
+    place.hasOverhang ||= box.top < this.area.top && hasOverhang(element, style);
     // A tall row is a page's layout, and no line of data.
     if (style.display === "table-row") place.flat = box.height < 160;
     if (tag === "label" && element.control) place.label = element.control;
@@ -267,6 +269,13 @@ class Viewer {
     };
   }
 }
+
+// A menu that hangs out of a card is measured with the card, and not with the boxes between the two.
+const hasOverhang = (element, style) =>
+  style.position !== "static" &&
+  style.overflowY === "visible" &&
+  plain(element).scrollHeight > plain(element).clientHeight + 1 &&
+  !plain(element).getElementsByTagName("*")[200];
 
 const keepsLines = (style) => style.whiteSpaceCollapse !== "collapse";
 const bounds = ({ left, top, right, bottom }) => ({ left, top, right, bottom });

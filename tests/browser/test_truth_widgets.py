@@ -140,3 +140,12 @@ async def test_a_question_that_no_action_raised_is_news_once(visit, tab, browser
     await in_page(tab, "void setTimeout(() => confirm('Delete?'), 50)")
     assert [(one.kind, one.value) for one in await next_news(browser)] == [("dialog", "Delete?")]
     assert not browser.news()
+
+
+async def test_a_menu_is_seen_after_the_row_that_holds_it_has_scrolled_away(visit, tab):
+    await visit("""<div style="position: relative; height: 40px"><div>Row
+        <div style="position: absolute; top: 40px"><p style="height: 200px">First</p>
+        <button>Last</button></div>
+        </div></div><div style="height: 2000px"></div>""")
+    await in_page(tab, "scrollTo(0, 150)")
+    assert await names(tab) == ["Last"]
