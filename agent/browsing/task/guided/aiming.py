@@ -158,7 +158,7 @@ def _is_a(item: Item, controls: set[str]) -> bool:
         "field": item.is_typed,
         "list": item.is_list or item.role == "option",
         "menu": item.role.startswith("menuitem"),
-        "section": item.element.expanded is not None,
+        "section": item.element.expanded is not None and not item.acts,
         "result": item.is_pressed and item.role != "button",
     }
     return any(kinds.get(control, item.role == control or control in item.hints) for control in controls)
