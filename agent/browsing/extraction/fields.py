@@ -142,6 +142,10 @@ class _Search:
             outer = list(self._outer_labels(index))
             cost = cost or next(filter(None, (cost_of(label) for label, _ in outer)), None)
             labels += outer
+        if way := self._way_of_shipping(index):
+            cost, labels = "shipping" if cost == "price" else cost, [*labels, (f"shipping {way}", None)]
+        if self._cost == "price" and amount.value < 0:
+            return None
         if money and self._cost:
             rank = self._rank_as_cost(cost, [label for label, _ in labels], self._is_bare(index, mention))
         elif cost == "old" and self._cost != "old" and money:
@@ -158,6 +162,15 @@ class _Search:
         named = text[: self._layout.amounts(index)[0].start] if self._layout.amounts(index) else ""
         return _Offer(index, amount.start, amount.end, amount.value, rank, lead, named)
 
+    def _way_of_shipping(self, index: int) -> str:
+        """The name of a line's row, in a table such as "Shipping method | Cost"."""
+        layout = self._layout
+        above, before = layout.headers(index)
+        if not (above and before and cost_of(layout.lines[above[0]].text) == "price"):
+            return ""
+        corner = layout.lines[layout.row(above[0])[0]].text
+        return layout.lines[before[0]].text if says(corner, "shipping") else ""
+
     def _is_bare(self, index: int, mention: Mention) -> bool:
         """Whether an amount stands by itself, or by the item's name: "Only $20", not "Gift wrap for $3"."""
         words = [
@@ -165,7 +178,8 @@ class _Search:
             *([] if says(mention.after, "included") else words_of(mention.after)),
         ]
         is_alone = set(words) <= listed("preferred") | listed("filler")
-        return bool(mention.amount.currency) and (is_alone or index in self._subject.lines)
+        is_added = self._layout.lines[index].text[: mention.amount.start].endswith("+")
+        return bool(mention.amount.currency) and not is_added and (is_alone or index in self._subject.lines)
 
     def _is_label(self, text: str) -> bool:
         return bool(cost_of(text) or self._rank(text))
@@ -180,7 +194,11 @@ class _Search:
             return None
         if says(label, "lesser") or says(label, "conditional"):
             return _LESSER if not says(label, "conditional") or says(label, "lesser") else None
-        return _PREFERRED if says(label, "preferred") else _NAMED
+        if says(label, "preferred"):
+            return _PREFERRED
+        # "Warranty price" may be another thing's, and so does not win over an amount that stands alone.
+        is_qualified = any(not cost_of(word) and word not in listed("filler") for word in words_of(label))
+        return _LOOSE if cost == "price" and is_qualified else _NAMED
 
     def _rank(self, label: str) -> int | None:
         words = self._stems(label)

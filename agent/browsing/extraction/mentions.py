@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
+from itertools import pairwise
 
 from deepthink.agent.browsing.extraction.amounts import Amount
 from deepthink.agent.browsing.extraction.labels import Cost, cost_of, pattern_of, says, words_of
@@ -13,6 +14,7 @@ from deepthink.agent.browsing.extraction.layout import Layout
 _NEAR_WORDS = 3
 _LABEL_WORDS = 6
 _BLANK = " \u00a0:=–—-()"
+_TO = re.compile(r"\s*[-–—]\s*| (?:to|bis|a) ")
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ def mentions_in(layout: Layout, index: int, *, money: bool) -> list[Mention]:
             # The label of a crossed-out amount is also that of the one which takes its place.
             before = "" if cost_of(found[-1].before) == "old" else found[-1].before
         is_struck = layout.is_struck(index, amount.start, amount.end)
-        found.append(_mention(amount, before.strip(_BLANK), after.strip(_BLANK), is_struck))
+        mention = _mention(amount, before.strip(_BLANK), after.strip(_BLANK), is_struck)
+        found.append(replace(mention, is_limit=True) if _is_a_piece(text, amounts, at) else mention)
     return found + (list(_free(layout, index)) if money else [])
 
 
@@ -67,6 +70,17 @@ def _mention(amount: Amount, before: str, after: str, is_struck: bool) -> Mentio
     elif cost in (None, "price") and _tells_the_kind(near_after):
         cost = cost_of(near_after) or cost
     return Mention(amount, before, after, cost, is_limit)
+
+
+def _is_a_piece(text: str, amounts: list[Amount], at: int) -> bool:
+    """One end of a range, as in "$3 to $9" and "3-9 €", or "$ 24 99" less what may be its cents."""
+    amount, near = amounts[at], amounts[max(0, at - 1) : at + 2]
+    for low, high in pairwise(near):
+        if low.value < high.value and _TO.fullmatch(text, low.end, high.start):
+            return True
+    if text[amount.end - 1].isdigit():
+        return bool(re.match(r"[-–][0-9]| [0-9]{2}$", text[amount.end :]))
+    return bool(re.fullmatch(r"[0-9][-–]", text[max(0, amount.start - 2) : amount.start]))
 
 
 def _tells_the_kind(after: str) -> bool:

@@ -84,4 +84,5 @@ def parts_among(columns: Collection[str], asked: Collection[Cost]) -> list[Cost]
 def _share(note: Noted, cost: Cost | None, money: Money) -> Decimal:
     if cost == "discount":
         return -abs(money.value)
-    return Decimal(0) if cost == "tax" and says(note.quote, "included") else money.value
+    is_included = says(note.quote, "included") and not says(note.quote, "negation")
+    return Decimal(0) if cost == "tax" and is_included else money.value

@@ -42,6 +42,7 @@ def record_of(rows, goal=GOAL, **options):
         ({"price": "£999.50", "postage": "£5", "tax": "£1", "coupon": "-£2"}, "£1,003.50"),
         ({"price": "$20", "shipping": "included", "tax": ("$3", "incl. $3 tax")}, "$20"),
         ({"price": "$20", "shipping": "$5", "total": "$25", "was": "$30"}, "$25"),
+        ({"price": "20 €", "IVA": ("4 €", "IVA no incluido: 4 €"), "envío": "1 €"}, "25 €"),
         ({"total price": "$25"}, "$25"),
         ({"price": "$20", "shipping": "$5", "total": "$27"}, "not the sum"),
         ({"price": "$20"}, "shipping is missing"),
