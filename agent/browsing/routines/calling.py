@@ -10,7 +10,7 @@ from deepthink.agent.browsing.extraction import Cut, Wanted
 from deepthink.agent.browsing.extraction.fields import extract_for
 from deepthink.agent.browsing.extraction.places import Place, retake
 from deepthink.agent.browsing.routines.finding import Finder
-from deepthink.agent.browsing.routines.moves import FILLING, PRESSING
+from deepthink.agent.browsing.routines.moves import CHECKED, FILLING, PRESSING
 from deepthink.agent.browsing.sight import Page
 from deepthink.agent.browsing.task.demands import demands_of
 from deepthink.agent.browsing.task.errand import Errand
@@ -53,10 +53,14 @@ class Caller:
 
     async def _aimed(self, move: Move) -> Call | None:
         arguments = dict(move.arguments)
+        wanted = arguments.pop(CHECKED, None)
         for name, mark in move.landmarks.items():
             element = await self._finder.find(mark)
             if element is None or (element.covered and move.action in (*PRESSING, *FILLING)):
                 return None
+            if wanted is not None and element.checked == wanted:
+                # A plan advances only by steps, and this one changes nothing.
+                return Call("read", {})
             arguments[name] = element.ref
         return Call(move.action, arguments)
 

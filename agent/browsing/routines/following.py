@@ -1,13 +1,15 @@
 """The policy that follows a plan with no model, and takes a task up again where it was left."""
 
 import re
+from itertools import pairwise
 
 from deepthink.agent.browsing.routines.calling import Caller
 from deepthink.agent.browsing.routines.moves import TAKING, has_sent, in_words, is_restoring
 from deepthink.agent.browsing.routines.progress import Progress, after_needless, is_secret
 from deepthink.agent.browsing.routines.resuming import left_by
 from deepthink.agent.browsing.task.errand import Decision, Errand, Policy
-from deepthink.agent.browsing.task.events import Move, StepTaken
+from deepthink.agent.browsing.task.events import Asked, Move, Resumed, StepTaken, Told
+from deepthink.agent.browsing.task.record import TaskRecord
 from deepthink.agent.browsing.task.sites import OPENING
 from deepthink.browser.view import View
 from deepthink.engine.registry import Call
@@ -26,13 +28,14 @@ class Follower:
         self._record = record = errand.record
         self._fallback = fallback
         self._caller = Caller(errand)
-        self._plan = record.began.plan if record.began else []
+        self._plan = record.began.plan if record.began and not _steers_in(record) else []
         self._left = left_by(record) if record.resumed else None
         self._first_step = len(record.steps)
-        self._told = len(record.told)
+        self._steers = _steers_in(record)
         # Moves of the plan that must not be made, since they were denied or may have taken effect.
         self._barred: set[int] = set()
         self._is_astray = False
+        self._denied: str | None = None
         self._restoring: list[Move] | None = None if self._left else []
         self._under_way: Move | None = None
 
@@ -40,13 +43,34 @@ class Follower:
         on = self._on
         if self._restoring is None:
             await self._plan_the_way_back()
-        if len(self._record.told) > self._told and not self._is_astray:
+        if (steers := _steers_in(self._record)) > self._steers:
             # The user has said something that the plan knows nothing of.
             self._plan, self._restoring, self._under_way = [], [], None
-        self._told = len(self._record.told)
+            self._steers, on.hint = steers, ""
+        if self._denied and self._plan:
+            return _giving_up(f"This was not approved: {self._denied}.")
         decision = await self._restore() or await self._follow()
         self._is_astray = decision is None
-        return decision or await self._fallback.choose(on.sight.view)
+        return decision or await self._fall_back()
+
+    async def _fall_back(self) -> Decision:
+        """The guided policy does not know what the plan has done, and may begin the goal again."""
+        decision = await self._fallback.choose(self._on.sight.view)
+        if self._plan and self._record.options.policy != "open" and any(map(self._redoes, decision.calls)):
+            return _giving_up("A saved step does not fit, and what was already sent is not sent again.")
+        return decision
+
+    def _redoes(self, call: Call) -> bool:
+        """Whether it is aimed at a part of something that was sent, and at nothing that is still to come."""
+        steps, ref = self._record.steps, call.arguments.get("ref")
+        if not isinstance(ref, int) or (element := self._on.sight.element(ref)) is None:
+            return False
+        sent = steps[: max((at + 1 for at, step in enumerate(steps) if has_sent(step)), default=0)]
+        ahead = self._plan[Progress(self._plan, steps).position :]
+        past, coming = (
+            {mark.name for m in moves for mark in m.landmarks.values()} for moves in (sent, ahead)
+        )
+        return element.name in past - coming
 
     async def _plan_the_way_back(self) -> None:
         on, left = self._on, self._left
@@ -56,7 +80,8 @@ class Follower:
         tabs = [Move(action="new_tab", arguments={"url": url}) for url in left.tabs if url not in opened]
         self._restoring = [*tabs, *left.redone]
         if left.asked and is_denied:
-            self._tell(f"The user denied this: {left.asked.action.rstrip('.')}. Do not try it again.")
+            self._denied = left.asked.action.rstrip(".")
+            self._tell(f"The user denied this: {self._denied}. Do not try it again.")
         elif left.may_have_sent:
             self._tell("The task was cut short while a form was being sent. First see whether it arrived.")
         else:
@@ -107,7 +132,9 @@ class Follower:
         if decision:
             self._tell("")
         else:
-            self._tell(f"A saved step does not fit. Do what it was meant to: {wording}.", meant[0])
+            # As an order, "Finish" would be taken for a button's name.
+            order = "" if self._plan[progress.position].action == "done" else meant[0]
+            self._tell(f"A saved step does not fit. Do what it was meant to: {wording}.", order)
         return decision
 
     def _tell(self, explanation: str, order: str = "") -> None:
@@ -185,6 +212,12 @@ class Follower:
             if (await self._on.sight.look()).text == before:
                 await self._on.browser.current.wait(_PATIENCE_SECONDS)
                 await self._on.sight.look()
+
+
+def _steers_in(record: TaskRecord) -> int:
+    """A reply to a question is none."""
+    events = [each for each in record.history if isinstance(each, Asked | Told | StepTaken | Resumed)]
+    return sum(isinstance(new, Told) and not isinstance(old, Asked) for old, new in pairwise([None, *events]))
 
 
 def _giving_up(reason: str) -> Decision:

@@ -12,12 +12,14 @@ from deepthink.browser.view import Element
 from deepthink.engine.evidence.words import phrases_in, terms
 from deepthink.engine.language import shipped, word_set
 
-# Around a context, it says that these words are only a part of it.
+# Around a context, it says that these words are only a part of it. Alone, it says that the name is a value.
 ELLIPSIS = "…"
 
 FIELDS = ("textbox", "searchbox", "combobox", "spinbutton", "listbox", "select")
 _CHOICES = ("checkbox", "switch", "radio", "option", "menuitemcheckbox", "menuitemradio")
 _APART = ("slider", "panel", "file")
+# "Select" or "Yes" is told from its like only by its row or question; a longer label speaks for itself.
+_TELLING_WORDS = 3
 
 
 class Fit(IntEnum):
@@ -71,7 +73,7 @@ def _by_name(mark: Landmark, element: Element, language: str) -> Fit:
         return (
             Fit.REWORDED if mark.url == element.url and not _is_a_name(changed, mark, element) else Fit.NONE
         )
-    if _is_a_name(changed, mark, element) or _family(mark.role) == "choice":
+    if _is_a_name(changed, mark, element) or _family(mark.role) == "choice" or mark.context == ELLIPSIS:
         return Fit.NONE
     old_terms, new_terms = set(_plainly(old, language)), set(_plainly(new, language))
     is_extended = old_terms < new_terms or new_terms < old_terms
@@ -114,9 +116,9 @@ def _by_context(mark: Landmark, element: Element, around: Sequence[Element], for
     controls = [each.name for each in around if each.role in (*FIELDS, "button")]
     labels = set(words_of(" ".join([mark.name, element.name, *controls])))
     old, new = _telling(mark.context, element.context, labels)
-    if mark.context.startswith(ELLIPSIS):
-        wanted = words_of(mark.context)
-        if f" {' '.join(wanted)} " not in f" {' '.join(words_of(element.context))} ":
+    if mark.context.startswith(ELLIPSIS) and (wanted := words_of(mark.context)):
+        parts = filter(None, (" ".join(words_of(part)) for part in mark.context.split(ELLIPSIS)))
+        if any(f" {part} " not in f" {' '.join(words_of(element.context))} " for part in parts):
             return Fit.NONE
         rest = set(words_of(_without_money(element.context))) - labels - set(wanted)
         return Fit.LIKELY if rest else Fit.SURE
@@ -126,13 +128,13 @@ def _by_context(mark: Landmark, element: Element, around: Sequence[Element], for
         return Fit.NONE
     old, new = _telling(_without_money(mark.context), _without_money(element.context), labels)
     is_same_link = bool(mark.url and mark.url == element.url and _leads_somewhere(mark.url))
+    if old == new or not (old and new) or is_same_link:
+        return Fit.LIKELY
+    if mark.role in _CHOICES and len(words_of(mark.name)) < _TELLING_WORDS:
+        return Fit.NONE
     is_in_the_form = form is not None and element.form == form
     is_named = mark.role in (*FIELDS, *_CHOICES) and not _has_rows(element, around)
-    return (
-        Fit.LIKELY
-        if old == new or not (old and new) or is_same_link or is_in_the_form or is_named
-        else Fit.NONE
-    )
+    return Fit.LIKELY if is_in_the_form or is_named else Fit.NONE
 
 
 def _has_rows(element: Element, around: Sequence[Element]) -> bool:

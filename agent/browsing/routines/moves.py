@@ -10,11 +10,16 @@ PRESSING = ("click", "double_click", "click_at", "press")
 FILLING = ("type", "select", "upload")
 NOTING = ("note", "extract")
 TAKING = (*NOTING, "done")
+CHECKED = "checked"
 
 
 def move_of(step: Move) -> Move:
-    """Without its refs, which mean nothing on another day."""
+    """Without its refs, which mean nothing on another day, and with the state that a click left a box in."""
     arguments = {name: value for name, value in step.arguments.items() if name not in REF_ARGUMENTS}
+    if isinstance(step, StepTaken) and step.action == "click" and (mark := step.landmarks.get("ref")):
+        states = {each.value for each in step.observed if each.kind == "value" and each.subject == mark.name}
+        if states in ({"checked"}, {"unchecked"}):
+            arguments[CHECKED] = states == {"checked"}
     return Move(action=step.action, arguments=arguments, landmarks=step.landmarks, url=step.url)
 
 
@@ -47,6 +52,8 @@ def in_words(move: Move) -> str:
     match move.action:
         case "type":
             return f"Type “{given.get('text')}” into {target}{' and press Enter' * bool(given.get('enter'))}"
+        case "click" if CHECKED in given:
+            return f"{'Check' if given[CHECKED] else 'Uncheck'} {target}"
         case "select":
             return f"Select “{given.get('option')}” in {target}"
         case "note":

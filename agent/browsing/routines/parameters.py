@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from deepthink.agent.browsing.extraction.amounts import amounts_in
-from deepthink.agent.browsing.extraction.labels import words_of
+from deepthink.agent.browsing.extraction.labels import says, words_of
 from deepthink.agent.browsing.routines.likeness import ELLIPSIS
 from deepthink.agent.browsing.routines.routine import PARAMETER, SLOT, Routine
 from deepthink.agent.browsing.task.events import Landmark, Move
@@ -54,9 +54,13 @@ def filled(text: str, values: Mapping[str, str], is_address: bool = False) -> st
     return SLOT.sub(value, text)
 
 
-def slotted_move(move: Move, values: Mapping[str, str]) -> Move:
+def slotted_move(move: Move, values: Mapping[str, str], among: Sequence[Move]) -> Move:
+    """A value that is entered as a quantity `among` these moves picks out no element: "2 litres" stays."""
+    counts = {_quantity(each) for each in among}
+    naming = {name: value for name, value in values.items() if value not in counts}
     new = rewritten(move, lambda text, is_address: slotted(text, values, is_address))
-    landmarks = {name: _loosened(mark) for name, mark in new.landmarks.items()}
+    aimed = rewritten(move, lambda text, is_address: slotted(text, naming, is_address))
+    landmarks = {name: _loosened(mark) for name, mark in aimed.landmarks.items()}
     return new.model_copy(update={"landmarks": landmarks})
 
 
@@ -81,6 +85,12 @@ def values_behind(routine: Routine, goal: str, plan: Sequence[Move]) -> dict[str
                 decode = unquote_plus if "?" in text[: slot.start()] else unquote
                 values[slot[1]] = decode(given) if is_address else given
     return values if [filled_move(move, values) for move in moves] == list(plan) else None
+
+
+def _quantity(move: Move) -> str | None:
+    mark = move.landmarks.get("ref")
+    is_count = mark and (says(f"{mark.name} {mark.hint}", "quantity"))
+    return move.arguments.get("text", move.arguments.get("option")) if is_count else None
 
 
 def _slot_in(text: str, name: str, value: str, is_address: bool) -> str:
@@ -117,12 +127,13 @@ def _loosened(mark: Landmark) -> Landmark:
     """What else was known of an element that a parameter picks out held only for the old value."""
     slots = list(SLOT.finditer(mark.context))
     if SLOT.search(mark.name):
-        context = ""
+        context = ELLIPSIS
     elif slots:
         rest = SLOT.sub(" ", mark.context.replace(mark.name, " "))
         money = " ".join(rest[each.start : each.end] for each in amounts_in(rest, "en") if each.currency)
         has_more = set(words_of(rest)) - set(words_of(money)) or money
-        context = f"{ELLIPSIS} {slots[0][0]} {ELLIPSIS}" if has_more else mark.context
+        parts = "".join(f" {slot} {ELLIPSIS}" for slot in dict.fromkeys(each[0] for each in slots))
+        context = ELLIPSIS + parts if has_more else mark.context
     else:
         return mark
     url = mark.url if mark.url and SLOT.search(mark.url) else None

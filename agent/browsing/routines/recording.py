@@ -49,6 +49,9 @@ async def kept_moves(record: TaskRecord, archive: Archive) -> list[Kept]:
             notes.clear()
             if event.action == "done" and event is record.steps[-1]:
                 kept.append(Kept(await _done(record, archive), event))
+            elif event.action == "read" and event.planned is not None and record.began:
+                # It stood in for a click on a box that was already as wanted.
+                kept.append(Kept(record.began.plan[event.planned], event))
             elif _is_worth_keeping(event):
                 kept.append(Kept(_plain(event), event))
     # Only now, since a note may have gone back into what looked like a detour.

@@ -47,9 +47,7 @@ class Routines:
         if not replace and await asyncio.to_thread(path.exists):
             raise InputError(f"There is a routine “{path.stem}” already; remove it, or choose another name.")
         options, hider = record.options, passwords_in(record)
-        moves = [
-            slots.slotted_move(each.move, values) for each in await kept_moves(record, self._engine.archive)
-        ]
+        moves = [each.move for each in await kept_moves(record, self._engine.archive)]
         routine = Routine(
             name=path.stem,
             goal=slots.slotted(hider.hide(record.goal), values),
@@ -59,7 +57,7 @@ class Routines:
             allow=list(options.allow),
             files=list(map(str, options.files)),
             parameters=values,
-            steps=list(map(Step.of, moves)),
+            steps=[Step.of(slots.slotted_move(move, values, moves)) for move in moves],
         )
         if unused := sorted(set(values) - routine.slots):
             raise InputError(
@@ -151,7 +149,7 @@ def _spliced(plan: Sequence[Move], kept: list[Kept], values: Mapping[str, str]) 
             continue
         end = len(plan) if place is None else place
         steps += range(position, _first_replaced(plan, position, end, others))
-        steps += [Step.of(slots.slotted_move(move, usable)) for move in others]
+        steps += [Step.of(slots.slotted_move(move, usable, [*plan, *others])) for move in others]
         steps += [] if place is None else [place]
         position, others = end + 1, []
     return steps

@@ -51,8 +51,8 @@ def recorded(engine, scripted, site, routines):
 
 @pytest.fixture
 def rerun(routines):
-    async def run(approve="all", **values):
-        task = await routines.task("chore", values, {"approve": approve, "policy": "open"})
+    async def run(approve="all", policy="open", **values):
+        task = await routines.task("chore", values, {"approve": approve, "policy": policy})
         return await task.go(), await routines.mend(task)
 
     return run
@@ -117,6 +117,54 @@ async def test_a_step_that_does_not_fit_goes_to_the_model_and_is_mended_once(
     result, mended = await rerun(text="Bye")
     assert (result.confirmed, mended, result.usage.calls) == (True, False, 0)
     assert posts(site) == ["name=Ann&more=Good+day", "name=Ann&more=Bye"]
+
+
+async def test_the_guided_policy_mends_a_step(scripted, site, recorded, rerun):
+    await recorded("Send Hello as Ann", WRITING, done("Sent."), text="Hello")
+    scripted.script["step"] = {"choice": 1}
+    site.pages["/"] = FORM.format(f"{NAME}{TEXT}<button>Send it now</button>")
+    result, mended = await rerun(policy="guided", text="Bye")
+    assert (result.confirmed, mended, posts(site)) == (True, True, ["name=Ann&text=Bye"])
+
+
+async def test_the_guided_policy_does_not_begin_again_after_the_send(scripted, site, recorded, rerun):
+    site.pages["/sent"] = "<p>Thank you.</p><a href=/receipt>Receipt</a>"
+    site.pages["/receipt"] = "Your receipt."
+    goal = 'Send the form with name "Ann" and message "Hello"'
+    await recorded(goal, WRITING, click("Receipt"), done("Sent."))
+    scripted.script["step"] = {"choice": 1}
+    site.pages["/sent"] = "<p>Thank you.</p>" + site.pages["/"]
+    await rerun(policy="guided")
+    assert posts(site) == ["name=Ann&text=Hello"]
+
+
+async def test_a_box_that_is_as_wanted_is_left_so(scripted, site, recorded, rerun):
+    boxes = (
+        "<label><input type=checkbox name=a {}>Copy</label><label><input type=checkbox name=b {}>News</label>"
+    )
+    site.pages["/"] = FORM.format(boxes.format("", "checked") + "<button>Send</button>")
+    await recorded("Send it", [click("Copy"), click("News"), click("Send")], done("Sent."))
+    for states in (("checked", "checked"), ("", "")):
+        site.pages["/"] = FORM.format(boxes.format(*states) + "<button>Send</button>")
+        result, mended = await rerun()
+        assert (result.confirmed, mended) == (True, False)
+    assert (posts(site), scripted.calls) == (["a=on", "a=on"], [])
+
+
+async def test_a_denial_ends_a_resumed_routine_and_a_steer_outlasts_a_resume(
+    engine, scripted, site, routines, recorded, rerun
+):
+    await recorded("Send Hello as Ann", WRITING, done("Sent."))
+    waiting, _ = await rerun("ask")
+    await engine.approvals.answer(waiting.approval.id, "deny")
+    result = await (await Task.resuming(engine, waiting.run)).go()
+    assert (result.status, result.confirmed, scripted.calls) == ("done", False, [])
+
+    scripted.script["do"] = playing({"action": "open", "url": site.url}, done("Left.", achieved=False))
+    task = await routines.task("chore", {}, {"approve": "all", "policy": "open", "steps": 1})
+    task.steer("Do not send it")
+    result = await (await Task.resuming(engine, (await task.go()).run, {"steps": 9})).go()
+    assert (result.answer, posts(site)) == ("Left.", [])
 
 
 def rows(*names):

@@ -3,6 +3,7 @@
 import pytest
 
 from deepthink.agent.browsing.routines.likeness import Fit, fit
+from deepthink.agent.browsing.routines.parameters import slotted_move
 from deepthink.agent.browsing.routines.progress import Progress
 from deepthink.agent.browsing.routines.resuming import left_by
 from deepthink.agent.browsing.task.events import Landmark, Move, StepTaken, Suspended
@@ -24,6 +25,9 @@ PAGE = "https://shop.test/"
         ("Add to cart|… Kettle …", "Add to cart|Kettle, steel", Fit.LIKELY),
         ("Add to cart|Kettle", "Add to cart|Kettle descaler", Fit.NONE),
         ("Add to cart|Kettle descaler", "Add to cart|Kettle", Fit.NONE),
+        ("Edit|… Ann … 17 …", "Edit|Ann Invoice 18", Fit.NONE),
+        ("Blue kettle|…", "Blue kettle|Steel", Fit.LIKELY),
+        ("Blue kettle|…", "Blue kettle descaler|", Fit.NONE),
         ("Delete|Invoice 17", "Delete|Invoice 18", Fit.NONE),
         ("Delete|Ann $20", "Delete|Ann $50", Fit.NONE),
         ("Delete|Invoice 17", "Delete|", Fit.NONE),
@@ -43,6 +47,19 @@ def test_a_button_with_the_same_id_fits_only_if_it_means_the_same(old, new, expe
         fit(Landmark(role="button", name=name, context=context, hint="go"), element, [], None, "en")
         == expected
     )
+
+
+def test_a_box_in_the_only_row_that_is_left_is_another():
+    element = Element(1, "checkbox", "Select", context="Invoice 18")
+    mark = Landmark(role="checkbox", name="Select", context="Invoice 17")
+    assert fit(mark, element, [element], None, "en") == Fit.NONE
+
+
+def test_a_quantity_picks_out_no_row():
+    mark = Landmark(role="button", name="Buy", context="Kettle, 2 litres")
+    moves = [move("type", "Quantity", text="2"), Move(action="click", landmarks={"ref": mark})]
+    typed, clicked = (slotted_move(each, {"count": "2"}, moves) for each in moves)
+    assert (typed.arguments, clicked.landmarks) == ({"text": "{{count}}"}, {"ref": mark})
 
 
 def move(action, name, url=PAGE, **arguments):
