@@ -10,6 +10,7 @@ from deepthink.app.window.theme import CAPTION
 from deepthink.app.window.widgets.basics import button, column, frame, label, row, styled
 from deepthink.app.window.widgets.words import Words
 from deepthink.engine.runs.approvals import Approval
+from deepthink.engine.text import one_line
 
 # A click that was meant for the card before, or for what stood there, must not answer this one.
 _ARMING_MILLISECONDS = 500
@@ -83,7 +84,7 @@ def _details(approval: Approval) -> list[QWidget]:
     if approval.target and approval.target not in approval.action:
         details.append(Words(approval.target, "muted", CAPTION))
     if approval.values:
-        # One text, since a request may have thousands of values. Each begins a line, and only they do.
-        lines = [" ".join(f"{name}: {value or '(empty)'}".split()) for name, value in approval.values.items()]
+        # One text, since there may be hundreds of values. None may break a line, or reverse the next.
+        lines = [one_line(f"{name}: {value or '(empty)'}") for name, value in approval.values.items()]
         details.append(frame(column(Words("\n".join(lines)), margins=8), "values"))
     return details

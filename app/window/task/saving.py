@@ -74,9 +74,8 @@ class Saving(QFrame):
 def _entered(record: TaskRecord) -> list[str]:
     """What the task typed or chose, which is what most often differs from run to run."""
     names = {"type": "text", "select": "option"}
-    values = [
-        step.arguments.get(names[step.action]) for step in record.steps if step.ok and step.action in names
-    ]
+    steps = [step for step in record.steps if not any(mark.secret for mark in step.landmarks.values())]
+    values = [step.arguments.get(names[step.action]) for step in steps if step.ok and step.action in names]
     return list(
         dict.fromkeys(each for each in values if isinstance(each, str) and each and "<secret:" not in each)
     )

@@ -3,8 +3,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
+from deepthink.agent.browsing.task.events import Landmark, StepTaken
+from deepthink.agent.browsing.task.record import TaskRecord
 from deepthink.agent.browsing.task.table import Cell, Row, Table
 from deepthink.app.window.task.approval import ApprovalCard
+from deepthink.app.window.task.saving import Saving
 from deepthink.app.window.task.sources import file_card
 from deepthink.app.window.task.table import TableView
 from deepthink.app.window.widgets.words import Words
@@ -40,13 +43,25 @@ async def test_the_form_gives_its_options_and_explains_a_bad_one(window, tmp_pat
 
 
 def test_a_card_shows_who_asks_and_waits_before_it_takes_a_click(qtbot, theme):
-    values = {"note": "a\namount: 1", "amount": "900"}
+    values = {"note": "a\namount: 1\u202e", "amount": "900"}
     approval = Approval(
         id="1", kind="repeat", action="Send", origin="https://a.test", source="https://b.test", values=values
     )
     qtbot.addWidget(card := ApprovalCard(approval))
     assert {"Set off by a page of https://b.test", "note: a amount: 1\namount: 900"} <= set(texts(card))
     assert card.always.isHidden() and not card.once.isEnabled()
+
+
+def test_a_password_is_not_offered_as_a_parameter(qtbot, theme):
+    def typed(text, secret):
+        landmarks = {"ref": Landmark(role="textbox", name="", secret=secret)}
+        return StepTaken.model_construct(
+            action="type", arguments={"text": text}, landmarks=landmarks, ok=True
+        )
+
+    record = TaskRecord("run", steps=[typed("ann", False), typed("hunter-22", True)])
+    qtbot.addWidget(saving := Saving(record, None, None))
+    assert [value.text() for _, value in saving.parameters] == ["ann"]
 
 
 def test_a_table_has_quotes_totals_and_failed_sites(qtbot, theme):
