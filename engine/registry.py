@@ -3,12 +3,14 @@
 import inspect
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, get_type_hints
 
 from pydantic import BaseModel, ValidationError, create_model
 
 from deepthink.engine.errors import ToolError
 from deepthink.engine.evidence.observations import Observation
+from deepthink.engine.models.structured import strict_schema
 from deepthink.engine.runs.run import Effect, Run
 from deepthink.engine.settings import first_problem
 
@@ -40,6 +42,12 @@ class Tool:
         for name, parameter in inspect.signature(function).parameters.items():
             fields[name] = (hints[name], ... if parameter.default is parameter.empty else parameter.default)
         self.schema: type[BaseModel] = create_model(self.name, **fields)
+
+    @cached_property
+    def properties(self) -> dict[str, Any]:
+        """The JSON schema of each parameter."""
+        properties = strict_schema(self.schema)["properties"]
+        return {name: properties[name] for name in self.parameters}
 
     @property
     def parameters(self) -> list[str]:

@@ -22,7 +22,7 @@ as_root() {
 }
 
 # Newer releases renamed some libraries with a t64 suffix; the old names still install them.
-is_installed() { dpkg-query -W -f '${Status}\n' "$1" "$1t64" 2>/dev/null | grep 'ok installed' >/dev/null; }
+is_installed() { [[ $(dpkg-query -W -f '${Status} ' "$1" "$1t64" 2>/dev/null) == *"ok installed"* ]]; }
 
 install_packages() {
     has apt-get || return 0

@@ -8,4 +8,4 @@ install_python_packages
 install_fallback_browser
 cd "$root"
 "$venv/bin/python" -m tests.support.real_models
-exec "$venv/bin/python" -m pytest "$@"
+exec "$venv/bin/python" -m pytest -n 3 --dist loadfile "$@"

@@ -1,6 +1,7 @@
 """`deepthink do`, and what `routine run` and `runs resume` share with it."""
 
 import asyncio
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -52,18 +53,25 @@ def do(
     seed: SeedFlag = None,
 ) -> None:
     """Do a task in the browser, asking before anything is sent, and show the evidence that it is done."""
-    from deepthink.agent.browsing.task.options import TaskOptions
-
     terminal: Terminal = context.obj
     asked: dict[str, Any] = {"goal": goal, "starts": start or (), "files": file or (), "allow": allow or ()}
     asked |= {"approve": approve or "ask", "browser_profile": browser_profile, "cdp_url": cdp_url}
     asked |= {"steps": steps, "max_calls": max_calls, "pace": pace, "policy": policy}
-    options = TaskOptions.checked(**asked, language=language, seed=seed)
+    asked |= {"language": language, "seed": seed}
 
     async def work(engine: "Deepthink") -> "TaskResult":
-        from deepthink.agent.browsing.task.task import Task
+        # The model's worker takes the longest to start, so it goes first.
+        warming = asyncio.ensure_future(engine.model.warm_up())
+        try:
+            await asyncio.to_thread(import_module, "deepthink.agent.browsing.task.task")
+            from deepthink.agent.browsing.task.options import TaskOptions
+            from deepthink.agent.browsing.task.task import Task
 
-        return await attend(engine, Task(engine, options, **front_end(terminal)), terminal)
+            task = Task(engine, TaskOptions.checked(**asked), **front_end(terminal))
+            return await attend(engine, task, terminal)
+        finally:
+            warming.cancel()
+            await asyncio.gather(warming, return_exceptions=True)
 
     raise typer.Exit(show(with_engine(work, provider, model, base_url), terminal))
 

@@ -1,6 +1,7 @@
 """The job that calls litellm. It runs only in the model worker, since the import stalls a process."""
 
 import base64
+import gc
 import os
 from dataclasses import dataclass, field
 from functools import cache
@@ -130,8 +131,12 @@ def _litellm() -> Any:
         os.environ[f"{scheme}_proxy"] = proxy
     os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy"), "localhost,127.0.0.1,::1"]))
 
+    # The import makes a great many lasting objects, and each collection meanwhile would walk them all.
+    gc.disable()
     import litellm
 
+    gc.freeze()
+    gc.enable()
     litellm.suppress_debug_info = True
     litellm.disable_aiohttp_transport = True
     litellm.disable_hf_tokenizer_download = True

@@ -91,12 +91,15 @@ class Model:
 
     async def prepare(self, report: Report = unreported) -> None:
         """Do now what would make the first call slow: download, start, import."""
-        warming = asyncio.ensure_future(self._worker.call(completion.warm_up, deadline=_IMPORT_SECONDS))
+        warming = asyncio.ensure_future(self.warm_up())
         try:
             await self._connect(report)
             await warming
         finally:
             warming.cancel()
+
+    async def warm_up(self) -> None:
+        await self._worker.call(completion.warm_up, deadline=_IMPORT_SECONDS)
 
     def disconnect(self) -> None:
         """Look up the key again before the next call."""

@@ -5,6 +5,9 @@ const LANDMARKS =
   "nav, [role=navigation], [role=banner], [role=contentinfo], [role=complementary], [role=search], [role=menu]," +
   "[role=menubar], [role=doc-toc], #toc, .toc, .toctree-wrapper, .breadcrumb, .breadcrumbs, div.footer, div#footer";
 const LISTS = new Set(["ul", "ol", "dl", "table", "menu"]);
+const CENTS = "\uFDD0";
+const AFTER_MONEY = /\uFDD0(?<=\p{Sc}\s*[\d,]+.)/gu;
+const BEFORE_MONEY = /\uFDD0(?=\s*\d\d\s*\p{Sc})/gu;
 
 function isLandmark(element) {
   if (tagOf(element) === "aside") return !matches(element, "[role*=note], [class*=footnote]");
@@ -146,6 +149,7 @@ class Reader {
   addText(node, place) {
     const text = node.data.slice(0, MOST.characters - this.characters);
     this.characters += text.length;
+    if (/^\d\d$/.test(text.trim()) && this.followsLargerDigit(node)) this.open.raw = this.open.raw.trimEnd() + CENTS;
     this.open.raw += text;
     this.open.nodes.push(node);
     if (/\S/.test(text)) this.noteStructure(text, place);
@@ -153,6 +157,13 @@ class Reader {
       place.link.text += text;
       this.open.linked += text.trim().length;
     }
+  }
+
+  // Shops write cents small and raised, with no decimal mark.
+  followsLargerDigit(node) {
+    const last = this.open.nodes.findLast((each) => /\S/.test(each.data));
+    const size = (each) => parseFloat(styleOf(parentOf(each)).fontSize);
+    return Boolean(last) && /\d\s*$/.test(last.data) && size(node) < size(last);
   }
 
   noteStructure(text, place) {
@@ -183,6 +194,7 @@ class Reader {
     if (place.link) place.link.text += " ";
     if (!block.raw && !block.links.length) return;
     this.open = this.blank();
+    block.raw = block.raw.replace(AFTER_MONEY, ".").replace(BEFORE_MONEY, ",").replaceAll(CENTS, "");
     block.text = tidy(block.raw);
     const isLinkRow = block.links.length >= 3 && block.linked > 0.8 * block.text.length;
     block.kind = place.navigation || (isLinkRow && place.kind === "text") ? "navigation" : place.kind;

@@ -38,6 +38,8 @@ async def attempt(engine, episode, arguments):
         goal=episode.goal, starts=[episode.url], policy=arguments.policy, steps=arguments.steps, **fixed
     )
     task, began = Task(engine, options), time.monotonic()
+    if arguments.until_reward:
+        task.subscribe(lambda _event: episode.reward is None or task.stop())
     result = await task.go()
     seconds = time.monotonic() - began
     return {
@@ -95,6 +97,7 @@ def main():
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--steps", type=int, default=20)
     parser.add_argument("--tasks", nargs="+", metavar="TASK", help="instead of all that are listed")
+    parser.add_argument("--until-reward", action="store_true", help="stop a task once its episode is over")
     arguments = parser.parse_args()
     if (arguments.model, arguments.policy) == ("first", "open"):
         parser.error("the open policy has no first option")

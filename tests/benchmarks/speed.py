@@ -64,37 +64,47 @@ def action_for(agent, kind, url):
     return {"reason": "", "actions": [actions.get(kind, {"action": "scroll", "direction": kind})]}
 
 
-def command_for(agent, model, origin, arguments):
+def command_for(agent, goal, model, origin, arguments):
     if agent == "deepthink":
         flags = ["--provider", "openai-compat", "--base-url", model, "--model", "scripted"]
         flags += ["--pace", "instant", "--allow", origin, "--json"]
-        return [sys.executable, "-m", "deepthink.app.main", "do", GOAL, *flags]
+        return [sys.executable, "-m", "deepthink.app.main", "do", goal, *flags]
     python = arguments.browser_use if agent == "browser-use" else sys.executable
     script = "speed_rival.py" if agent == "browser-use" else "speed_floor.py"
-    return [python, "-P", HERE / script, GOAL, model, find_browser(None)]
+    return [python, "-P", HERE / script, goal, model, find_browser(None)]
 
 
-def one_round(agent, pages, arguments):
+def one_run(agent, goal, script, pages, arguments):
+    """The model's calls, each with its time, and the seconds until the first page was asked for."""
     origin, calls = f"http://127.0.0.1:{pages.server_port}", []
 
     def answer(request):
         calls.append((time.monotonic(), request.body))
-        kind, page = SCRIPT[len(calls) - 1] if len(calls) <= len(SCRIPT) else ("done", "")
+        kind, page = script[len(calls) - 1] if len(calls) <= len(script) else ("done", "")
         return reply(action_for(agent, kind, f"{origin}/{page}.html"))
 
     with Site({"/v1/chat/completions": answer}) as model, tempfile.TemporaryDirectory() as home:
         environment = {**os.environ, **QUIET, "DEEPTHINK_HOME": home, "BROWSER_USE_CONFIG_DIR": home}
-        command = command_for(agent, f"{model.url}/v1", origin, arguments)
+        command = command_for(agent, goal, f"{model.url}/v1", origin, arguments)
         pages.first_request, began = None, time.monotonic()
         ended = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-    if len(calls) <= len(SCRIPT) or " failed: " in ended.stderr:
+    if len(calls) <= len(script) or " failed: " in ended.stderr:
         sys.exit(f"{agent} did not follow the script:\n{ended.stderr[-3000:]}{ended.stdout[-500:]}")
+    return calls, pages.first_request - began
+
+
+def one_round(agent, pages, arguments):
+    calls, chosen = one_run(agent, GOAL, SCRIPT, pages, arguments)
+    named = chosen
+    if agent != "floor":
+        goal = f"Look at http://127.0.0.1:{pages.server_port}/about.html"
+        _, named = one_run(agent, goal, [], pages, arguments)
     steps = []
     for (kind, page), (before, _), (after, body) in zip(SCRIPT, calls, calls[1:], strict=False):
         if f"/{page}.html".encode() not in body:
             sys.exit(f"{agent} was not on {page} after its {kind} step.")
         steps.append({"kind": kind, "page": page, "seconds": after - before, "tokens": tokens_in(body)})
-    return {"first": pages.first_request - began, "steps": steps}
+    return {"named": named, "chosen": chosen, "steps": steps}
 
 
 def tokens_in(body):
@@ -131,11 +141,12 @@ def report(results):
         print(
             "Geometric means:", {name: round(statistics.geometric_mean(ratios[name]), 1) for name in others}
         )
-    print("\nMost tokens in a step, by page, and seconds to the first action:")
+    print("\nMost tokens in a step, by page, and seconds to the first action if the goal names it or not:")
     for name, rounds in results.items():
         steps = [step for each in rounds for step in each["steps"]]
         most = [max(step["tokens"] for step in steps if step["page"] == page) for page in PAGES]
-        print(f"{name}: {most}, {statistics.median(each['first'] for each in rounds):.2f} s")
+        first = [round(statistics.median(each[how] for each in rounds), 2) for how in ("named", "chosen")]
+        print(f"{name}: {most}, {first}")
 
 
 def main():

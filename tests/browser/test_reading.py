@@ -185,3 +185,8 @@ async def test_a_long_real_page_is_read_to_its_end(rig, tab):
     view = await tab.look()
     assert "its first character capitalized" in view.text
     assert len(view.text) < 5000
+
+
+async def test_raised_cents_are_read_as_cents_and_a_power_is_not(visit, tab):
+    await visit("<p>$24<sup>99</sup><p>24<sup>99</sup> €<p>10<sup>23</sup> atoms")
+    assert await texts(tab) == ["$24.99", "24,99 €", "1023 atoms"]

@@ -4,6 +4,7 @@ import asyncio
 import re
 
 from deepthink.agent.browsing.task.bearing import Claim, Line, numbers_in
+from deepthink.agent.browsing.task.demands import task_words
 from deepthink.agent.browsing.task.errand import Errand
 from deepthink.agent.browsing.task.events import Evidence
 from deepthink.engine.evidence.archive import Span
@@ -13,7 +14,7 @@ from deepthink.engine.evidence.words import stem, terms, tokens
 
 _MOST_CLAIMS = 12
 _MOST_TRIED = 3
-_ADDRESS = re.compile(r"\S+://\S+")
+_ADDRESS = re.compile(r"\S+(://|@)\S+")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n]\s*|[-*•]\s+)\W*(\w+)")
 _FIGURE = re.compile(r"[\d$€£¥₹]")
 
@@ -38,6 +39,9 @@ def invented(answer: str, known: str, language: str, *, numbers: bool = True) ->
 
 def claims_of(answer: str, goal: str, language: str) -> list[Claim]:
     """Its sentences, less those that state nothing, and a "yes" that the next one spells out."""
+    # Where to look and how to get in are no part of what is asked.
+    for phrase in task_words(language, "to_sign_in"):
+        goal = re.sub(rf"\b{re.escape(phrase)}\b", " ", goal, flags=re.IGNORECASE)
     goal = _ADDRESS.sub(" ", goal)
     texts = [line[start:end] for line in answer.splitlines() for start, end in sentences(line, language)]
     texts = [

@@ -96,7 +96,14 @@ class Errand:
         return page, await self.engine.archive.keep_text(page.text)
 
     async def ask(
-        self, name: str, shape: type[Shape], tokens: int, *, image: bytes | None = None, **values: Any
+        self,
+        name: str,
+        shape: type[Shape],
+        tokens: int,
+        *,
+        image: bytes | None = None,
+        examples: str | None = None,
+        **values: Any,
     ) -> Shape | None:
         """The model's answer to a prompt; None if its replies cannot be used. A model that is down raises."""
         model = self.engine.model
@@ -105,6 +112,8 @@ class Errand:
             self._model_is_ready = True
         await self._warn_of_hosting()
         messages = prompt(name, language=self.language, **values)
+        if examples:
+            messages[-1:-1] = prompt(examples)
         try:
             path = f"{self.path}/{name}"
             return await model.decide(self.run, path, messages, shape, max_tokens=tokens, image=image)

@@ -1,13 +1,14 @@
 """The open policy for tasks: the model sees the screen, and picks any actions."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from deepthink.agent.browsing.task.errand import Decision, Errand
 from deepthink.agent.browsing.task.events import Noticed, Resumed, StepTaken, TakenOver
-from deepthink.agent.browsing.task.replies import reply_shape, signatures
+from deepthink.agent.browsing.task.replies import ROLES_FOR, reply_shape, signatures
 from deepthink.agent.browsing.task.table import table_of
 from deepthink.agent.browsing.task.tools import TaskTools
-from deepthink.browser.view import View
+from deepthink.browser.view import Element, View
 from deepthink.engine.registry import Call, Registry, Tool
 from deepthink.engine.runs.approvals import ApprovalAnswered
 from deepthink.engine.site_secrets import placeholder
@@ -19,7 +20,6 @@ _STORY = 900
 _LINE = 160
 _LATEST_LINE = 400
 _FEW_STEPS_LEFT = 3
-_TEXT_ROLES = ("textbox", "searchbox", "combobox", "spinbutton")
 
 
 class Open:
@@ -36,9 +36,10 @@ class Open:
         picture, self._own.picture = self._own.picture, None
         turn = await on.ask(
             "do",
-            reply_shape(offered, view.elements if is_small else None),
+            reply_shape(offered, self._worth_trying(view) if is_small else None),
             _SMALL_REPLY_TOKENS if is_small else _REPLY_TOKENS,
             image=picture,
+            examples="do_examples" if is_small else None,
             tools=signatures(self._tools),
             goal=on.goal,
             facts=list(self._facts(view)),
@@ -72,11 +73,15 @@ class Open:
                 return len(self._on.browser.tabs) > 1
             case "upload":
                 return bool(record.options.files or record.downloads)
-            case "type":
-                return not roles.isdisjoint((*_TEXT_ROLES, "slider"))
-            case "select":
-                return not roles.isdisjoint(("combobox", "listbox"))
+            case "type" | "select":
+                return not roles.isdisjoint(ROLES_FOR[name])
         return True
+
+    def _worth_trying(self, view: View) -> list[Element]:
+        """A small model goes on choosing what has just failed, unless it cannot."""
+        failed = takewhile(lambda step: not step.ok, reversed(self._on.record.steps))
+        refs = [step.arguments.get("ref") for step in failed]
+        return [each for each in view.elements if not (each.covered or each.disabled or each.ref in refs)]
 
     def _facts(self, view: View) -> Iterator[str]:
         on, record = self._on, self._on.record

@@ -8,14 +8,13 @@ from typing import Any
 from pydantic import BaseModel, Field, field_validator, model_validator
 
 from deepthink.browser.view import Element
-from deepthink.engine.models.structured import strict_schema
 from deepthink.engine.registry import Tool
 
 MOST_ACTIONS = 8
 
 _SMALL_REASON = 120
 _SMALL_ACTIONS = 4
-_ROLES_FOR = {
+ROLES_FOR = {
     "type": ("textbox", "searchbox", "combobox", "spinbutton", "slider"),
     "select": ("combobox", "listbox"),
 }
@@ -71,9 +70,9 @@ def reply_shape(tools: Sequence[Tool], elements: Sequence[Element] | None) -> ty
     """Tools with the same parameters share a branch. With `elements`, a ref can only be one that fits."""
     branches: dict[str, dict[str, Any]] = {}
     for tool in tools:
-        parameters = _parameters(tool)
+        parameters = {name: _lean(schema) for name, schema in tool.properties.items()}
         if elements is not None and parameters.get("ref") == {"type": "integer"}:
-            roles = _ROLES_FOR.get(tool.name)
+            roles = ROLES_FOR.get(tool.name)
             refs = [element.ref for element in elements if roles is None or element.role in roles]
             if not refs:
                 continue
@@ -95,11 +94,6 @@ def reply_shape(tools: Sequence[Tool], elements: Sequence[Element] | None) -> ty
             return _object({"reason": reason, "actions": actions})
 
     return Reply
-
-
-def _parameters(tool: Tool) -> dict[str, Any]:
-    properties = strict_schema(tool.schema)["properties"]
-    return {name: _lean(properties[name]) for name in tool.parameters}
 
 
 def _lean(node: dict[str, Any]) -> dict[str, Any]:

@@ -71,7 +71,8 @@ class TaskRules:
 
     async def conceal_earlier_secrets(self) -> None:
         """A site may still echo what was typed there before the task was resumed."""
-        moves = [*self._record.steps, *filter(None, [self._record.suspended and self._record.suspended.move])]
+        cut_short = self._record.suspended.move if self._record.suspended else None
+        moves = [*self._record.steps, *filter(None, [cut_short])]
         used = {name for move in moves for name in _PLACEHOLDER.findall(str(move.arguments.get("text")))}
         for origin, name in await self._secrets.names():
             if name in used and (value := await self._secrets.get(origin, name)):

@@ -1,5 +1,6 @@
 """The guided policy's turn: see how the last action went, rank the next ones, and ask only if unsure."""
 
+from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import create_model
@@ -28,7 +29,6 @@ class Guided:
     def __init__(self, errand: Errand) -> None:
         self._on = errand
         self._words = vocabulary_for(errand.goal, errand.language)
-        self._agenda = Agenda(errand.record)
         self._comparison: Comparison | None = None
         self._answers: list[str] = []
         self._hints: dict[str, Attempt] = {}
@@ -37,6 +37,11 @@ class Guided:
         # What was last decided, and how many steps there were then.
         self._pending: tuple[Attempt, Option, Screen, int] | None = None
         self._latest: Done | None = None
+
+    @cached_property
+    def _agenda(self) -> Agenda:
+        """Made on first use, so that it knows what a routine has done by then."""
+        return Agenda(self._on.record)
 
     async def choose(self, view: View) -> Decision:
         on, screen = self._on, Screen(view, self._words)

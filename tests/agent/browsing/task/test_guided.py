@@ -107,7 +107,7 @@ async def test_it_signs_in_with_a_stored_secret_and_answers(guided, engine, town
     await engine.secrets.store(town.url, "password", "opensesame")
     result = await (task := guided("Log in as ada@example.org and tell me my balance", town.url)).go()
     assert posted(town) == [("/session", {"email": "ada@example.org", "password": "opensesame"})], story(task)
-    assert result.answer == "Your balance is 41 points."
+    assert (result.answer, result.confirmed) == ("Your balance is 41 points.", True)
 
 
 @pytest.mark.parametrize(
