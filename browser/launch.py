@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -100,6 +101,7 @@ class Chromium:
         self._preparing: asyncio.Task[Playwright] | None = None
         self._temporary: TemporaryProfile | None = None
         self._folder: Path | None = None
+        self._processes: list[psutil.Process] = []
         self._lasting_context: BrowserContext | None = None
 
     async def start(self, options: BrowserOptions, proxy: str) -> "BrowserContext":
@@ -136,6 +138,7 @@ class Chromium:
             )
         except Error as error:
             raise cannot_start(executable, error.message) from error
+        self._processes = await asyncio.to_thread(self._family)
         self._lasting_context = context if options.profile is not None else None
         return context
 
@@ -154,6 +157,7 @@ class Chromium:
         return browser.contexts[0]
 
     async def stop(self) -> None:
+        self._processes = await asyncio.to_thread(self._family)
         if self._lasting_context is not None:
             # Chromium writes cookies only every half minute, and when it is closed in good order.
             with suppress(PageError):
@@ -165,6 +169,8 @@ class Chromium:
                 if not stopping.done():
                     await asyncio.to_thread(self._kill)
                 await stopping
+        # Its helpers outlive it for a moment, and all of it outlives a dead driver, writing to the profile.
+        await asyncio.to_thread(self._kill)
         if self._temporary is not None:
             await asyncio.to_thread(self._temporary.remove)
 
@@ -185,15 +191,35 @@ class Chromium:
         except (Error, OSError) as error:
             raise BrowserError("The browser's driver cannot start; install Deepthink again.") from error
 
-    def _kill(self) -> None:
+    def _family(self) -> list[psutil.Process]:
+        """The browser's processes. Those that were found earlier may no longer descend from this one."""
         if self._folder is None:
-            return
+            return []
         # One profile's name may be the start of another's.
-        own = re.compile(rf"{re.escape(str(self._folder))}(?![\w-])")
+        own, found = re.compile(rf"{re.escape(str(self._folder))}(?![\w-])"), set(self._processes)
         for child in psutil.Process().children(recursive=True):
             with suppress(psutil.Error):
                 if own.search(" ".join(child.cmdline())):
-                    child.kill()
+                    found.add(child)
+        for process in [each for each in found if _is_alive(each)]:
+            with suppress(psutil.Error):
+                if process.parent() not in found:
+                    found.update(process.children(recursive=True))
+        return list(found)
+
+    def _kill(self) -> None:
+        living, due = self._family(), time.monotonic() + _CLOSE_SECONDS
+        while (living := list(filter(_is_alive, living))) and time.monotonic() < due:
+            for process in living:
+                with suppress(psutil.Error):
+                    process.kill()
+            time.sleep(0.01)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def _import_playwright() -> None:

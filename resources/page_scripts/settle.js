@@ -20,6 +20,10 @@ let observer = null;
 let watch = null;
 let lastInput = null;
 let lastChange = 0;
+// On a busy machine frameworks draw much later, but still before a message that is posted once the timer has run.
+const marker = new MessageChannel();
+let markersDue = 0;
+marker.port1.onmessage = () => markersDue--;
 
 function hashOf(text) {
   let hash = text.length;
@@ -65,7 +69,7 @@ function noteRecords(records) {
     if (watch && watch.records.length < MOST_RECORDS) {
       let source = "gesture";
       if (watch.running === "page" || (!isAnswer && !watch.running && isRestless(element, now))) source = "page";
-      else if (now < watch.doubtUntil) source = "doubtful";
+      else if (now < watch.doubtUntil || (markersDue > 0 && !isAnswer && !watch.running)) source = "doubtful";
       const moved = source === "gesture" ? [] : shownBy(record, element);
       watch.records.push({ record, element, source, moved });
       if (source === "gesture") watch.stirred = now;
@@ -89,10 +93,24 @@ function noteTimer({ detail }) {
     noteRecords(observer.takeRecords());
     const isOurs = watch.timers.has(id);
     if (what === "run") watch.doubtUntil = 0;
-    else if (watch.running === "page" && id.startsWith("timer")) watch.doubtUntil = now + AFTERMATH;
+    else if (watch.running === "page" && id.startsWith("timer")) {
+      watch.doubtUntil = now + AFTERMATH;
+      markersDue++;
+      marker.port2.postMessage(0);
+    }
     if (isOurs) watch.timers.set(id, null);
     if (what === "ran" && watch.leavers.delete(id)) watch.left = now;
     watch.running = what === "ran" ? null : isOurs ? "gesture" : "page";
+  }
+}
+
+// What changed before the gesture's first event is the page's own doing.
+function beginInput() {
+  watch.hasInput = true;
+  noteRecords(observer.takeRecords());
+  for (const entry of watch.records) {
+    if (entry.source === "gesture") entry.moved = shownBy(entry.record, entry.element);
+    entry.source = "page";
   }
 }
 
@@ -100,6 +118,7 @@ function noteEvent(event) {
   const [element] = event.composedPath();
   if (INPUTS.includes(event.type) || event.type === "mouseover") {
     if (watch?.running === "page") return;
+    if (watch && !watch.hasInput) beginInput();
     lastInput = event;
     if (watch) watch.doubtUntil = 0;
   }
@@ -151,7 +170,7 @@ api.watch = () => {
   observe(document);
   const began = performance.now();
   watch = {
-    began, asked: began, stirred: 0, doubtUntil: 0, running: null, records: [], timers: new Map(),
+    began, asked: began, stirred: 0, doubtUntil: 0, hasInput: false, running: null, records: [], timers: new Map(),
     tickers: new Set(), leavers: new Set(), left: -Infinity,
     invalid: new Set(), edited: new Set(), scrolled: new Set(), focus, caret: caretOf(focus), selected: selectedText(),
     animations: new Set(document.getAnimations()),

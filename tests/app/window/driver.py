@@ -113,7 +113,8 @@ def open_window(theme, offline_home, lasting_workers, monkeypatch, qtbot, caplog
         window.shell.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     theme.choose("light")
-    assert [record.getMessage() for record in caplog.get_records("call") if record.levelname == "ERROR"] == []
+    errors = [caplog.handler.format(each) for each in caplog.get_records("call") if each.levelname == "ERROR"]
+    assert not errors, errors
 
 
 @pytest.fixture
