@@ -114,6 +114,8 @@ def open_window(theme, offline_home, lasting_workers, monkeypatch, qtbot, caplog
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     theme.choose("light")
     errors = [caplog.handler.format(each) for each in caplog.get_records("call") if each.levelname == "ERROR"]
+    # Playwright logs this whenever it collects what is left of the test that kills its driver.
+    errors = [error for error in errors if "Connection closed while reading from the driver" not in error]
     assert not errors, errors
 
 
