@@ -152,7 +152,7 @@ class Controls:
         typed, origin = await self._rules.fill_in(text, self.sight.element(ref))
         return self.sight.result(await self._tab.type(ref, typed, submit=enter, only_on=origin))
 
-    async def press(self, key: str, times: Annotated[int, Field(ge=1, le=200)] = 1) -> ToolResult:
+    async def press(self, key: str, times: Annotated[int, Field(ge=1, le=100)] = 1) -> ToolResult:
         """such as Enter or Control+a"""
         focused = next((each for each in self.sight.view.elements if each.focused), None)
         await self._rules.entrust(focused)

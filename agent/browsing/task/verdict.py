@@ -104,9 +104,15 @@ def _proof_of_steps(record: TaskRecord, operations: list[str]) -> list[Evidence]
     for quoted in ("".join(groups) for groups in _QUOTED.findall(record.goal)):
         if " ".join(quoted.casefold().split()) not in done:
             raise Doubt(f"No step was seen to involve “{quoted}”.")
+    subject = set(terms(record.goal, record.language))
+    clicked = (terms(_words_of(step), record.language) for step in steps if step.action == "click")
+    clicks = sum(not subject.isdisjoint(words) for words in clicked)
     for clause in operations:
         wanted = set(terms(clause.partition(" ")[2], record.language))
-        if wanted and wanted.isdisjoint(terms(done, record.language)) and not _QUOTED.search(record.goal):
+        # "The first result" has no name to look for, so a click on something with the goal's words must do.
+        if says(clause, "by_place") and clicks:
+            clicks -= 1
+        elif wanted and wanted.isdisjoint(terms(done, record.language)) and not _QUOTED.search(record.goal):
             raise Doubt(f"No step was seen to {clause}.")
     evidence = [_evidence_of(each) for step in steps for each in step.observed if each.ok]
     return evidence[-_MOST_EVIDENCE:] or [Evidence(kind="appeared", text=steps[-1].text, url=steps[-1].url)]

@@ -34,7 +34,7 @@ async def test_a_search_asks_nothing_and_a_site_in_the_goal_is_the_start(engine,
 
 async def test_actions_of_one_reply_stop_when_the_page_changes(engine, scripted, site):
     scripted.script["do"] = playing([typing("Search", "x"), click("Onward"), click("Press")], done())
-    task = task_for(engine, "Go onward", site.url)
+    task = task_for(engine, "Type x and go onward", site.url)
     result = await task.go()
     assert [step.action for step in task.record.steps] == ["open", "type", "click", "done"]
     assert (result.usage.calls, result.confirmed) == (2, True)
