@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import subprocess
+import threading
 
 import pytest
 
@@ -84,3 +85,22 @@ def test_drive_answers_each_line_and_outlives_bad_ones(offline_home, site):
         assert send({"action": "click", "ref": refs["Send"]})["url"].endswith("/send")
     assert process.returncode == 0
     assert (offline_home.downloads / "report.csv").read_text() == "a,b"
+
+
+def test_a_task_that_was_killed_fills_in_its_form_again_and_goes_on(
+    deepthink, started, scripted, site, send_a_note
+):
+    first, is_thinking = playing(typing("Note", "Hi")), threading.Event()
+    scripted.script["do"] = lambda request: (
+        first(request) if len(scripted.calls) == 1 else is_thinking.set() or scripted.hang(request)
+    )
+    process = started(*send_a_note, "--approve", "all")
+    assert is_thinking.wait(120)
+    process.kill()
+    process.wait()
+    (run,) = deepthink("runs", "list")[1]["runs"]
+    assert run["status"] == "interrupted"
+    scripted.script["do"] = playing(click("Send"), done("Sent."))
+    code, result = deepthink("runs", "resume", run["run"])
+    assert (code, result.get("error"), result["confirmed"]) == (0, None, True)
+    assert [request.body for request in site.requests if request.method == "POST"] == [b"note=Hi"]
