@@ -15,8 +15,7 @@ _FILES = (
 )
 # These build on the files above. Each group has a scope of its own, so that its names are its own.
 _GROUPS = (("fields", "settle"), ("takeover",))
-
-
+_CLEAR_TIMERS = "for (let id = setTimeout(() => {}), left = 1e5; id > 0 && left--; id--) clearTimeout(id)"
 _BY_VALUE = {"returnByValue": True}
 # Unlike any script, this kind of reply names a node's closed shadow root and its frame.
 _WITH_NODES = {
@@ -82,6 +81,10 @@ class Scripts:
             await self.channel.send("Runtime.evaluate", expression="0")
         except PageError:
             self.forget()
+        if self.page_scripts_off:
+            # The page may outlive the next one's arrival, when scripts are allowed again.
+            with suppress(PageError):
+                await self.channel.send("Runtime.evaluate", expression=_CLEAR_TIMERS)
 
     async def allow_page_scripts(self) -> None:
         if self.page_scripts_off:

@@ -38,6 +38,8 @@ class TaskRecord:
     # What awaits the user now.
     approvals: list[Approval] = field(default_factory=list)
     question: str | None = None
+    # Whether a browser that is gone may have shown private pages. One that was killed never said.
+    may_be_private: bool = False
     # Origins that the user has let this run visit.
     visited: set[str] = field(default_factory=set)
     # Targets of the requests that were let go, and whose outcome was never seen.
@@ -91,6 +93,7 @@ class TaskRecord:
         match payload:
             case StepTaken():
                 self.steps.append(payload)
+                self.may_be_private = True
                 self.observed += payload.observed
                 self._settle(payload.observed)
                 self._preparing = [each for each in self._preparing if each.kind == "upload"]
@@ -122,7 +125,7 @@ class TaskRecord:
             case events.Began():
                 self.began = payload
             case events.Suspended():
-                self.suspended = payload
+                self.suspended, self.may_be_private = payload, payload.private
             case events.Resumed():
                 self.resumed, self.finished = payload, None
                 self.unspent |= {each.binding: each for each in self._preparing}

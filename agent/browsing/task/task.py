@@ -86,7 +86,6 @@ class Task(Outing):
         changes = dict(changes or {})
         changes["allow"] = (*record.options.allow, *changes.get("allow", ()))
         options = TaskOptions.checked(**dict(record.options) | changes)
-
         budget = options.budget(engine.settings)
         budget = budget.model_copy(update={"steps": len(record.steps) + (budget.steps or 0)})
         earlier = engine.runs.continuing(listing, budget, _EFFECTS), record
@@ -219,10 +218,7 @@ class Task(Outing):
         stack.push_async_callback(self._close_browser, browser)
         for notice in browser.notices:
             await self.run.notice(notice)
-        if self.record.suspended:
-            browser.private = self.record.suspended.private
-        elif self.record.steps:
-            browser.private = True
+        browser.private = self.record.may_be_private
         return browser
 
     async def _queue(self) -> None:
