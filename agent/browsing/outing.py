@@ -21,6 +21,8 @@ ViewSize = tuple[int, int, float]
 
 USUAL_VIEW: ViewSize = (1280, 720, 1.0)
 
+_CANCEL_SECONDS = 3.0
+
 
 class Turns(Protocol):
     """One kind of run's way to choose, act and record."""
@@ -68,9 +70,9 @@ class Outing:
         if not self._going.is_set() or self.run.status not in ("running", "needs_approval"):
             return
         self._going.clear()
-        if self._stepping:
-            self._stepping.cancel()
-            await asyncio.wait([self._stepping])
+        # A cancellation that meets a deadline at the same moment can be lost.
+        while self._stepping and self._stepping.cancel():
+            await asyncio.wait([self._stepping], timeout=_CANCEL_SECONDS)
         if self.browser:
             await self.browser.halt()
         await self.run.set_status("paused")
@@ -113,7 +115,8 @@ class Outing:
     async def _keep_stepping(self, turns: Turns) -> Ending:
         """Run the loop, and run it again after each pause."""
         while True:
-            await self._going.wait()
+            while not self._going.is_set():
+                await self._going.wait()
             self._stepping = asyncio.create_task(self._loop(turns))
             try:
                 await asyncio.wait([self._stepping])

@@ -131,10 +131,11 @@ async def test_launch_explore_take_over_stop_and_read(window, scripted, site, op
     assert record.status == "paused"
     click(live.take_over)
     await until(lambda: record.status == "running" and live.view.address.isReadOnly())
+    await until(lambda: not live._is_switching)
 
     enter(live.notebook.steer, "more about bees")
     click(live.pause)
-    await until(lambda: live.pause.text() == "Resume")
+    await until(lambda: live.pause.text() == "Resume" and not live._is_switching)
     click(live.pause)
     await until(lambda: record.steers == ["more about bees"])
 
