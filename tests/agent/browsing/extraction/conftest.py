@@ -6,7 +6,7 @@ from tests.support.loop import wait
 from tests.support.site import Site
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def reading(loop):
     """Gives the page that the real browser makes of some HTML."""
     rig = wait(Rig().launch())
