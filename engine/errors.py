@@ -3,17 +3,29 @@
 They take the message as their only argument, so that they cross from a worker process unchanged.
 """
 
+from typing import Literal
+
+Cause = Literal["input", "settings", "model", "browser", "web", "storage", "budget", "other"]
+
 
 class DeepthinkError(Exception):
-    """An expected failure: front ends show the message, and no traceback."""
+    """An expected failure: front ends show the message, and no traceback. `cause` picks the remedy."""
 
     exit_code = 1
+    cause: Cause = "other"
 
 
 class InputError(DeepthinkError):
     """The user's turn: a flag, setting, path or address is wrong."""
 
     exit_code = 2
+    cause: Cause = "input"
+
+
+class SettingError(InputError):
+    """What is wrong is something that Settings can put right, such as the choice of model."""
+
+    cause = "settings"
 
 
 class DocumentError(InputError):
@@ -23,13 +35,21 @@ class DocumentError(InputError):
 class StorageError(DeepthinkError):
     """The disk or the database cannot take or give what was asked."""
 
+    cause = "storage"
+
 
 class WorkerError(DeepthinkError):
     """A child process died, or missed its deadline."""
 
 
+class SandboxError(DeepthinkError):
+    """A sandbox cannot be built or started. A program that fails in one is a result, not an error."""
+
+
 class ModelError(DeepthinkError):
     """The provider's turn: the model cannot be had, reached or used."""
+
+    cause = "model"
 
 
 class ModelUnreachable(ModelError):
@@ -39,9 +59,13 @@ class ModelUnreachable(ModelError):
 class ReplyError(DeepthinkError):
     """The model answered, but with nothing usable."""
 
+    cause = "model"
+
 
 class WebError(DeepthinkError):
     """An address could not be fetched."""
+
+    cause = "web"
 
 
 class AddressRefused(WebError):
@@ -67,6 +91,8 @@ class SearchDown(WebError):
 class BrowserError(DeepthinkError):
     """The browser is missing, cannot start, or is gone."""
 
+    cause = "browser"
+
 
 class ToolError(DeepthinkError):
     """The model's turn: its call was wrong or was refused, and it may try another."""
@@ -80,6 +106,12 @@ class NeedsApproval(DeepthinkError):
 
 class BudgetSpent(DeepthinkError):
     """A run has used up one of its limits."""
+
+    cause = "budget"
+
+
+class NotRecorded(DeepthinkError):
+    """A replay has come to a step that the run never finished."""
 
 
 class Stopped(DeepthinkError):
