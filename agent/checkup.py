@@ -13,6 +13,7 @@ from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import BrowserError, DeepthinkError, StorageError
 from deepthink.engine.files import check_writable
 from deepthink.engine.progress import size_in_words
+from deepthink.engine.sandbox.sandbox import Sandbox
 from deepthink.engine.web.addresses import AddressPolicy
 from deepthink.engine.web.folders import Folders
 
@@ -39,6 +40,7 @@ async def check_up(engine: Deepthink, *, network: bool = True) -> list[Check]:
         "browser": (_browser, "failed"),
         "model": (_model, "failed"),
         "encoders": (_encoders, "warning"),
+        "sandbox": (_sandbox, "warning"),
         "keyring": (_keyring, "warning"),
         **({"network": (_network, "warning")} if network else {}),
     }
@@ -100,6 +102,12 @@ async def _encoders(engine: Deepthink) -> str:
     if have := [status.name for status in engine.encoders.status() if status.downloaded]:
         return ", ".join(have)
     raise _Lacking("They are downloaded on first use; without them, ranking and checks use words alone.")
+
+
+async def _sandbox(engine: Deepthink) -> str:
+    if not await Sandbox(engine.home.cache).built():
+        raise _Lacking("The Python sandbox is built on first use, which takes about a minute.")
+    return "The Python sandbox is built."
 
 
 async def _keyring(engine: Deepthink) -> str:

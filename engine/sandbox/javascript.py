@@ -1,6 +1,5 @@
 """JavaScript on QuickJS under WASI, in a worker: each program gets a new instance."""
 
-import asyncio
 import json
 import math
 from collections.abc import Callable
@@ -29,7 +28,7 @@ class JavaScript:
                 # The app ends this process when the time is up.
                 context = runtime.new_context(timeout=math.inf)
                 context.register("__write", lambda text: write(text.encode()))
-                error = asyncio.run(self._drive(context, source))
+                error = self._drive(context, source)
         except quickjs_rs.QuickJSError:
             # The prelude catches a program's errors, unless no memory is left to do it with.
             return _LIMITS.out_of_memory
@@ -37,11 +36,11 @@ class JavaScript:
             return "RangeError: Maximum call stack size exceeded"
         return _LIMITS.out_of_memory if error and error.startswith("InternalError: out of memory") else error
 
-    async def _drive(self, context: quickjs_rs.Context, source: str) -> str | None:
-        """Each evaluation drains the promises that are ready, and timers fire between evaluations."""
+    def _drive(self, context: quickjs_rs.Context, source: str) -> str | None:
         context.eval(f"globalThis.__program = (() => {{ {self._prelude}\nreturn program; }})(); null")
-        await context.eval_async(f"__program.start({json.dumps(source)})")
-        while await context.eval_async("__program.fireTimer()"):
+        context.eval(f"__program.start({json.dumps(source)})")
+        # The public eval_async runs only one batch of promise jobs, and would drop the rest of a long loop.
+        while context._engine_ctx.run_pending_jobs() or context.eval("__program.fireTimer()"):
             pass
-        error: str | None = context.eval("__program.error()")
+        error: str | None = context.eval("__program.finish()")
         return error

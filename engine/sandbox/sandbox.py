@@ -128,7 +128,9 @@ class Sandbox:
                 idle.append(worker)
 
     async def _load(self, worker: Worker, language: Language, report: Report) -> None:
-        load = partial(worker.call, partial(jobs.load, language, self._folder), deadline=_LOAD_SECONDS)
+        async def load() -> None:
+            await worker.call(partial(jobs.load, language, self._folder), deadline=_LOAD_SECONDS)
+
         waiting = partial(report, Progress("Waiting for the Python sandbox to be built"))
         try:
             with suppress(SandboxError):

@@ -48,7 +48,7 @@ class WitWorld:
         try:
             exec(compile(source, FILE, "exec"), vars(main))
         except SystemExit as leaving:
-            return None if leaving.code in (None, 0) else f"SystemExit: {leaving.code}"
+            return None if leaving.code in (None, 0) else _describe(leaving)
         except MemoryError:
             return "MemoryError"
         except BaseException as error:  # noqa: BLE001 - whatever a program raises is its result
@@ -89,7 +89,9 @@ def _describe(error: BaseException) -> str:
     summary = " ".join(summary.split())[:300]
     if lines:
         summary += f" (line {lines[-1]}: {linecache.getline(FILE, lines[-1]).strip()[:100]})"
-    return ". ".join([summary, *(hint for kind, hint in HINTS.items() if isinstance(error, kind))])
+    hints = [hint for kind, hint in HINTS.items() if isinstance(error, kind)]
+    # Half of a surrogate pair could not cross to the app.
+    return ". ".join([summary, *hints]).encode(errors="replace").decode()
 
 
 def _import_all(name: str) -> None:
@@ -121,6 +123,7 @@ def _furnish() -> None:
     # sympy fills its tables on first use, which every run would otherwise pay for.
     sympy.simplify(sympy.solve("x**2 - 2")[0] + sympy.integrate("x * sin(x)"))
     vars(builtins).update(exit=sys.exit, quit=sys.exit)
+    sys.unraisablehook = lambda _failure: None
     sys.set_int_max_str_digits(0)
     gc.collect()
     # A collection that visited these objects would make each run copy all their pages.

@@ -3,10 +3,19 @@
 const EXIT = Symbol("exit");
 const AsyncFunction = (async () => {}).constructor;
 const timers = new Map();
+const printout = { pending: "", writes: 0 };
 const state = { lines: [], linesAbove: 0, failure: null, ended: false, waiting: false, clock: 0, timerCount: 0 };
 
+// A call to the app is slow, so a program that prints a great deal sends it in batches.
 function write(text) {
-  if (!state.ended) __write(String(text).toWellFormed());
+  if (state.ended) return;
+  printout.pending += text;
+  if (++printout.writes <= 500 || printout.pending.length >= 500) flush();
+}
+
+function flush() {
+  __write(printout.pending.toWellFormed());
+  printout.pending = "";
 }
 
 function end(failure) {
@@ -71,7 +80,8 @@ const program = {
     attempt(timer.action);
     return true;
   },
-  error() {
+  finish() {
+    flush();
     if (state.waiting) end("Error: The program awaits a promise that never settles");
     return state.failure;
   },
@@ -99,6 +109,7 @@ Object.assign(globalThis, {
   },
   module,
   require: Object.assign(require, { main: module }),
+  queueMicrotask: (action) => attempt(() => Promise.resolve().then(action)),
   setTimeout: schedule.bind(null, false),
   setInterval: schedule.bind(null, true),
   clearTimeout: (id) => void timers.delete(id),

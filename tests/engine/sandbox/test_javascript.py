@@ -23,6 +23,8 @@ import pytest
             "if (require.main === module) process.stdout.write('main'); process.exit(0); console.log(1)",
             "main",
         ),
+        pytest.param("for (let i = 0; i < 601; i++) console.log(1)", "1\n" * 601, id="batches"),
+        ("for (let i = 0; i < 120000; i++) await 0; console.log('end')", "end\n"),
         ("console.log(1); return", "1\n"),
         ("const depth = (n) => n && 1 + depth(n - 1); console.log(depth(3000))", "3000\n"),
     ],
@@ -39,6 +41,7 @@ async def test_programs_print(real_sandbox, source, output):
         ("await 1;\nnull.x", "(line 2: null.x)"),
         ("let a = 1;\nlet b = ;", "(line 2: let b = ;)"),
         ("throw 5", "Uncaught 5"),
+        ("queueMicrotask(() => null.x)", "TypeError"),
         ("async function main() { await 1; throw new Error('late') }\nmain();", "Error: late"),
         ("await new Promise(() => {})", "never settles"),
         ("require('fs')", "Cannot find module 'fs'"),
@@ -47,7 +50,7 @@ async def test_programs_print(real_sandbox, source, output):
         ("function f() { f() } f()", "Maximum call stack"),
         ("new Uint8Array(40e6)", "32 MB"),
         ("var all = []; for (;;) all.push({ all })", "32 MB"),
-        ("for (;;) console.log('spam'.repeat(100))", "printed more"),
+        ("for (;;) console.log(1)", "printed more"),
     ],
 )
 async def test_failures_are_results(real_sandbox, source, words):
