@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any
 
+from PySide6.QtCore import QObject
+
 
 class Tasks:
     """A task handles the failures that it expects. Any other is logged, and ends only that task."""
@@ -12,13 +14,20 @@ class Tasks:
         self._running: set[asyncio.Task[None]] = set()
 
     def start(
-        self, work: Coroutine[Any, Any, None], *, replacing: "asyncio.Task[None] | None" = None
+        self,
+        work: Coroutine[Any, Any, None],
+        *,
+        replacing: "asyncio.Task[None] | None" = None,
+        owner: QObject | None = None,
     ) -> "asyncio.Task[None]":
+        """It is cancelled if its `owner` is deleted."""
         if replacing:
             replacing.cancel()
         task = asyncio.ensure_future(work)
         self._running.add(task)
         task.add_done_callback(self._ended)
+        if owner:
+            owner.destroyed.connect(lambda: task.cancel())
         return task
 
     async def close(self) -> None:

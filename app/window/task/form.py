@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QWidget
 
 from deepthink.agent.browsing.territory import addresses_in, with_scheme
 from deepthink.app.window.explore.form import HEAD_HEIGHT
@@ -33,6 +33,7 @@ from deepthink.app.window.widgets.basics import (
 )
 from deepthink.app.window.widgets.icons import IconButton
 from deepthink.app.window.widgets.states import Failure, ask_for_files, examples
+from deepthink.app.window.widgets.writing import Writing
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError
 from deepthink.engine.progress import size_in_words
@@ -47,29 +48,6 @@ _LEAD = (
 )
 
 
-class Goal(QPlainTextEdit):
-    """Enter sends, and Shift+Enter starts a line."""
-
-    sent = Signal()
-
-    def __init__(self) -> None:
-        super().__init__(tabChangesFocus=True, placeholderText="What should be done, and on which sites")
-        self._is_composing = False
-        self.setAccessibleName("Goal")
-        self.setFixedHeight(72)
-
-    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
-        self._is_composing = bool(event.preeditString())
-        super().inputMethodEvent(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self._is_composing
-        if is_enter and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self.sent.emit()
-        else:
-            super().keyPressEvent(event)
-
-
 class TaskForm(QWidget):
     """`asked` carries a `Wish`."""
 
@@ -77,7 +55,8 @@ class TaskForm(QWidget):
 
     def __init__(self, engine: Deepthink, tasks: Tasks, real_window: RealWindow) -> None:
         super().__init__()
-        self.goal = Goal()
+        self.goal = Writing("Goal", "What should be done, and on which sites")
+        self.goal.setFixedHeight(72)
         self.starts = field("Where to start", "Addresses to start at, with spaces between (optional)")
         self.files: list[str] = []
         self.add_files = button("Add files…", self._choose_files)

@@ -1,9 +1,11 @@
 """The line icons of `resources/icons`, in any colour, and buttons that show one."""
 
-from PySide6.QtCore import QRectF, Qt
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from deepthink import resources
 from deepthink.app.window.theme import font, tokens
@@ -30,6 +32,8 @@ class IconButton(QAbstractButton):
         self._name = name
         self._captioned = captioned
         self.is_marked = False
+        # On a card of its own, for a button that lies over something else.
+        self.is_raised = False
         self.setText(text)
         self.setAccessibleName(text)
         self.setToolTip(text)
@@ -46,10 +50,11 @@ class IconButton(QAbstractButton):
         ink = colours.accent if self.isChecked() else colours.muted if self.isEnabled() else colours.border
         is_hovered = self.underMouse() and self.isEnabled()
         ground = colours.selected if self.isChecked() else colours.divider if is_hovered else "transparent"
+        edge = colours.accent if self.hasFocus() else colours.border if self.is_raised else "transparent"
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(colours.accent if self.hasFocus() else "transparent"))
-            painter.setBrush(QColor(ground))
+            painter.setPen(QColor(edge))
+            painter.setBrush(QColor(colours.card if self.is_raised and not is_hovered else ground))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
             place = QRectF(14.5, 7, 20, 20) if self._captioned else QRectF(5, 5, 16, 16)
             draw_icon(painter, self._name, ink, place)
@@ -59,3 +64,28 @@ class IconButton(QAbstractButton):
                 painter.setPen(QColor(ink))
                 painter.setFont(font(10))
                 painter.drawText(QRectF(0, 29, 49, 15), Qt.AlignmentFlag.AlignCenter, self.text())
+
+
+class CopyButton(IconButton):
+    """It shows a tick for a moment once it has copied."""
+
+    def __init__(self, text: str, content: Callable[[], str]) -> None:
+        super().__init__("copy", text)
+        self._content = content
+        self.clicked.connect(self._copy)
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self._content())
+        self._name = "check"
+        QTimer.singleShot(1200, self, self._reset)
+
+    def _reset(self) -> None:
+        self._name = "copy"
+        self.update()
+
+
+def icon_button(name: str, text: str, action: Callable[[], object], *, raised: bool = False) -> IconButton:
+    made = IconButton(name, text)
+    made.is_raised = raised
+    made.clicked.connect(lambda: action())
+    return made

@@ -1,4 +1,4 @@
-"""Showing Markdown. Its HTML stays text, and its pictures come only from one folder."""
+"""Showing Markdown. Its HTML stays text, and its pictures come only from one folder, if from any."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -29,6 +29,13 @@ _STYLE = """
     a {{ color: {accent}; text-decoration: none; }}
     code {{ font-family: Menlo, Consolas, 'DejaVu Sans Mono', monospace; font-size: 13px; }}
     pre {{ white-space: pre-wrap; background-color: {sidebar}; }}
+    p.head {{ font-size: 12px; color: {muted}; margin: 20px 40px 6px 12px; }}
+    pre.code {{
+        font-family: Menlo, Consolas, 'DejaVu Sans Mono', monospace; font-size: 13px; line-height: 125%;
+        background-color: transparent; margin: 0 12px;
+    }}
+    p.foot {{ font-size: 6px; margin-bottom: 12px; }}
+    p.plain {{ white-space: pre-wrap; margin: 0; }}
     blockquote {{ color: {muted}; margin-left: 16px; }}
     table {{ border-collapse: collapse; margin-top: 8px; }}
     td, th {{ font-size: 13px; padding: 6px; border-bottom: 1px solid {divider}; }}
@@ -49,6 +56,13 @@ def open_outside(url: QUrl) -> bool:
     return may_open(url) and QDesktopServices.openUrl(url)
 
 
+def markdown_parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    # Links are judged when they are followed, and `file:` is refused here by default.
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]
+    return parser
+
+
 def html_pieces(markdown: str, cited: Collection[int] = ()) -> list[str]:
     """HTML in pieces of whole blocks, each quick to lay out. `[^3]` links to a number in `cited`."""
 
@@ -63,14 +77,13 @@ def html_pieces(markdown: str, cited: Collection[int] = ()) -> list[str]:
         state.pos = match.end()
         return True
 
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser = markdown_parser()
     parser.inline.ruler.before("link", "citation", citation)
-    # Links are judged when they are followed, and `file:` is refused here by default.
-    parser.validateLink = lambda url: True  # type: ignore[method-assign]
-    return [parser.renderer.render(piece, parser.options, {}) for piece in _pieces(parser.parse(markdown))]
+    return [parser.renderer.render(piece, parser.options, {}) for piece in pieces(parser.parse(markdown))]
 
 
-def _pieces(parsed: list[Token]) -> Iterator[list[Token]]:
+def pieces(parsed: list[Token], characters: int = _PIECE_CHARACTERS) -> Iterator[list[Token]]:
+    """Whole blocks, made fit for Qt. A piece ends once it has more than so many `characters`."""
     piece, size = list[Token](), 0
     for index, token in enumerate(parsed):
         if token.type in ("heading_open", "heading_close"):
@@ -81,7 +94,7 @@ def _pieces(parsed: list[Token]) -> Iterator[list[Token]]:
             token.content = token.content.rstrip("\n")
         piece.append(token)
         size += len(token.content)
-        if token.level == 0 and token.nesting <= 0 and size > _PIECE_CHARACTERS:
+        if token.level == 0 and token.nesting <= 0 and size > characters:
             yield piece
             piece, size = [], 0
     if piece:
@@ -99,7 +112,7 @@ def _restyle_heading(token: Token, title: str) -> None:
 class Prose(QTextBrowser):
     """Links are not followed, but reported by `anchorClicked`."""
 
-    def __init__(self, name: str, folder: Path) -> None:
+    def __init__(self, name: str, folder: Path | None = None) -> None:
         super().__init__()
         self._folder = folder
         self._html = ""
@@ -119,7 +132,7 @@ class Prose(QTextBrowser):
         super().changeEvent(event)
         if event.type() == QEvent.Type.StyleChange and self._colours != tokens():
             position = self.verticalScrollBar().value()
-            self.show_html(self._html)
+            self._show_again()
             self.verticalScrollBar().setValue(position)
 
     def loadResource(self, _kind: int, name: QUrl | str) -> QImage:
@@ -130,8 +143,11 @@ class Prose(QTextBrowser):
             image.fill(Qt.GlobalColor.transparent)
         return image
 
+    def _show_again(self) -> None:
+        self.show_html(self._html)
+
     def _picture(self, url: QUrl) -> QImage:
-        if not url.isRelative() or url.host() or "\0" in url.path():
+        if not self._folder or not url.isRelative() or url.host() or "\0" in url.path():
             return QImage()
         path = (self._folder / url.path()).resolve()
         if not path.is_relative_to(self._folder.resolve()):

@@ -6,9 +6,11 @@ from functools import partial
 from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QProgressBar, QVBoxLayout, QWidget
 
 from deepthink.app.window.widgets.basics import button, column, label, row, styled
+from deepthink.engine.errors import Cause
 from deepthink.engine.progress import size_in_words
 
 EXAMPLES = ("How animals find their way", "Why Roman concrete lasts", "Alphabets that no one can read")
+_ABOUT_SETTINGS = ("settings", "model", "browser")
 
 
 def examples(choose: Callable[[str], None], texts: Sequence[str] = EXAMPLES) -> QVBoxLayout:
@@ -56,6 +58,19 @@ class Failure(QFrame):
         self.cause.setText(cause)
         self.remedy.setText(remedy)
         self.show()
+
+    def explain(
+        self,
+        error: str,
+        cause: Cause | None,
+        retry: Callable[[], object],
+        open_settings: Callable[[], object],
+    ) -> None:
+        """With the remedy that suits the cause."""
+        if cause in _ABOUT_SETTINGS:
+            self.tell(error, "Open Settings", open_settings)
+        else:
+            self.tell(error, "Try again", retry)
 
     def _apply(self) -> None:
         self._action()
