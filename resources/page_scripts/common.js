@@ -153,7 +153,8 @@ function elementAt(x, y) {
 function focusedElement() {
   let focused = document.activeElement;
   for (let inner; focused && (inner = shadowOf(focused)?.activeElement);) focused = inner;
-  return focused;
+  // A control that was just disabled loses the focus only when the next frame is drawn, which may be late.
+  return focused && matches(focused, ":disabled") ? document.body : focused;
 }
 
 function isVisible(element) {
