@@ -9,9 +9,10 @@ from urllib.parse import urlsplit
 from deepthink.browser.channel import answer
 from deepthink.browser.guard.gate import Gate
 from deepthink.browser.news import News
-from deepthink.browser.outcome import PageError, shorten
+from deepthink.browser.outcome import PageError
 from deepthink.browser.tasks import Tasks
 from deepthink.engine.evidence.observations import Observation
+from deepthink.engine.text import one_line, shorten
 
 if TYPE_CHECKING:
     from playwright import async_api as playwright
@@ -60,7 +61,9 @@ class Dialogs:
         origin = f"{place.scheme}://{place.netloc.rpartition('@')[2]}" if place.netloc else ""
         message = _LEAVING if raised.type == "beforeunload" else self._gate.secrets.hide(raised.message)
         kind = cast(DialogKind, raised.type)
-        self._waiting[raised] = Dialog(kind, shorten(message, _LONGEST_MESSAGE), origin, raised.default_value)
+        self._waiting[raised] = Dialog(
+            kind, shorten(one_line(message), _LONGEST_MESSAGE), origin, raised.default_value
+        )
         self.answer_routine_ones()
         self._announce()
 

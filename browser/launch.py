@@ -201,7 +201,7 @@ class Chromium:
             with suppress(psutil.Error):
                 if own.search(" ".join(child.cmdline())):
                     found.add(child)
-        for process in [each for each in found if _is_alive(each)]:
+        for process in [each for each in found if is_alive(each)]:
             with suppress(psutil.Error):
                 if process.parent() not in found:
                     found.update(process.children(recursive=True))
@@ -209,14 +209,14 @@ class Chromium:
 
     def _kill(self) -> None:
         living, due = self._family(), time.monotonic() + _CLOSE_SECONDS
-        while (living := list(filter(_is_alive, living))) and time.monotonic() < due:
+        while (living := list(filter(is_alive, living))) and time.monotonic() < due:
             for process in living:
                 with suppress(psutil.Error):
                     process.kill()
             time.sleep(0.01)
 
 
-def _is_alive(process: psutil.Process) -> bool:
+def is_alive(process: psutil.Process) -> bool:
     with suppress(psutil.Error):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False

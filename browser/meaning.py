@@ -5,9 +5,11 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
+from deepthink.engine.text import CURRENCY_SIGNS
+
 _SEPARATORS = re.compile(r"[\s()_\u200b\ufeff]|(?<=[\w\s)])-|(?<=\d)[./,:]|[./,:](?=\d)")
 _AMOUNT = re.compile(r"([^\d.,+-]{0,5}?)\s*([-+]?\d[\d.,'\s]*?)\s*([^\d.,][^\d]{0,7})?")
-_SIGNS = re.compile(r"[$€£¥₹₩₽₺₪฿%\s]")
+_SIGNS = re.compile(rf"[{CURRENCY_SIGNS}%\s]")
 _NOTATIONS = {
     ".": re.compile(r"([-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d\d)*(?:[,'\s]\d{3})+))(?:\.(\d+))?"),
     ",": re.compile(r"([-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[.'\s]\d{3})+))(?:,(\d+))?"),

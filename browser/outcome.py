@@ -35,9 +35,3 @@ class Outcome:
 
 class PageError(DeepthinkError):
     """One page cannot be read or does not answer. The browser goes on."""
-
-
-def shorten(text: str, length: int) -> str:
-    """The text on one line, cut to `length`."""
-    text = " ".join(text.split())
-    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -65,16 +65,22 @@ def shipped() -> list[str]:
 
 
 @cache
-def word_set(language: str, name: str) -> frozenset[str]:
+def word_set(language: str, name: str, table: str = "words") -> frozenset[str]:
     """One of a language's word lists; empty for a language that has none."""
-    listed = _tables(language)["words"][name] if language in shipped() else ""
+    listed = _tables(language)[table][name] if language in shipped() else ""
     return frozenset(word.replace("_", " ") for word in listed.split())
 
 
-def phrases(language: str) -> dict[str, Any]:
+@cache
+def in_any_language(name: str, table: str = "words") -> frozenset[str]:
+    """A word list of all shipped languages together, for text whose language is not known."""
+    return frozenset().union(*(word_set(code, name, table) for code in shipped()))
+
+
+def phrases(language: str, table: str = "phrases") -> dict[str, Any]:
     """What code writes in a language; English for one that has no file."""
-    table: dict[str, Any] = _tables(language if language in shipped() else "en")["phrases"]
-    return table
+    found: dict[str, Any] = _tables(language if language in shipped() else "en")[table]
+    return found
 
 
 @cache

@@ -2,6 +2,8 @@
 
 import re
 
+CURRENCY_SIGNS = "$€£¥₹₩₽₺₪฿"
+
 # Scripts that put no spaces between words, as ranges for a character class.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 
@@ -20,3 +22,12 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(printable(" ".join(text.split())).split())
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
+
+
+def estimated_tokens(text: str) -> int:
+    """On the high side for any model, with no tokenizer."""
+    return len(text.encode(errors="replace")) // 3 + 1

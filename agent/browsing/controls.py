@@ -1,7 +1,7 @@
 """The browser's actions as tools, the same for `drive` and for tasks. A docstring is what a model is told."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Annotated, Literal, Protocol
 from urllib.parse import urljoin
@@ -15,7 +15,7 @@ from deepthink.browser.outcome import Outcome, PageError
 from deepthink.browser.session import Browser
 from deepthink.browser.tab import Tab
 from deepthink.browser.view import Element
-from deepthink.engine.errors import ToolError
+from deepthink.engine.errors import InputError, ToolError
 from deepthink.engine.evidence.observations import Observation
 from deepthink.engine.registry import Tool, ToolResult
 from deepthink.engine.runs.run import Effect
@@ -204,3 +204,10 @@ class Controls:
 def _holds(box: tuple[int, int, int, int], x: int, y: int) -> bool:
     left, top, width, height = box
     return left <= x <= left + width and top <= y <= top + height
+
+
+def checked_file(path: Path) -> Path:
+    with suppress(OSError, RuntimeError, ValueError):
+        if (whole := path.expanduser().absolute()).is_file():
+            return whole
+    raise InputError(f"“{path}” is not a file; check its path.")

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from deepthink.agent.browsing.controls import Controls
+from deepthink.agent.browsing.controls import Controls, checked_file
 from deepthink.agent.browsing.extraction import Wanted, extract
 from deepthink.agent.browsing.options import OutingOptions
 from deepthink.agent.browsing.territory import Territory
@@ -18,7 +18,7 @@ from deepthink.browser.session import Browser
 from deepthink.browser.tab import Tab
 from deepthink.browser.view import Element
 from deepthink.engine.core import Deepthink
-from deepthink.engine.errors import AddressRefused, ToolError
+from deepthink.engine.errors import AddressRefused, InputError, ToolError
 from deepthink.engine.language import code_of, system_language
 from deepthink.engine.registry import Call, Registry, Tool, ToolResult
 from deepthink.engine.web.addresses import AddressPolicy
@@ -48,10 +48,10 @@ class _UsersOwn:
         return text, None
 
     async def file(self, name: str, element: Element | None) -> Path:
-        path = await asyncio.to_thread(_existing, name)
-        if path is None:
-            raise ToolError(f"“{name}” is not a file; check its path.")
-        return path
+        try:
+            return await asyncio.to_thread(checked_file, Path(name))
+        except InputError as error:
+            raise ToolError(str(error)) from None
 
     async def confirm(self, tab: Tab, text: str | None) -> None:
         pass
@@ -149,11 +149,3 @@ def _call(line: str) -> Call:
     if not isinstance(asked, dict) or not isinstance(asked.get("action"), str):
         raise ToolError('The line names no action; send an object such as {"action": "look"}.')
     return Call(asked.pop("action"), asked)
-
-
-def _existing(name: str) -> Path | None:
-    try:
-        path = Path(name).expanduser().absolute()
-        return path if path.is_file() else None
-    except (OSError, RuntimeError, ValueError):
-        return None

@@ -6,9 +6,10 @@ from urllib.parse import urlsplit
 from deepthink.browser.actions.differences import Differences
 from deepthink.browser.actions.scene import Scene
 from deepthink.browser.guard.exchanges import Exchange
-from deepthink.browser.outcome import Outcome, shorten
+from deepthink.browser.outcome import Outcome
 from deepthink.browser.view import Element, View
 from deepthink.engine.evidence.observations import Observation
+from deepthink.engine.text import one_line, shorten
 
 NO_EFFECT = "It had no effect: nothing changed."
 
@@ -142,7 +143,9 @@ class Effects:
 
     def _invalid(self) -> Outcome:
         quoted = self.scene.quoted
-        reasons = " ".join(f"{quoted(name)}: {shorten(reason, 200)}" for name, reason in self.changes.invalid)
+        reasons = " ".join(
+            f"{quoted(name)}: {shorten(one_line(reason), 200)}" for name, reason in self.changes.invalid
+        )
         text = f"The form was not sent, because a field is not valid. {reasons}"
         return Outcome.seen(Observation(kind="appeared", ok=False, text=text, value=reasons))
 
@@ -151,7 +154,7 @@ class Effects:
             return []
         text = self.scene.tabs.gate.secrets.hide(" / ".join(self.differences.appeared))
         told = f"New on screen: {self.scene.quoted(text, _LONGEST_TOLD)}."
-        return [Observation(kind="appeared", text=told, value=shorten(text, _LONGEST_KEPT))]
+        return [Observation(kind="appeared", text=told, value=shorten(one_line(text), _LONGEST_KEPT))]
 
     def _values(self, apart_from: int | None) -> list[Observation]:
         altered = [(old, new) for old, new in self.differences.altered if new.ref != apart_from]
@@ -190,7 +193,7 @@ class Effects:
 def holding(scene: Scene, subject: str, value: str, name: str) -> Observation:
     """That a field now holds `value`."""
     text = f"{name} now holds {scene.quoted(value)}." if value else f"{name} is now empty."
-    kept = shorten(scene.tabs.gate.secrets.hide(value), _LONGEST_KEPT)
+    kept = shorten(one_line(scene.tabs.gate.secrets.hide(value)), _LONGEST_KEPT)
     return Observation(kind="value", text=text, subject=subject, value=kept)
 
 

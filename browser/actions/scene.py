@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from deepthink.browser.channel import Channel, Message
-from deepthink.browser.outcome import PageError, shorten
+from deepthink.browser.outcome import PageError
 from deepthink.browser.surface import Surface
 from deepthink.browser.target import Target
 from deepthink.browser.view import Element
+from deepthink.engine.text import one_line, shorten
 
 if TYPE_CHECKING:
     from deepthink.browser.tabs import Tabs
@@ -29,7 +30,7 @@ class Scene:
 
     def quoted(self, text: str, length: int = 100) -> str:
         # A secret that was cut in two would no longer be recognised.
-        return f"“{shorten(self.tabs.gate.secrets.hide(text), length)}”"
+        return f"“{shorten(one_line(self.tabs.gate.secrets.hide(text)), length)}”"
 
     def name(self, element: Element) -> str:
         return self.quoted(element.name) if element.name else f"element {element.ref}"

@@ -1,8 +1,17 @@
+import tomllib
 from string import Formatter
 
 import pytest
 
-from deepthink.engine.language import language_of, phrases, shipped, system_language, word_set
+from deepthink import resources
+from deepthink.engine.language import (
+    in_any_language,
+    language_of,
+    phrases,
+    shipped,
+    system_language,
+    word_set,
+)
 from deepthink.engine.prompts import prompt
 
 
@@ -35,8 +44,15 @@ def test_every_language_has_every_phrase_with_the_same_blanks(language):
         texts = {key: "".join(value) for key, value in table.items()}
         return {key: {part[1] for part in Formatter().parse(text)} - {None} for key, text in texts.items()}
 
-    assert blanks(phrases(language)) == blanks(phrases("en"))
-    assert word_set(language, "negations")
+    for table in ("phrases", "table"):
+        assert blanks(phrases(language, table)) == blanks(phrases("en", table))
+
+
+@pytest.mark.parametrize("language", shipped())
+def test_every_language_has_every_word_list(language):
+    own, english = (tomllib.loads(resources.text(f"languages/{code}.toml")) for code in (language, "en"))
+    assert (own["words"].keys(), own["labels"].keys()) == (english["words"].keys(), english["labels"].keys())
+    assert word_set(language, "price", "labels") < in_any_language("price", "labels")
 
 
 def test_page_text_cannot_begin_a_turn_of_a_prompt():

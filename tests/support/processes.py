@@ -2,9 +2,11 @@
 
 import psutil
 
+from deepthink.browser import launch
+
 
 def is_alive(pid):
     try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        return launch.is_alive(psutil.Process(pid))
     except psutil.NoSuchProcess:
         return False

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from deepthink.agent.browsing.explore.site_names import SiteNames
 from deepthink.browser.reading import Link
 from deepthink.engine.evidence.ranking import Query, Ranker, bm25
 from deepthink.engine.evidence.words import phrases_in, terms, tokens
-from deepthink.engine.language import shipped, word_set
+from deepthink.engine.language import in_any_language
 from deepthink.engine.web.folders import site_name
 from deepthink.engine.workers.worker import Worker
 
@@ -237,12 +237,7 @@ def _context(link: Link) -> str:
 
 def _is_listed(text: str, name: str) -> bool:
     """Whether a short label holds a word or phrase from this list, in any shipped language."""
-    return len(tokens(text)) <= 4 and not _in_any_language(name).isdisjoint(phrases_in(text))
-
-
-@cache
-def _in_any_language(name: str) -> frozenset[str]:
-    return frozenset().union(*(word_set(code, name) for code in shipped()))
+    return len(tokens(text)) <= 4 and not in_any_language(name).isdisjoint(phrases_in(text))
 
 
 def _signpost(mention: Mention) -> float:

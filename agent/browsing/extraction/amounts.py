@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 
+from deepthink.engine.text import CURRENCY_SIGNS
+
 _CODES = (
     "USD EUR GBP JPY CNY CHF CAD AUD NZD MXN BRL INR SEK NOK DKK PLN CZK HUF KRW SGD HKD ZAR TRY ARS CLP COP"
 )
@@ -42,7 +44,7 @@ _SIGN = "|".join(
 _GAP = "[ \u00a0\u202f]"
 _NUMBER = rf"[0-9]{{1,3}}(?:(?:{_GAP}|['’])[0-9]{{3}}(?![0-9]))+(?:[.,][0-9]+)?|[0-9]+(?:[.,][0-9]+)*"
 _AMOUNT = re.compile(
-    r"(?P<minus>(?<![\w$€£)])(?<![0-9] )[-−])?"
+    rf"(?P<minus>(?<![\w{CURRENCY_SIGNS})])(?<![0-9] )[-−])?"
     rf"(?:(?P<before>{_CODE}|{_SIGN}){_GAP}?|(?<![A-Za-z0-9])(?<![0-9][.,]))"
     rf"(?P<number>(?>{_NUMBER}))(?:[.,][-–](?![0-9]))?"
     # After "$5", a sign belongs to the next amount; after a bare number, only if digits follow it at once.

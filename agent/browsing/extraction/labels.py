@@ -1,12 +1,11 @@
-"""What a label on a page, or a column's name, stands for. The words are in `resources/labels.toml`."""
+"""What a label on a page, or a column's name, stands for. The words are each language's `labels`."""
 
 import re
-import tomllib
-from functools import cache, lru_cache
-from typing import Any, Literal
+from functools import lru_cache
+from typing import Literal
 
-from deepthink import resources
 from deepthink.engine.evidence.words import phrases_in, tokens
+from deepthink.engine.language import in_any_language
 
 Cost = Literal["price", "shipping", "tax", "fee", "discount", "total", "subtotal", "old", "saving", "rate"]
 
@@ -18,15 +17,8 @@ _BY_PRECEDENCE: tuple[Cost, ...] = ("old", "saving", "rate", "subtotal", "total"
 _HUMPS = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
-@cache
 def listed(name: str) -> frozenset[str]:
-    return frozenset(word.replace("_", " ") for word in _tables()["words"][name].split())
-
-
-def wording(language: str) -> dict[str, str]:
-    """What code writes about a table; in English for a language that has no phrases."""
-    phrases: dict[str, dict[str, str]] = _tables()["phrases"]
-    return phrases.get(language, phrases["en"])
+    return in_any_language(name, "labels")
 
 
 def says(text: str, name: str) -> bool:
@@ -66,8 +58,3 @@ def costs_in(text: str) -> list[Cost]:
 @lru_cache(maxsize=4096)
 def _phrases(text: str) -> frozenset[str]:
     return frozenset(phrases_in(text))
-
-
-@cache
-def _tables() -> dict[str, Any]:
-    return tomllib.loads(resources.text("labels.toml"))

@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 
 from deepthink.agent.browsing.extraction.amounts import amounts_in
 from deepthink.agent.browsing.extraction.labels import listed, words_of
+from deepthink.agent.browsing.task.demands import says
 from deepthink.agent.browsing.task.events import Landmark
 from deepthink.browser.view import Element
-from deepthink.engine.evidence.words import phrases_in, terms
-from deepthink.engine.language import shipped, word_set
+from deepthink.engine.evidence.words import terms
 
 # Around a context, it says that these words are only a part of it. Alone, it says that the name is a value.
 ELLIPSIS = "…"
@@ -42,9 +42,7 @@ def fit(mark: Landmark, element: Element, around: Sequence[Element], form: int |
 
 
 def is_risky(name: str) -> bool:
-    phrases = phrases_in(name)
-    lists = (word_set(code, each) for code in shipped() for each in ("dangerous", "to_delete"))
-    return any(not words.isdisjoint(phrases) for words in lists)
+    return any(says(name, kind) for kind in ("dangerous", "to_delete", "claims_delete"))
 
 
 def _family(role: str) -> str:

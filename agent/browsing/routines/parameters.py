@@ -11,6 +11,7 @@ from deepthink.agent.browsing.routines.likeness import ELLIPSIS
 from deepthink.agent.browsing.routines.routine import PARAMETER, SLOT, Routine
 from deepthink.agent.browsing.task.events import Landmark, Move
 from deepthink.engine.errors import InputError
+from deepthink.engine.text import CURRENCY_SIGNS
 
 # What a value is never looked for in: a slot, a secret's placeholder, or an address in a goal.
 _KEPT = re.compile(r"(\{\{[^{}]*\}\}|<secret:[^<>]*>|https?://\S+)")
@@ -100,7 +101,7 @@ def _slot_in(text: str, name: str, value: str, is_address: bool) -> str:
         return text
     pattern = r"\s+".join(map(re.escape, value.split()))
     # Only whole words and numbers: 2 is not in 12, 2.5 or $2, but a Chinese word may be in a longer run.
-    start = r"(?<![0-9A-Za-zÀ-ӿ])" + r"(?<![0-9][.,:])(?<![$€£])" * value[0].isdigit()
+    start = r"(?<![0-9A-Za-zÀ-ӿ])" + rf"(?<![0-9][.,:])(?<![{CURRENCY_SIGNS}])" * value[0].isdigit()
     end = r"(?![0-9A-Za-zÀ-ӿ])" + r"(?![.,:][0-9])" * value[-1].isdigit()
     return re.sub(f"{start}{pattern}{end}", f"{{{{{name}}}}}", text, flags=re.IGNORECASE)
 

@@ -4,19 +4,20 @@ import asyncio
 import re
 
 from deepthink.agent.browsing.task.bearing import Claim, Line, numbers_in
-from deepthink.agent.browsing.task.demands import task_words
 from deepthink.agent.browsing.task.errand import Errand
 from deepthink.agent.browsing.task.events import Evidence
 from deepthink.engine.evidence.archive import Span
 from deepthink.engine.evidence.sentences import sentences
 from deepthink.engine.evidence.support import support
 from deepthink.engine.evidence.words import stem, terms, tokens
+from deepthink.engine.language import word_set
+from deepthink.engine.text import CURRENCY_SIGNS
 
 _MOST_CLAIMS = 12
 _MOST_TRIED = 3
 _ADDRESS = re.compile(r"\S+(://|@)\S+")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n]\s*|[-*•]\s+)\W*(\w+)")
-_FIGURE = re.compile(r"[\d$€£¥₹]")
+_FIGURE = re.compile(rf"[\d{CURRENCY_SIGNS}]")
 
 
 def invented(answer: str, known: str, language: str, *, numbers: bool = True) -> set[str]:
@@ -40,7 +41,7 @@ def invented(answer: str, known: str, language: str, *, numbers: bool = True) ->
 def claims_of(answer: str, goal: str, language: str) -> list[Claim]:
     """Its sentences, less those that state nothing, and a "yes" that the next one spells out."""
     # Where to look and how to get in are no part of what is asked.
-    for phrase in task_words(language, "to_sign_in"):
+    for phrase in word_set(language, "to_sign_in"):
         goal = re.sub(rf"\b{re.escape(phrase)}\b", " ", goal, flags=re.IGNORECASE)
     goal = _ADDRESS.sub(" ", goal)
     texts = [line[start:end] for line in answer.splitlines() for start, end in sentences(line, language)]
@@ -77,7 +78,8 @@ async def quotes_for(errand: Errand, answer: str) -> list[Evidence] | None:
 
 async def _entailing(errand: Errand, claim: Claim, lines: list[Line]) -> Line | None:
     """What is reworded needs the same check as a note in the journal."""
-    if not lines or len(terms(claim.text, errand.language)) < 3 or re.search("[$€£¥₹]", claim.text):
+    has_a_price = any(sign in claim.text for sign in CURRENCY_SIGNS)
+    if not lines or has_a_price or len(terms(claim.text, errand.language)) < 3:
         return None
     await errand.ranker()
     for line in lines[:_MOST_TRIED]:

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from deepthink.agent.browsing.sight import Page
-from deepthink.agent.browsing.task.demands import task_words
 from deepthink.engine.evidence import words
 from deepthink.engine.evidence.sentences import sentences
 from deepthink.engine.evidence.words import phrases_in, stem, terms, tokens
 from deepthink.engine.language import word_set
+from deepthink.engine.text import CURRENCY_SIGNS
 
 _LONGEST_QUOTE = 400
 _SHORT_LINE = 60
 _LONGEST_RIVAL = 160
 _NEIGHBOURS = 7
 _MOST_LINES = 400
-_CURRENCY = re.compile("[$€£¥₹]")
+_CURRENCY = re.compile(f"[{CURRENCY_SIGNS}]")
 _CLAUSE_END = re.compile(r"[,;.]\s|\n")
 
 
@@ -43,13 +43,13 @@ class Claim:
     def __init__(self, text: str, goal: str, rest: str, language: str) -> None:
         self.text = text
         self._language = language
-        self._framing = {stem(word, language) for word in task_words(language, "framing")}
+        self._framing = {stem(word, language) for word in word_set(language, "framing")}
         asked = self._words(goal)
         self._subject = set(asked) - (set(self._words(rest)) - set(self._words(text)))
         self._pairs = list(pairwise(asked))
         # A claim with no word of its own, such as "yes", affirms or denies the last one that was asked.
         own = self._facts(text) - self._facts(goal) - self._framing
-        is_reply = bool(self._words(text)) or not task_words(language, "replies").isdisjoint(phrases_in(text))
+        is_reply = bool(self._words(text)) or not word_set(language, "replies").isdisjoint(phrases_in(text))
         self.news = own or set((self._words(text) or asked)[-1:] if is_reply else ())
         self._is_figure = any(fact[-1].isdigit() for fact in self.news)
         units = {unit for _, unit in words.quantities(text, language) if unit}
@@ -114,7 +114,7 @@ class Claim:
             return False
         blocks = line.page.blocks
         struck = " ".join(blocks[line.index].struck) if line.index < len(blocks) else ""
-        former = task_words(self._language, "former")
+        former = word_set(self._language, "former")
         is_outdated = not former.isdisjoint(phrases_in(stating)) and former.isdisjoint(phrases_in(self.text))
         has_another = len(_CURRENCY.findall(line.quote)) > 1
         return self.news <= self._facts(struck, every=True) or (is_outdated and has_another)
@@ -159,7 +159,7 @@ class Claim:
         return {*self._words(text), *numbers, *_CURRENCY.findall(text)}
 
     def _denies(self, text: str) -> bool:
-        denials = word_set(self._language, "negations") | task_words(self._language, "lacking")
+        denials = word_set(self._language, "negations") | word_set(self._language, "lacking")
         return not denials.isdisjoint(phrases_in(re.sub(r"n['’]t\b", " not", text)))
 
 

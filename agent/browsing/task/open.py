@@ -12,6 +12,7 @@ from deepthink.browser.view import Element, View
 from deepthink.engine.registry import Call, Registry, Tool
 from deepthink.engine.runs.approvals import ApprovalAnswered
 from deepthink.engine.site_secrets import placeholder
+from deepthink.engine.text import shorten
 
 _REPLY_TOKENS = 600
 _SMALL_REPLY_TOKENS = 200
@@ -110,14 +111,16 @@ class Open:
                 case StepTaken():
                     first, _, rest = event.text.partition("\n")
                     is_latest = event is steps[-1]
-                    line = ("" if event.ok else "FAILED: ") + _cut(
+                    line = ("" if event.ok else "FAILED: ") + shorten(
                         first, _LATEST_LINE if is_latest else _LINE
                     )
                     lines.append(f"{line}\n{rest}" if rest and is_latest else line)
                 case Noticed():
-                    lines.append(line := _cut(" ".join(each.text for each in event.observed), _LATEST_LINE))
+                    lines.append(
+                        line := shorten(" ".join(each.text for each in event.observed), _LATEST_LINE)
+                    )
                 case ApprovalAnswered(approved=False):
-                    lines.append(line := f"The user denied: {_cut(event.approval.action, _LINE)}")
+                    lines.append(line := f"The user denied: {shorten(event.approval.action, _LINE)}")
                 case TakenOver():
                     lines.append(line := "The user took over for a while; go on from what they left.")
                 case Resumed():
@@ -132,9 +135,6 @@ class Open:
         tabs = self._on.sight.tabs
         listed = "; ".join(f"{tab.index} {'(this one)' if tab.current else tab.title[:40]}" for tab in tabs)
         return (
-            f"Tabs: {listed}\n" * (len(tabs) > 1) + f"Screen of {_cut(view.url, _LINE)}, “{view.title[:80]}”:"
+            f"Tabs: {listed}\n" * (len(tabs) > 1)
+            + f"Screen of {shorten(view.url, _LINE)}, “{view.title[:80]}”:"
         )
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -12,7 +12,7 @@ from deepthink.browser.tab import Tab
 from deepthink.browser.view import Element
 from deepthink.engine.errors import AddressRefused, ToolError
 from deepthink.engine.evidence.words import phrases_in
-from deepthink.engine.language import shipped, word_set
+from deepthink.engine.language import in_any_language
 from deepthink.engine.runs.requests import Consent, Request
 from deepthink.engine.site_secrets import SiteSecrets, placeholder
 from deepthink.engine.web.addresses import AddressPolicy
@@ -114,7 +114,7 @@ class TaskRules:
     def caution(self, element: Element | None) -> AbstractContextManager[object]:
         """A label that warns makes the gate hold plain links too. No label makes it hold less."""
         label = element.name if element and len(element.name.split()) <= _LONGEST_LABEL_WORDS else ""
-        warns = any(not word_set(code, "dangerous").isdisjoint(phrases_in(label)) for code in shipped())
+        warns = not in_any_language("dangerous").isdisjoint(phrases_in(label))
         return self._browser.wary() if warns else nullcontext()
 
     async def _require(self, request: Request) -> None:

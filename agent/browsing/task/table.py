@@ -8,13 +8,14 @@ from itertools import combinations
 from pydantic import BaseModel, PrivateAttr
 
 from deepthink.agent.browsing.extraction.amounts import amounts_in
-from deepthink.agent.browsing.extraction.labels import cost_of, costs_in, pattern_of, says, wording, words_of
+from deepthink.agent.browsing.extraction.labels import cost_of, costs_in, pattern_of, says, words_of
 from deepthink.agent.browsing.task.events import Noted
 from deepthink.agent.browsing.task.record import TaskRecord
 from deepthink.agent.browsing.task.sites import failures, site_of
 from deepthink.agent.browsing.task.totals import Gap, Money, money_of, parts_among, total_of
 from deepthink.agent.journal.markup import escape, link
 from deepthink.engine.evidence.archive import Span
+from deepthink.engine.language import phrases
 
 _BRIEF_VALUE = 80
 
@@ -54,7 +55,7 @@ class Table(BaseModel):
         return any(row.total and row.total not in [c.value for c in row.cells.values()] for row in self.rows)
 
     def markdown(self) -> str:
-        words = wording(self._language)
+        words = phrases(self._language, "table")
         remarks = [row.failure or row.gap or words["lowest"] * row.lowest for row in self.rows]
         grid = [["", *map(escape, self.columns)]]
         for row in self.rows:
@@ -77,7 +78,7 @@ class Table(BaseModel):
         return "\n".join(lines)
 
     def summary(self) -> str:
-        words, totalled = wording(self._language), [row for row in self.rows if row.total]
+        words, totalled = phrases(self._language, "table"), [row for row in self.rows if row.total]
         if lowest := [row for row in totalled if row.lowest]:
             phrase = "tied" if len(lowest) > 1 else "cheapest_in_total" if self.has_totals else "cheapest"
             names = f" {words['and']} ".join(row.name for row in lowest)
@@ -112,7 +113,7 @@ class Table(BaseModel):
     def _in_words(self, row: Row) -> str:
         parts = [f"{column} {cell.value}" for column, cell in row.cells.items()]
         if row.total and self.has_totals:
-            parts.append(f"{wording(self._language)['total']} {row.total}")
+            parts.append(f"{phrases(self._language, 'table')['total']} {row.total}")
         return f"{row.name}: {', '.join(parts)}."
 
     def _amounts(self) -> Iterator[Money]:
@@ -192,7 +193,7 @@ def table_of(record: TaskRecord) -> Table | None:
         for each in totalled:
             each.lowest = each.amount == least
     for failure in failures(record):
-        reason = wording(record.language)[failure.cause].format(status=failure.status)
+        reason = phrases(record.language, "table")[failure.cause].format(status=failure.status)
         table.rows.append(Row(name=site_of(failure.url), failure=reason))
     table._language, table._goal = record.language, " ".join([record.goal, *record.told])
     return table
@@ -200,7 +201,7 @@ def table_of(record: TaskRecord) -> Table | None:
 
 def _row(name: str, notes: dict[str, dict[str, Noted]], record: TaskRecord) -> Row:
     cells = {column: Cell.model_validate(note, from_attributes=True) for column, note in notes[name].items()}
-    row, words = Row(name=name, cells=cells), wording(record.language)
+    row, words = Row(name=name, cells=cells), phrases(record.language, "table")
     if not (
         parts := parts_among({column for each in notes.values() for column in each}, costs_in(record.goal))
     ):

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from deepthink.agent.browsing.task.answers import invented, quotes_for
 from deepthink.agent.browsing.task.deeds import Deeds, Doubt
-from deepthink.agent.browsing.task.demands import deeds_claimed, demands_of, says
+from deepthink.agent.browsing.task.demands import QUOTATION, deeds_claimed, demands_of, says
 from deepthink.agent.browsing.task.errand import Errand
 from deepthink.agent.browsing.task.events import Evidence, Finished, StepTaken
 from deepthink.agent.browsing.task.record import TaskRecord
@@ -18,7 +18,6 @@ from deepthink.engine.runs.approvals import ApprovalAnswered
 
 _THINKING = ("read", "wait", "screenshot", "ask", "done", "note", "extract")
 _LOOKING = ("scroll", "find", "tab", "hover")
-_QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|„([^“]+)“|«([^»]+)»')
 _MOST_EVIDENCE = 8
 
 
@@ -101,7 +100,8 @@ def _proof_of_steps(record: TaskRecord, operations: list[str]) -> list[Evidence]
     if not steps:
         raise Doubt("No step was seen to do what the task asks.")
     done = " ".join(" ".join(map(_words_of, steps)).casefold().split())
-    for quoted in ("".join(groups) for groups in _QUOTED.findall(record.goal)):
+    quotations = [each[1:-1] for each in re.findall(QUOTATION, record.goal)]
+    for quoted in quotations:
         if " ".join(quoted.casefold().split()) not in done:
             raise Doubt(f"No step was seen to involve “{quoted}”.")
     subject = set(terms(record.goal, record.language))
@@ -112,7 +112,7 @@ def _proof_of_steps(record: TaskRecord, operations: list[str]) -> list[Evidence]
         # "The first result" has no name to look for, so a click on something with the goal's words must do.
         if says(clause, "by_place") and clicks:
             clicks -= 1
-        elif wanted and wanted.isdisjoint(terms(done, record.language)) and not _QUOTED.search(record.goal):
+        elif wanted and wanted.isdisjoint(terms(done, record.language)) and not quotations:
             raise Doubt(f"No step was seen to {clause}.")
     evidence = [_evidence_of(each) for step in steps for each in step.observed if each.ok]
     return evidence[-_MOST_EVIDENCE:] or [Evidence(kind="appeared", text=steps[-1].text, url=steps[-1].url)]

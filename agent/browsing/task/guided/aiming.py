@@ -11,11 +11,12 @@ from deepthink.agent.browsing.task.guided.clauses import Clause
 from deepthink.agent.browsing.task.guided.screen import Item, Option, Screen, share
 from deepthink.agent.browsing.task.guided.vocabulary import Token
 from deepthink.engine.evidence.words import numbers
+from deepthink.engine.text import CURRENCY_SIGNS
 
 _GESTURES = {"hover": "hover", "double": "double_click", "right": "right_click"}
 _KEYS = {"enter": "Enter", "return": "Enter", "escape": "Escape", "esc": "Escape"}
 _PAGES = (".html", ".htm", ".php", ".aspx")
-_PRICE = re.compile(r"[$€£¥] ?\d[\d.,]*|\d[\d.,]* ?[$€£¥]")
+_PRICE = re.compile(rf"[{CURRENCY_SIGNS}] ?\d[\d.,]*|\d[\d.,]* ?[{CURRENCY_SIGNS}]")
 _FLOOR = 0.5
 
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from deepthink.agent.browsing.task.guided.vocabulary import Token, Vocabulary
 from deepthink.browser.view import Element, View
 from deepthink.engine.evidence.words import phrases_in
-from deepthink.engine.language import shipped, word_set
+from deepthink.engine.language import in_any_language
 from deepthink.engine.registry import Call
 
 _MARK = re.compile(r"\[(\d+) \w+[^\]]*\]")
@@ -80,7 +80,7 @@ class Item:
         if len(self.label.split()) > _LONGEST_LABEL_WORDS:
             return False
         said = phrases_in(self.label)
-        return bool(self.meaning & _GRAVE) or any(word_set(code, "dangerous") & said for code in shipped())
+        return bool(self.meaning & _GRAVE or in_any_language("dangerous") & said)
 
 
 @dataclass(frozen=True)

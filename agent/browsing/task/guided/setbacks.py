@@ -51,7 +51,8 @@ def _complaint(latest: Done, screen: Screen) -> str | None:
     if pressed is None or all(item.label != pressed.label for item in screen.items):
         return None
     fresh = [line for line in screen.text.splitlines() if line not in before and len(line) <= _SHORT_LINE]
-    return next((line.strip("# ") for line in fresh if screen.words.says("failing", line)), None)
+    bad = (line for line in fresh if screen.words.says("failed", line) or screen.words.says("amiss", line))
+    return next((line.strip("# ") for line in bad), None)
 
 
 def is_blocked(screen: Screen) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+from deepthink.agent.browsing.task.demands import QUOTATION
 from deepthink.engine.evidence.words import phrases_in, stem
 from deepthink.engine.language import phrases, shipped, word_set
 
@@ -15,7 +16,6 @@ LITERALS = frozenset({"quoted", "secret", "email", "url", "date", "time", "phone
 _LONGEST_PHRASE = 4
 _WORD = r"[@#]?[^\W_]+(?:['’][^\W\d_]+)?"
 _PLAIN = re.compile(rf"(?P<word>{_WORD})|(?P<mark>[^\s\w-])")
-_QUOTED = r"""\"[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|‘[^’]*’|`[^`]*`|(?<!\w)'.+?'(?!\w)"""
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ def _goal_pattern(months: list[str]) -> re.Pattern[str]:
     month = "|".join([*months, *(month[:3] for month in months)])
     day, year = r"\d{1,2}(?:st|nd|rd|th|\.)?", r",? (?:de )?\d{4}"
     kinds = {
-        "quoted": _QUOTED,
+        "quoted": QUOTATION,
         "secret": r"<secret:[\w.-]+>",
         "email": r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
         "url": r"(?:https?://|www\.)\S*[^\s.,;!?)]",
