@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from deepthink.agent.browsing.explore.result import ExploreResult
 from deepthink.app.window.explore.pane import ExplorePane
@@ -19,6 +20,9 @@ from deepthink.engine.errors import DeepthinkError
 from deepthink.engine.models.servers import running_servers
 from deepthink.engine.progress import size_in_words
 
+if TYPE_CHECKING:
+    from deepthink.app.window.chat.pane import ChatPane
+
 
 class Panes:
     def __init__(
@@ -34,14 +38,31 @@ class Panes:
         self._theme = theme
         self._find_servers = find_servers or running_servers
         self._tasks = Tasks()
+        self._choosers: list[Chooser] = []
+        self._is_locked = False
         self.real_window = RealWindow(engine, self._tasks)
         self.explore = ExplorePane(shell, engine, self._tasks, self.real_window, on_result)
         self.explore.entry_asked.connect(self._read)
         self.explore.running_changed.connect(self._show_model)
+        self.explore.running_changed.connect(self._lock_model)
+        shell.new_asked.connect(self._new)
+        shell.offer("chat", lambda: self.chat)
         shell.offer("journal", lambda: self.journal)
         shell.offer("settings", lambda: self.settings)
         shell.offer("welcome", lambda: self.welcome)
         self._follow_settings()
+
+    @cached_property
+    def chat(self) -> "ChatPane":
+        # Imported here, so that the window starts no slower for it.
+        from deepthink.app.window.chat.pane import ChatPane
+
+        pane = ChatPane(self.engine, self._tasks, self.explore, self._find_servers)
+        pane.status_changed.connect(partial(self._shell.set_status, "chat"))
+        pane.running_changed.connect(self._lock_model)
+        pane.entry_asked.connect(self._read)
+        pane.asks.pane.connect(self._shell.show_pane)
+        return pane
 
     @cached_property
     def journal(self) -> JournalPane:
@@ -63,16 +84,33 @@ class Panes:
         return pane
 
     async def close(self) -> None:
+        if "chat" in self._shell.panes:
+            await self.chat.ended()
         await self.explore.ended()
         if "settings" in self._shell.panes:
             await self.settings.saved()
         await self._tasks.close()
+        if "chat" in self._shell.panes:
+            await self.chat.release()
+
+    def _new(self) -> None:
+        if self._shell.current == "chat":
+            self.chat.new()
+        else:
+            self.explore.new()
+
+    def _lock_model(self) -> None:
+        is_locked = self.explore.is_running or ("chat" in self._shell.panes and bool(self.chat.replies))
+        if is_locked != self._is_locked:
+            self._is_locked = is_locked
+            for chooser in self._choosers:
+                chooser.lock(is_locked)
 
     def _chooser(self, *, forgets: bool) -> Chooser:
         chooser = Chooser(self.engine, self._tasks, self._find_servers, forgets=forgets)
-        chooser.lock(self.explore.is_running)
+        chooser.lock(self._is_locked)
         chooser.proved.connect(self._show_model)
-        self.explore.running_changed.connect(chooser.lock)
+        self._choosers.append(chooser)
         return chooser
 
     def _read(self, entry: Path) -> None:

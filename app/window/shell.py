@@ -12,7 +12,7 @@ from deepthink.app.window.widgets.basics import Line, centred, column, frame, la
 from deepthink.app.window.widgets.icons import IconButton, icon
 from deepthink.app.window.widgets.states import Failure
 
-_KEYS = {"explore": "Ctrl+1", "journal": "Ctrl+2", "settings": "Ctrl+3", "help": "F1"}
+_KEYS = {"explore": "Ctrl+1", "chat": "Ctrl+2", "journal": "Ctrl+3", "settings": "Ctrl+4", "help": "F1"}
 
 
 class Shell(QWidget):
@@ -104,8 +104,8 @@ class Shell(QWidget):
         return button
 
     def _lay_out(self) -> None:
-        explore, journal, settings, manual = self.buttons.values()
-        rail = frame(column(explore, journal, None, manual, settings, gap=4, margins=(3, 8, 3, 8)), "sidebar")
+        *panes, settings, manual = self.buttons.values()
+        rail = frame(column(*panes, None, manual, settings, gap=4, margins=(3, 8, 3, 8)), "sidebar")
         rail.setFixedWidth(56)
         bar = frame(row(self.model_status, None, self.status, margins=(12, 0, 12, 0)), "status")
         bar.setFixedHeight(26)

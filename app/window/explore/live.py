@@ -12,6 +12,7 @@ from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.basics import button, styled
 from deepthink.engine.core import Deepthink
 from deepthink.engine.runs.events import Event
+from deepthink.engine.runs.run import Run
 
 
 class Live(Watched):
@@ -27,9 +28,9 @@ class Live(Watched):
         styled(self.halt, "primary")
         self._lay_out(self.view, self.read)
 
-    async def explore(self, engine: Deepthink, options: ExploreOptions) -> ExploreResult:
+    async def explore(self, engine: Deepthink, options: ExploreOptions, parent: Run | None) -> ExploreResult:
         self.exploration = on = Exploration(
-            engine, options, watcher=self.view, view=self._view_size(), report=self._report
+            engine, options, watcher=self.view, view=self._view_size(), report=self._report, parent=parent
         )
         on.subscribe(self._take)
         self.notebook.steered.connect(on.steer)

@@ -1,16 +1,17 @@
 """Switching between the two forms and a run in the browser, one run at a time."""
 
 import asyncio
-import re
 from collections.abc import Callable, Coroutine, Mapping
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from deepthink.agent.browsing.explore.options import ExploreOptions
 from deepthink.agent.browsing.explore.result import ExploreResult
+from deepthink.agent.browsing.task.options import TaskOptions
+from deepthink.agent.browsing.task.result import TaskResult
 from deepthink.app.window.explore.form import FIELDS, Form
 from deepthink.app.window.explore.live import Live
 from deepthink.app.window.live.outing import Watched
@@ -24,19 +25,21 @@ from deepthink.app.window.widgets.basics import row, shortcut
 from deepthink.app.window.widgets.states import Failure
 from deepthink.app.window.widgets.switch import Switch
 from deepthink.engine.core import Deepthink
-from deepthink.engine.errors import DeepthinkError
+from deepthink.engine.errors import Cause, DeepthinkError, ToolError
+from deepthink.engine.runs.run import Run
 
-# A run keeps only the sentence of its failure, so the remedy goes by what that names.
-_ABOUT_SETTINGS = re.compile(
-    r"\b(models?|key|provider|base URL|settings?|Chromium|language)\b", re.IGNORECASE
-)
+Result = TypeVar("Result", ExploreResult, TaskResult)
+
 _UNEXPECTED = "Something unexpected went wrong; what was found is in the journal."
+_BUSY = "The Explore pane runs one thing at a time, and is busy; stop that or wait for it, then try again."
 _MODES = {"explore": "Explore", "task": "Do this for me"}
 
 
 class ExplorePane(QObject):
     running_changed = Signal(bool)
     entry_asked = Signal(object)
+    # With a parent's run, and the view of its child.
+    child_shown = Signal(object, object)
 
     def __init__(
         self,
@@ -59,9 +62,9 @@ class ExplorePane(QObject):
         self._real_window = real_window
         self._on_result = on_result
         self._running: asyncio.Task[None] | None = None
+        self._outcome: ExploreResult | TaskResult | DeepthinkError | None = None
         self._add_switch(self._form, "explore")
         self._form.asked.connect(self.start)
-        shell.new_asked.connect(self.new)
         shortcut(shell, "Ctrl+E", partial(self.new, "explore"))
         shortcut(shell, "Ctrl+D", partial(self.new, "task"))
 
@@ -84,6 +87,15 @@ class ExplorePane(QObject):
         if not self.is_running:
             self.task_form.failure.hide()
             self._begin("task", self._do(wish))
+
+    async def explore_for(self, parent: Run, options: ExploreOptions) -> ExploreResult:
+        """As a child of another run, and without leaving the pane that the user is on."""
+        values = options.model_dump(exclude_unset=True)
+        return await self._run_child("explore", partial(self._explore, values, parent), ExploreResult)
+
+    async def do_for(self, parent: Run, options: TaskOptions) -> TaskResult:
+        wish = Wish(options.goal, options.model_dump(exclude_unset=True), parent=parent)
+        return await self._run_child("task", partial(self._do, wish), TaskResult)
 
     def propose(self, topic: str) -> None:
         """Put a topic in the form, where it waits if something is running."""
@@ -110,8 +122,20 @@ class ExplorePane(QObject):
         if self._running:
             await asyncio.wait([self._running])
 
+    async def _run_child(
+        self, mode: str, work: Callable[[], Coroutine[Any, Any, None]], kind: type[Result]
+    ) -> Result:
+        """If the parent stops waiting, the child still ends in good order."""
+        if self.is_running:
+            raise ToolError(_BUSY)
+        self._begin(mode, work())
+        await self.ended()
+        if isinstance(self._outcome, kind):
+            return self._outcome
+        raise self._outcome if isinstance(self._outcome, DeepthinkError) else ToolError("It did not finish.")
+
     def _begin(self, mode: str, work: Coroutine[Any, Any, None]) -> None:
-        self._mode, self.is_running = mode, True
+        self._mode, self.is_running, self._outcome = mode, True, None
         self.running_changed.emit(True)
         self._running = self._tasks.start(work)
 
@@ -119,17 +143,18 @@ class ExplorePane(QObject):
         self.is_running = False
         self.running_changed.emit(False)
 
-    async def _explore(self, values: Mapping[str, Any]) -> None:
+    async def _explore(self, values: Mapping[str, Any], parent: Run | None = None) -> None:
         self.exit_code = 1
         try:
             options = ExploreOptions.checked(**values)
-            self._show_live(live := Live(self._tasks))
+            self._show_live(live := Live(self._tasks), parent)
             live.entry_asked.connect(self.entry_asked)
-            result = await live.explore(self._engine, options)
+            self._outcome = result = await live.explore(self._engine, options, parent)
         except DeepthinkError as error:
-            self.exit_code = error.exit_code
+            self._outcome, self.exit_code = error, error.exit_code
             self._show_form()
-            self._explain(self._form.failure, str(error), partial(self._retry, values))
+            if not parent:
+                self._explain(self._form.failure, str(error), error.cause, partial(self._retry, values))
         else:
             self._conclude(live, result, values)
         finally:
@@ -138,18 +163,20 @@ class ExplorePane(QObject):
             self._end()
 
     async def _do(self, wish: Wish) -> None:
-        self._show_live(live := TaskLive(self._engine, self._tasks, self._real_window))
+        self._show_live(live := TaskLive(self._engine, self._tasks, self._real_window), wish.parent)
         live.asked.connect(self.do)
         live.called.connect(self._shell.call_for_user)
         try:
-            result = await live.do(wish)
+            self._outcome = result = await live.do(wish)
         except DeepthinkError as error:
+            self._outcome = error
             self._show_form()
             retry = self.task_form.go.click if wish.options else partial(self.do, wish)
-            self._explain(self.task_form.failure, str(error), retry)
+            if not wish.parent:
+                self._explain(self.task_form.failure, str(error), error.cause, retry)
         else:
             if result.error:
-                self._explain(live.failure, result.error, partial(self.do, live.again))
+                self._explain(live.failure, result.error, result.cause, partial(self.do, live.again))
         finally:
             if self.live is live and not live.result:
                 live.failure.tell("Something unexpected went wrong.", "Back to the form", self.new)
@@ -163,17 +190,16 @@ class ExplorePane(QObject):
     def _conclude(self, live: Live, result: ExploreResult, values: Mapping[str, Any]) -> None:
         self.exit_code = int(result.status == "failed")
         if result.error:
-            self._explain(live.failure, result.error, partial(self.start, values))
+            self._explain(live.failure, result.error, result.cause, partial(self.start, values))
         if live.isVisible():
             (live.read if result.entry else live.new).setFocus()
         if self._on_result:
             self._on_result(result)
 
-    def _explain(self, failure: Failure, cause: str, retry: Callable[[], object]) -> None:
-        if _ABOUT_SETTINGS.search(cause):
-            failure.tell(cause, "Open Settings", partial(self._shell.show_pane, "settings"))
-        else:
-            failure.tell(cause, "Try again", retry)
+    def _explain(
+        self, failure: Failure, error: str, cause: Cause | None, retry: Callable[[], object]
+    ) -> None:
+        failure.explain(error, cause, retry, partial(self._shell.show_pane, "settings"))
 
     def _add_switch(self, form: Form | TaskForm, mode: str) -> None:
         self.switches[mode] = switch = Switch(_MODES, mode)
@@ -182,13 +208,15 @@ class ExplorePane(QObject):
         switch.chosen.connect(self.new)
         form.head.addLayout(row(None, switch, None))
 
-    def _show_live(self, live: Watched) -> None:
+    def _show_live(self, live: Watched, parent: Run | None) -> None:
         live.status_changed.connect(partial(self._shell.set_status, "explore"))
         live.new_asked.connect(self.new)
         self._shell.explore.addWidget(live)
         live.resize(self._shell.explore.size())
         self._replace_live(live)
         self.live = live
+        if parent:
+            self.child_shown.emit(parent, live)
 
     def _show_form(self) -> None:
         self._replace_live(self.task_form if self._mode == "task" else self._form)

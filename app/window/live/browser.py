@@ -2,7 +2,7 @@
 
 from urllib.parse import unquote, urlsplit
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QTabBar, QWidget
 
@@ -34,9 +34,12 @@ class _TabBar(QTabBar):
 class BrowserView(QWidget):
     """The browser's `Watcher`. Until there is a page, `working` stands in its place."""
 
+    framed = Signal()
+
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
         self.page = Page(tasks)
+        self.latest_frame = b""
         self.working = Working()
         self.tab_bar = _TabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.address = field("Address", look="address")
@@ -59,7 +62,9 @@ class BrowserView(QWidget):
         return next((tab.url for tab in self._tabs if tab.current and site_name(tab.url)), "")
 
     def frame(self, jpeg: bytes) -> None:
+        self.latest_frame = jpeg
         self.page.show_frame(jpeg)
+        self.framed.emit()
 
     def pointer(self, x: float, y: float, pressed: bool) -> None:
         if not self._takeover:

@@ -53,6 +53,10 @@ class Watched(QWidget):
         shortcut(self, "Ctrl+P", self.pause.click)
         shortcut(self, "Ctrl+T", self.take_over.click)
 
+    @property
+    def doing(self) -> str:
+        return self._doing
+
     def stop(self) -> None:
         if self.outing and not self.is_over:
             self._stops += 1

@@ -64,7 +64,7 @@ class Chooser(QWidget):
         """A run keeps the model that it began with."""
         self._is_locked = is_locked
         self._cancel()
-        say(self.note, "The model cannot be changed during an exploration." if is_locked else None)
+        say(self.note, "The model cannot be changed while it is in use." if is_locked else None)
         self._show_state(is_proving=False)
 
     def _add(self, way: Way, place: int) -> None:

@@ -8,6 +8,7 @@ from deepthink.agent.browsing.routines.routines import Routines
 from deepthink.agent.browsing.task.options import TaskOptions
 from deepthink.agent.browsing.task.task import Task
 from deepthink.engine.core import Deepthink
+from deepthink.engine.runs.run import Run
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Wish:
     routine: str | None = None
     values: Mapping[str, str] = field(default_factory=dict)
     run: str | None = None
+    parent: Run | None = None
 
     async def task(self, engine: Deepthink, **front_end: Any) -> Task:
         if self.run:
@@ -26,4 +28,6 @@ class Wish:
             return await Task.resuming(engine, self.run, {"approve": "ask"}, attended=True, **front_end)
         if self.routine:
             return await Routines(engine).task(self.routine, self.values, attended=True, **front_end)
-        return Task(engine, TaskOptions.checked(**self.options), attended=True, **front_end)
+        return Task(
+            engine, TaskOptions.checked(**self.options), attended=True, parent=self.parent, **front_end
+        )

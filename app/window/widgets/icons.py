@@ -5,10 +5,11 @@ from collections.abc import Callable
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QPushButton
 
 from deepthink import resources
-from deepthink.app.window.theme import font, tokens
+from deepthink.app.window.theme import LIGHT, font, tokens
+from deepthink.app.window.widgets.basics import styled
 
 
 def draw_icon(painter: QPainter, name: str, colour: str, place: QRectF) -> None:
@@ -57,6 +58,7 @@ class IconButton(QAbstractButton):
             painter.setBrush(QColor(colours.card if self.is_raised and not is_hovered else ground))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
             place = QRectF(14.5, 7, 20, 20) if self._captioned else QRectF(5, 5, 16, 16)
+            painter.setOpacity(1 if self.isEnabled() else 0.5)
             draw_icon(painter, self._name, ink, place)
             if self.is_marked:
                 draw_icon(painter, "dot", colours.warning, QRectF(30, 0, 18, 18))
@@ -82,6 +84,14 @@ class CopyButton(IconButton):
     def _reset(self) -> None:
         self._name = "copy"
         self.update()
+
+
+def quiet_button(name: str, text: str) -> QPushButton:
+    """One that stays down while what it opens is open. Its icon's grey suits both themes."""
+    made = styled(QPushButton(icon(name, LIGHT.border, 48), f" {text}"), "quiet")
+    made.setCheckable(True)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
 
 
 def icon_button(name: str, text: str, action: Callable[[], object], *, raised: bool = False) -> IconButton:

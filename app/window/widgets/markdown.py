@@ -2,8 +2,6 @@
 
 import asyncio
 import math
-from dataclasses import dataclass, field
-from functools import partial
 from html import escape
 
 from PySide6.QtCore import QMimeData, QRectF, QSize, Qt, QUrl
@@ -15,9 +13,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QResizeEvent,
-    QTextBlock,
     QTextCursor,
-    QTextLayout,
     QWheelEvent,
 )
 from PySide6.QtSvg import QSvgRenderer
@@ -26,26 +22,13 @@ from PySide6.QtWidgets import QSizePolicy, QTextEdit, QToolTip
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.theme import READING, font, tokens
 from deepthink.app.window.widgets.basics import styled, tip
-from deepthink.app.window.widgets.blocks import CODE_FOOT, CODE_HEAD, FORMULA, Block, Blocks, Code, clean
-from deepthink.app.window.widgets.icons import CopyButton
+from deepthink.app.window.widgets.blocks import CODE_FOOT, CODE_HEAD, FORMULA, Block, Blocks, clean
+from deepthink.app.window.widgets.listings import ABOVE_CODE, Listing
 from deepthink.app.window.widgets.prose import Prose
-from deepthink.app.window.widgets.typesetting import INK, Drawing, Formula, Span, Typesetter
+from deepthink.app.window.widgets.typesetting import INK, Drawing, Formula, Typesetter
 
 _PICTURE = "\ufffc"
 _SCROLLING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-_ABOVE_CODE = 8
-
-
-@dataclass
-class _Listing:
-    """A block of code in the document, between the lines numbered `head` and `foot`."""
-
-    code: Code
-    head: int
-    foot: int
-    copy: CopyButton
-    coloured: Code | None = None
-    spans: list[list[Span]] = field(default_factory=list)
 
 
 class Markdown(Prose):
@@ -55,7 +38,7 @@ class Markdown(Prose):
         self, name: str, typesetter: Typesetter, tasks: Tasks, *, size: int = READING, tone: str = "text"
     ) -> None:
         super().__init__(name)
-        self.listings: list[_Listing] = []
+        self.listings: list[Listing] = []
         self._typesetter = typesetter
         self._tasks = tasks
         self._tone = tone
@@ -119,7 +102,7 @@ class Markdown(Prose):
                 painter.setPen(QColor(tokens().divider))
                 painter.setBrush(QColor(tokens().card))
                 for listing in self.listings:
-                    painter.drawRoundedRect(self._box(listing).adjusted(0.5, 0.5, -0.5, -0.5), 10, 10)
+                    painter.drawRoundedRect(listing.box.adjusted(0.5, 0.5, -0.5, -0.5), 10, 10)
         super().paintEvent(event)
 
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:
@@ -185,17 +168,7 @@ class Markdown(Prose):
 
     def _extend(self, block: Block, before: Block) -> bool:
         """Add to the code that ends the document, if that is all that has changed."""
-        if not (block.is_code and before.is_code):
-            return False
-        (code,), listing = block.codes, self.listings[-1]
-        had = listing.code
-        if not (had.text.strip() and code.language == had.language and code.text.startswith(had.text)):
-            return False
-        cursor = QTextCursor(self._line(listing.foot - 1))
-        cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock)
-        cursor.insertText(code.text[len(had.text) :])
-        listing.code, listing.foot = code, cursor.blockNumber() + 1
-        return True
+        return block.is_code and before.is_code and self.listings[-1].extend(block.codes[0])
 
     def _cut(self, kept: int) -> None:
         if kept == 0:
@@ -207,8 +180,7 @@ class Markdown(Prose):
             cursor.removeSelectedText()
         del self._shown[kept:]
         while len(self.listings) > sum(len(block.codes) for block in self._blocks[:kept]):
-            (copy := self.listings.pop().copy).hide()
-            copy.deleteLater()
+            self.listings.pop().remove()
 
     def _append(self, block: Block, html: str) -> None:
         document, start = self.document(), self._end
@@ -225,33 +197,16 @@ class Markdown(Prose):
             self.show_html(html)
             # Qt also drops the margin above a document's first block.
             root = document.rootFrame().frameFormat()
-            root.setTopMargin(_ABOVE_CODE * block.is_code)
+            root.setTopMargin(ABOVE_CODE * block.is_code)
             document.rootFrame().setFrameFormat(root)
         self._shown.append((html, self._end))
         for code in block.codes:
-            head, foot = document.find(CODE_HEAD, start), document.find(CODE_FOOT, start)
-            copy = CopyButton("Copy the code", partial(self._code, len(self.listings)))
-            copy.setParent(self.viewport())
-            copy.show()
-            self.listings.append(_Listing(code, head.blockNumber(), foot.blockNumber(), copy))
-            start = foot.position()
-
-    def _code(self, number: int) -> str:
-        return self.listings[number].code.text
-
-    def _line(self, number: int) -> QTextBlock:
-        return self.document().findBlockByNumber(number)
-
-    def _box(self, listing: _Listing) -> QRectF:
-        layout, head = self.document().documentLayout(), self._line(listing.head)
-        top = round(layout.blockBoundingRect(head).top()) - _ABOVE_CODE
-        bottom = round(layout.blockBoundingRect(self._line(listing.foot)).bottom())
-        left = round(head.layout().lineAt(0).x()) - 12 if head.layout().lineCount() else 0
-        return QRectF(left, top, self.width() - left, bottom - top)
+            self.listings.append(listing := Listing(self, code, start))
+            start = listing.end
 
     def _place_buttons(self) -> None:
         for listing in self.listings:
-            listing.copy.move(self.width() - 32, int(self._box(listing).top()) + 4)
+            listing.copy.move(self.width() - 32, int(listing.box.top()) + 4)
 
     def _html_of(self, block: Block) -> str:
         html = block.html
@@ -263,7 +218,7 @@ class Markdown(Prose):
         if (drawing := self._typesetter.drawings.get(formula)) is None:
             return escape(source)
         name = f"formula:{abs(hash((formula, tokens())))}"
-        self._formulas[name] = drawing, source
+        self._formulas[name] = drawing.scaled(self.font().pixelSize() / READING), source
         return f'<img src="{name}" style="vertical-align: middle; max-width: 100%">'
 
     def _room_for(self, drawing: Drawing) -> tuple[QSize, float]:
@@ -276,7 +231,7 @@ class Markdown(Prose):
         drawings = self._typesetter.drawings
         return [formula for block in self._blocks for formula, _ in block.formulas if formula not in drawings]
 
-    def _uncoloured(self) -> list[_Listing]:
+    def _uncoloured(self) -> list[Listing]:
         return [each for each in self.listings if each.code.language and each.coloured != each.code]
 
     async def _typeset(self) -> None:
@@ -288,22 +243,10 @@ class Markdown(Prose):
                 listing = listings[0]
                 listing.coloured = code = listing.code
                 spans = await self._typesetter.colour(code.text, code.language)
-                if any(each is listing for each in self.listings):
-                    self._paint_code(listing, spans)
+                if listing in self.listings:
+                    listing.colour(spans)
             else:
                 return
-
-    def _paint_code(self, listing: _Listing, lines: list[list[Span]]) -> None:
-        colours = tokens()
-        for number, spans in enumerate(lines[: listing.foot - listing.head - 1]):
-            if listing.spans[number : number + 1] != [spans]:
-                ranges = [QTextLayout.FormatRange() for _ in spans]
-                for each, (each.start, each.length, tone) in zip(ranges, spans, strict=True):
-                    each.format.setForeground(QColor(getattr(colours, tone)))
-                line = self._line(listing.head + 1 + number)
-                line.layout().setFormats(ranges)
-                self.document().markContentsDirty(line.position(), line.length())
-        listing.spans = lines
 
     def _show_address(self, url: QUrl) -> None:
         """A model chooses a link's words, so where it leads is shown before it is followed."""

@@ -48,6 +48,9 @@ class Drawing(NamedTuple):
     above: float
     below: float
 
+    def scaled(self, factor: float) -> "Drawing":
+        return Drawing(self.svg, self.width * factor, self.above * factor, self.below * factor)
+
 
 class Typesetter:
     """`drawings` holds None for TeX that cannot be drawn."""
@@ -86,18 +89,19 @@ def _draw_all(formulas: list[Formula]) -> list[Drawing | None]:
 
 
 def _draw(formula: Formula) -> Drawing | None:
-    import ziamath
-    from latex2mathml.converter import convert
+    from ziamath.config import config
+    from ziamath.tex import tex2mml
+    from ziamath.zmath import Latex
 
     # Qt draws no <symbol>.
-    ziamath.config.svg2 = False
+    config.svg2 = False
     # The converter knows `align`, and would draw the ampersands of its relatives.
     tex = re.sub(r"(\\(?:begin|end))\{(?:aligned|align|split)\}", r"\1{align*}", formula.tex)
     try:
         # A command that it does not know would be drawn as if it were a name.
-        if re.search(r">\\[A-Za-z]", convert(tex)):
+        if re.search(r">\\[A-Za-z]", tex2mml(tex)):
             return None
-        svg = ziamath.Latex(tex, size=17, inline=not formula.is_display, color=INK).svg()
+        svg = Latex(tex, size=17, inline=not formula.is_display, color=INK).svg()
     except Exception:  # noqa: BLE001 - bad TeX raises errors of dozens of unrelated classes
         return None
     _, top, width, height = map(float, re.findall(r'viewBox="([^"]+)"', svg)[0].split())

@@ -29,7 +29,7 @@ def write(home, name, finds=2, link="https://example.org/page", created="2020-01
 
 
 async def shown(window, title):
-    window.press(Qt.Key.Key_2, CONTROL)
+    window.press(Qt.Key.Key_3, CONTROL)
     journal = window.panes.journal
     await until(lambda: journal.reader and journal.reader.title.text() == title)
     await until(lambda: journal.reader.findChild(QPushButton))

@@ -1,0 +1,1 @@
+"""The Chat pane: saved conversations, and replies as they are made."""

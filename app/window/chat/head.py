@@ -1,0 +1,83 @@
+"""The line above a conversation: its title, and renaming, exporting and deleting it."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QFrame, QStackedLayout
+
+from deepthink.app.window.widgets.basics import Line, button, field, frame, label, row, styled, tip
+from deepthink.app.window.widgets.icons import icon_button
+from deepthink.app.window.widgets.states import open_dialog
+
+_FORMATS = {"Markdown (*.md)": "md", "JSON (*.json)": "json"}
+
+
+class Head(QFrame):
+    renamed = Signal(str)
+    export_asked = Signal(object)
+    delete_asked = Signal()
+    # It has no more use for the focus.
+    rested = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.title, self.new_title = Line("section"), field("Title")
+        self.rename = icon_button("edit", "Rename (F2)", self.ask_for_title)
+        self.export = icon_button("export", "Export as Markdown or JSON", self._ask_for_file)
+        self.delete = icon_button("delete", "Delete", self._ask_if_sure)
+        self.sure = button("Delete", self._delete, "danger")
+        self.keep = button("Keep", self.rest)
+        usual = row(self.title, self.rename, self.export, self.delete, gap=4, margins=(24, 0, 16, 0))
+        usual.setStretch(0, 1)
+        asking = label("Delete this conversation, with all its versions? That cannot be undone.", wrap=True)
+        # Keep lies where the bin was, so that a double click deletes nothing.
+        confirming = row(asking, self.sure, self.keep, margins=(24, 0, 16, 0))
+        confirming.setStretch(0, 1)
+        self._faces = QStackedLayout(self)
+        for face in (usual, row(self.new_title, margins=(16, 0, 16, 0)), confirming):
+            self._faces.addWidget(frame(face))
+        styled(self, "head").setFixedHeight(52)
+        self.new_title.setMaxLength(200)
+        self.new_title.editingFinished.connect(self._rename)
+
+    @property
+    def is_asking(self) -> bool:
+        return self._faces.currentIndex() > 0
+
+    def show_title(self, title: str) -> None:
+        self.title.setText(title)
+        self.title.setToolTip(tip(title))
+
+    def ask_for_title(self) -> None:
+        self._faces.setCurrentIndex(1)
+        self.new_title.setText(self.title.text())
+        self.new_title.setFocus()
+        self.new_title.selectAll()
+
+    def rest(self) -> None:
+        if self.is_asking:
+            self.new_title.clear()
+            self._faces.setCurrentIndex(0)
+            self.rested.emit()
+
+    def _rename(self) -> None:
+        if (title := self.new_title.text().strip()) and title != self.title.text():
+            self.renamed.emit(title)
+        self.rest()
+
+    def _ask_if_sure(self) -> None:
+        self._faces.setCurrentIndex(2)
+        self.keep.setFocus()
+
+    def _delete(self) -> None:
+        self.rest()
+        self.delete_asked.emit()
+
+    def _ask_for_file(self) -> None:
+        dialog = QFileDialog(self, "Export the conversation", filter=";;".join(_FORMATS))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("md")
+        dialog.selectFile("-".join("".join(c if c.isalnum() else " " for c in self.title.text()).split()))
+        dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(_FORMATS[name]))
+        dialog.fileSelected.connect(lambda name: self.export_asked.emit(Path(name)))
+        open_dialog(dialog)

@@ -1,0 +1,95 @@
+"""A conversation's model, strategy, native thinking and system prompt."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QPlainTextEdit
+
+from deepthink.agent.chat.menu import models_at_hand
+from deepthink.agent.chat.messages import Setup
+from deepthink.app.window.chat.wording import STRATEGIES
+from deepthink.app.window.settings.chooser import FindServers
+from deepthink.app.window.tasks import Tasks
+from deepthink.app.window.widgets.basics import Select, column, label, row, say, styled
+from deepthink.engine.core import Deepthink
+from deepthink.engine.errors import DeepthinkError
+
+_USUAL = "The usual model"
+
+
+class Options(QFrame):
+    """`changed` carries the fields of `Setup` that the user has changed."""
+
+    changed = Signal(object)
+
+    def __init__(self, engine: Deepthink, tasks: Tasks, find_servers: FindServers) -> None:
+        super().__init__()
+        self.model = Select("Model", {"": _USUAL})
+        self.strategy = Select("Strategy", STRATEGIES)
+        self.think = Select("Native thinking", {"": "Off", "on": "On"})
+        self.system = styled(QPlainTextEdit(tabChangesFocus=True), "small")
+        self.problem = label(look="error", wrap=True)
+        self._engine = engine
+        self._tasks = tasks
+        self._find_servers = find_servers
+        self._setup = Setup()
+        self._lay_out()
+        self.model.activated.connect(self._choose_model)
+        if typed := self.model.lineEdit():
+            typed.editingFinished.connect(self._choose_model)
+        self.strategy.activated.connect(lambda: self.changed.emit({"strategy": self.strategy.value or None}))
+        self.think.activated.connect(lambda: self.changed.emit({"think": bool(self.think.value)}))
+        self.system.textChanged.connect(self._write_system)
+
+    def show_setup(self, setup: Setup) -> None:
+        self._setup = setup
+        self._show_model(setup.model or _USUAL)
+        self.strategy.select(setup.strategy)
+        self.think.select("on" * setup.think)
+        if setup.system != self.system.toPlainText():
+            self.system.setPlainText(setup.system)
+        self.problem.hide()
+
+    def showEvent(self, _event: object) -> None:
+        self._tasks.start(self._list_models(), owner=self)
+
+    async def _list_models(self) -> None:
+        for each in await models_at_hand(self._engine, await self._find_servers()):
+            if self.model.findText(each) < 0:
+                self.model.addItem(each, each)
+
+    def _show_model(self, text: str) -> None:
+        if self.model.findText(text) < 0:
+            self.model.addItem(text, text)
+        self.model.setCurrentIndex(self.model.findText(text))
+        self.model.setEditText(text)
+
+    def _choose_model(self) -> None:
+        text = self.model.currentText().strip()
+        chosen = None if text in ("", _USUAL) else text
+        try:
+            if chosen:
+                self._engine.model_named(chosen)
+        except DeepthinkError as error:
+            say(self.problem, str(error))
+        else:
+            self.changed.emit({"model": chosen})
+
+    def _write_system(self) -> None:
+        if (text := self.system.toPlainText()) != self._setup.system:
+            self.changed.emit({"system": text})
+
+    def _lay_out(self) -> None:
+        self.model.setEditable(True)
+        self.model.setInsertPolicy(Select.InsertPolicy.NoInsert)
+        self.model.setToolTip("Choose one, or type provider:model, such as ollama:qwen3:4b")
+        self.think.setMinimumContentsLength(3)
+        self.system.setAccessibleName("System prompt")
+        self.system.setPlaceholderText("What the model should know or keep to in this conversation")
+        self.system.setFixedHeight(64)
+        self.setFocusProxy(self.model)
+        selects = (self.model, self.strategy, self.think)
+        choices = row(*(column(label(each.accessibleName(), "heading"), each, gap=4) for each in selects))
+        choices.setStretch(0, 1)
+        choices.setStretch(1, 1)
+        system = column(label("System prompt", "heading"), self.system, gap=4)
+        styled(self, "card").setLayout(column(choices, self.problem, system, margins=12))
+        self.problem.hide()
