@@ -68,6 +68,8 @@ class _Box(Writing):
 class Composer(QFrame):
     sent = Signal()
     stopped = Signal()
+    # There is something to send.
+    written = Signal()
 
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
@@ -170,6 +172,8 @@ class Composer(QFrame):
         self.send.setEnabled(
             bool(self.box.toPlainText().strip() or self._draft.images) and not self._preparing
         )
+        if self.send.isEnabled():
+            self.written.emit()
 
     def _fit(self) -> None:
         # A plain text document gives its height in lines.

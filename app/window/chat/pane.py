@@ -90,13 +90,10 @@ class ChatPane(QWidget):
         self.view.head.show_title(conversation.title)
         self._reload(conversation.match)
 
-    def stop(self) -> None:
-        for replying in self.replies.values():
-            replying.stop()
-
     async def ended(self) -> None:
         """Stop the replies, and wait until they and all changes are stored."""
-        self.stop()
+        for replying in self.replies.values():
+            replying.stop()
         while waiting := [*self._changes, *(each.task for each in self.replies.values() if each.task)]:
             await asyncio.wait(waiting)
 
@@ -295,9 +292,8 @@ class ChatPane(QWidget):
         self._changing(self._conversations.show_version, self.id, message, version)
 
     async def _export(self, id: str, path: Path) -> None:
-        text = await exported(
-            self._conversations, id, "json" if path.suffix.lower() == ".json" else "markdown"
-        )
+        is_json = path.suffix.lower() == ".json"
+        text = await exported(self._conversations, id, "json" if is_json else "markdown")
         await asyncio.to_thread(write_atomically, path, text)
         self.status_changed.emit(f"Exported to {path.name}")
 
@@ -319,12 +315,8 @@ class ChatPane(QWidget):
             open_outside(url)
 
     def _connect(self) -> None:
-        asks, head, composer, conversations = (
-            self.asks,
-            self.view.head,
-            self.view.composer,
-            self._conversations,
-        )
+        asks, conversations = self.asks, self._conversations
+        head, composer = self.view.head, self.view.composer
         self.sidebar.chosen.connect(self.open)
         self.sidebar.new_asked.connect(self.new)
         self.sidebar.memory.clicked.connect(self._show_memory)
@@ -332,7 +324,7 @@ class ChatPane(QWidget):
         composer.presets.chosen.connect(lambda preset: self._set_up({"preset": preset}))
         composer.sent.connect(self._send)
         once = Qt.ConnectionType.SingleShotConnection
-        composer.box.textChanged.connect(lambda: self._tasks.start(self._warm_up()), once)
+        composer.written.connect(lambda: self._tasks.start(self._warm_up()), once)
         head.renamed.connect(lambda title: self._changing(conversations.rename, self.id, title))
         head.export_asked.connect(lambda path: self._change(partial(self._export, self.id, path)))
         head.delete_asked.connect(lambda: self._change(partial(self._delete, self.id)))

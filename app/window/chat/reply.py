@@ -90,7 +90,8 @@ class Reply(Row):
             self.thinking.unfolded.connect(self._fill_thinking)
             self._add_fold(self.thinking, 0)
         self._fill_thinking()
-        if stages and not self.trace:
+        # The one stage of a plain answer is that answer.
+        if stages > bool(text) and not self.trace:
             self.trace = Trace(partial(self._kit.text, size=INTERFACE))
             self.trace.unfolded.connect(self._fill_trace)
             self.trace.stage_unfolded.connect(self._kit.asks.unfolded)

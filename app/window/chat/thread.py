@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QScrollBar, QWidget
 
 from deepthink.agent.chat.messages import ChatMessage
 from deepthink.app.window.chat.rows import Row
@@ -40,6 +40,8 @@ class Thread(QAbstractScrollArea):
         # A bar that came and went would have every row measured at two widths.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalScrollBar().setSingleStep(24)
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.focusChanged.connect(self._reveal)
 
     def show_messages(self, messages: Sequence[ChatMessage], *, at: int | None = None) -> None:
         """Those that were already shown keep their rows and place. `at` is the id of one to go to."""
@@ -107,6 +109,15 @@ class Thread(QAbstractScrollArea):
     @property
     def _width(self) -> int:
         return min(READING_WIDTH, self.width() - 2 * SIDE)
+
+    def _reveal(self, _old: QWidget | None, focused: QWidget | None) -> None:
+        """Tab may lead to a button that is out of view."""
+        for index, row in list(self.rows.items()):
+            if focused and row.isAncestorOf(focused) and focused.visibleRegion().isEmpty():
+                self._top, self._offset = index, focused.mapTo(row, QPoint()).y() - self.height() // 2
+                self.is_following = False
+                self._arrange()
+                return
 
     def _arrange(self) -> None:
         if self._is_arranging:

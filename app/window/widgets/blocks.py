@@ -22,6 +22,7 @@ FORMULA = "<formula>"
 # Those marks, and what Qt takes for the end of a paragraph, a table or a picture.
 _RESERVED = re.compile(f"[{CODE_HEAD}{CODE_FOOT}\u2028\u2029\ufdd0\ufdd1\ufffc]")
 _HALF_A_FENCE = re.compile(r"\n *``?\Z")
+_EMPTY = re.compile(r"(?:</?(?:p|ul|ol|li|blockquote)\b[^>]*>)*")
 _LINE_BREAK = re.compile(r"<br ?/?>")
 
 
@@ -56,7 +57,8 @@ class Blocks:
         if len(parsed) > 2 and (lines := parsed[-2][0].map):
             self._source += "\n".join(rest.split("\n")[: lines[0]]) + "\n"
             self._settled = blocks[:-2]
-        return blocks
+        # Qt would give the style of an empty list or heading to the paragraph before it.
+        return [block for block in blocks if not _EMPTY.fullmatch(block.html)]
 
 
 def clean(text: str) -> str:

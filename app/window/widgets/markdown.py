@@ -176,8 +176,11 @@ class Markdown(Prose):
         elif kept < len(self._shown):
             cursor = QTextCursor(self.document())
             cursor.setPosition(self._shown[kept - 1][1])
+            style = cursor.blockFormat()
             cursor.setPosition(self._end, QTextCursor.MoveMode.KeepAnchor)
             cursor.removeSelectedText()
+            # An empty paragraph, such as a rule, takes the style of what is removed after it.
+            cursor.setBlockFormat(style)
         del self._shown[kept:]
         while len(self.listings) > sum(len(block.codes) for block in self._blocks[:kept]):
             self.listings.pop().remove()

@@ -35,6 +35,7 @@ _STYLE = """
         background-color: transparent; margin: 0 12px;
     }}
     p.foot {{ font-size: 6px; margin-bottom: 12px; }}
+    hr {{ background-color: {divider}; }}
     p.plain {{ white-space: pre-wrap; margin: 0; }}
     blockquote {{ color: {muted}; margin-left: 16px; }}
     table {{ border-collapse: collapse; margin-top: 8px; }}
@@ -92,6 +93,9 @@ def pieces(parsed: list[Token], characters: int = _PIECE_CHARACTERS) -> Iterator
             token.attrSet("width", "100%")
         elif token.type in ("fence", "code_block"):
             token.content = token.content.rstrip("\n")
+        for child in token.children or ():
+            # Qt would show a title as a tooltip, and read that as HTML.
+            child.attrs.pop("title", None)
         piece.append(token)
         size += len(token.content)
         if token.level == 0 and token.nesting <= 0 and size > characters:

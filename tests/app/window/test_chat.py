@@ -1,6 +1,5 @@
 """The Chat pane in the real window, with the scripted model."""
 
-import asyncio
 import base64
 import json
 import threading
@@ -12,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
 from deepthink.agent.chat.conversations import Conversations
+from deepthink.agent.chat.messages import Outcome
 from deepthink.app.window.widgets.words import Words
 from deepthink.engine.models.providers import Choice
 from tests.app.window.chatting import Chat, stored_conversation, trickle
@@ -108,6 +108,20 @@ async def test_edit_retry_versions_thumbs_and_copy(chat, scripted):
     assert chat.texts == ["two", "Reply 3 to two"] and chat.composer.draft.text == "kept aside"
     click(chat.thread.rows[0].versions[0])
     await until(lambda: chat.texts[0] == "one")
+
+
+async def test_an_interrupted_reply_says_so_and_a_follow_up_is_sent(chat, scripted):
+    conversations = Conversations(chat.engine)
+    id, parent = (await conversations.create()).id, None
+    for role, run in (("user", None), ("assistant", "lost"), ("user", None), ("assistant", "ended")):
+        parent = await conversations.add(id, parent, role, "" if run else "Why?", run=run)
+    await conversations.finish("ended", "Because.", Outcome(status="done", follow_ups=("And then?",)))
+    await chat.open(id)
+    click(await until(lambda: button_in(chat.thread.rows[1], "Resume")))
+    await until(chat.view.failure.isVisible)
+    click(chat.last.chips[0])
+    reply = await chat.replied()
+    assert chat.texts[-2:] == ["And then?", "Hello there."] and reply.trace is None
 
 
 async def test_enter_sends_but_not_with_shift_or_during_ime_input(chat):
@@ -241,14 +255,17 @@ async def test_a_long_conversation_holds_still_and_follows_only_from_the_bottom(
     chat.write("Tell me")
     reply = await half_written(chat)
     assert thread.is_following
-    bar.setValue(bar.value() - 30)
-    before = reply.y()
+    bar.setValue(bar.value() - 200)
+    row = next(each for each in thread.rows.values() if each.y() <= 0 <= each.geometry().bottom())
+    before = row.y()
     gate.set()
     await chat.replied()
-    await asyncio.sleep(0)
-    assert reply.y() == before and reply.geometry().bottom() > thread.viewport().height()
+    assert row.y() == before and not thread.is_following
     click(thread.to_end)
     assert reply.geometry().bottom() + 1 == thread.viewport().height()
+    said = thread.rows[len(thread.messages) - 2]
+    said.edit.setFocus()
+    assert not said.edit.visibleRegion().isEmpty()
     QTest.keyClick(thread, Qt.Key.Key_Home)
     assert thread.rows[0].y() == 0
 

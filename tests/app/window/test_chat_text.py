@@ -43,6 +43,10 @@ function roots(a, b, c) {
 
 > That costs $5 and $10.
 
+---
+
+### More
+
 - one
 - two
 
@@ -117,7 +121,7 @@ def test_text_that_grows_is_parsed_as_if_it_came_whole(parts, step):
 async def test_a_streamed_reply_looks_like_a_stored_one(make):
     whole, streamed = make(MIXED), make("")
     await until(lambda: whole.document().toRawText().count("\ufffc") == 4)
-    for end in range(0, len(MIXED) + 7, 7):
+    for end in range(len(MIXED) + 1):
         streamed.show_text(MIXED[:end])
     assert looks(streamed) == looks(whole)
     assert "That costs $5 and $10." in whole.toPlainText()
@@ -151,4 +155,5 @@ def test_html_stays_text_and_no_picture_is_loaded(make, tmp_path):
     tags = f'List<String> <img src="{path}"> <formula> <b>bold</b>'
     text = make(f"{tags} ![mine]({path.as_uri()})")
     assert text.toPlainText() == f"{tags} [mine]"
+    assert not make('[a link](https://a.test "<img src=x>")').document().find("link").charFormat().toolTip()
     assert text.loadResource(2, QUrl.fromLocalFile(path)).width() == 1
