@@ -83,8 +83,7 @@ async def test_approve_then_save_and_run_as_a_routine(window, scripted, site):
     click(live.save)
     saving = live.report.saving
     ((name, value),) = saving.parameters
-    assert value.text() == "<b>kettle"
-    name.setText("item")
+    assert (name.text(), value.text()) == ("item", "<b>kettle")
     enter(saving.name, "order")
     assert "Saved" in await until(saving.said.text)
     click(live.new)

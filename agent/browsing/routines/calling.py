@@ -18,6 +18,7 @@ from deepthink.agent.browsing.task.events import Move
 from deepthink.agent.browsing.task.sites import OPENING, is_same_site
 from deepthink.agent.browsing.task.table import table_of
 from deepthink.browser.outcome import PageError
+from deepthink.engine.language import phrases
 from deepthink.engine.registry import Call
 
 
@@ -87,7 +88,7 @@ class Caller:
         return Call("note", {"row": row, "column": column, "value": cut.value}) if cut else None
 
     async def _done(self, move: Move) -> Call | None:
-        """The answer is made anew: from the table, the old one's places, or the last step's outcome."""
+        """The answer is made anew: from the old one's places, or from the table."""
         on = self._on
         places = _places(move.arguments.get("places", []))
         cuts = [cut for place in places if (cut := await self._retaken(place))]
@@ -98,8 +99,7 @@ class Caller:
             return _finish(table.summary())
         if demands_of(on.goal).asks:
             return None
-        acts = [step for step in on.record.steps if step.ok and step.observed]
-        return _finish(acts[-1].text if acts else "")
+        return _finish(phrases(on.language)["task_done"])
 
     async def _retaken(self, place: Place) -> Cut | None:
         current = await self._page()

@@ -9,13 +9,16 @@ from deepthink.agent.browsing.extraction.amounts import amounts_in
 from deepthink.agent.browsing.extraction.labels import says, words_of
 from deepthink.agent.browsing.routines.likeness import ELLIPSIS
 from deepthink.agent.browsing.routines.routine import PARAMETER, SLOT, Routine
-from deepthink.agent.browsing.task.events import Landmark, Move
+from deepthink.agent.browsing.task.events import Landmark, Move, StepTaken
+from deepthink.agent.browsing.task.guided.dates import date_of
+from deepthink.agent.browsing.task.guided.vocabulary import vocabulary_for
 from deepthink.engine.errors import InputError
 from deepthink.engine.text import CURRENCY_SIGNS
 
 # What a value is never looked for in: a slot, a secret's placeholder, or an address in a goal.
 _KEPT = re.compile(r"(\{\{[^{}]*\}\}|<secret:[^<>]*>|https?://\S+)")
 _ORIGIN = re.compile(r"\w+://[^/?#]*")
+_ENTERED = {"type": "text", "select": "option"}
 _UNTOUCHED = ("key", "direction", "type", "column", "fields")
 
 Rewrite = Callable[[str, bool], str]
@@ -33,12 +36,36 @@ def checked(values: Mapping[str, str]) -> dict[str, str]:
     return dict(values)
 
 
+def suggested(steps: Sequence[StepTaken]) -> dict[str, str]:
+    """What a task typed or chose, which most often differs from run to run, under its field's name."""
+    found: dict[str, str] = {}
+    for step in steps:
+        mark, value = step.landmarks.get("ref"), step.arguments.get(_ENTERED.get(step.action, ""))
+        if not (step.ok and mark and isinstance(value, str) and value.strip()):
+            continue
+        if mark.secret or "<secret:" in value or value.casefold() in map(str.casefold, found.values()):
+            continue
+        name = _slug(mark.name)
+        found[name if PARAMETER.fullmatch(name) and name not in found else f"value-{len(found) + 1}"] = value
+    return found
+
+
 def slotted(text: str, values: Mapping[str, str], is_address: bool = False) -> str:
     """Longer values come first, so that "New York" is not taken for "York"."""
     for name, value in sorted(values.items(), key=lambda pair: -len(pair[1])):
         parts = _KEPT.split(text) if not is_address else [text]
         text = "".join(_slot_in(part, name, value, is_address) for part in parts)
     return text
+
+
+def slotted_goal(goal: str, values: Mapping[str, str], language: str) -> str:
+    """Also where it writes a date in another form than the value does, as a goal and a field often do."""
+    words = vocabulary_for(goal, language)
+    days = {day: value for value in values.values() if (day := date_of(value, words))}
+    for token in reversed(words.goal_tokens(goal)):
+        if token.sort == "date" and (day := date_of(token.text, words)) and day in days:
+            goal = goal[: token.start] + days[day] + goal[token.end :]
+    return slotted(goal, values)
 
 
 def filled(text: str, values: Mapping[str, str], is_address: bool = False) -> str:

@@ -129,7 +129,7 @@ class TaskLive(Watched):
         record, run, is_live = self.task.record, self.task.run, not (self.is_over or self._stops)
         self.side.follow(record, is_live=is_live and self._browser is not None)
         call = self._call() if self._browser else ""
-        is_busy = not (self.is_over or self._is_paused or call)
+        is_busy = not (self.is_over or self._is_paused or self.side.question.text)
         self.side.log.doing.say(f"{self._doing}…" if is_busy else "")
         has_profile = bool(record.began and record.options.browser_profile)
         self.side.sign_in.setVisible(
@@ -137,7 +137,8 @@ class TaskLive(Watched):
         )
         self.halt.setEnabled(is_live)
         self.resume.setVisible(bool(self.is_over and self.result and self.result.status != "done"))
-        self.save.setVisible(bool(self.is_over and self.result and self.result.confirmed))
+        is_new = bool(record.began and not record.began.routine)
+        self.save.setVisible(bool(self.is_over and is_new and self.result and self.result.confirmed))
         self.state.setText(self._state(call))
         # That it is queued is said in place of the page, and would be stale as soon as there is one.
         if record.status == "queued":

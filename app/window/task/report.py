@@ -51,9 +51,9 @@ class Report(QWidget):
 
     def _top(self, result: TaskResult) -> list[Item]:
         if result.confirmed:
-            return [frame(column(self.verdict, self.answer, margins=16), "card")]
-        doubt = frame(column(self.verdict, self.doubt, gap=4, margins=16), "doubt")
-        return [doubt, *_part("The model's answer, which may be wrong", [self.answer] * bool(result.answer))]
+            return [frame(column(self.verdict, self.answer, margins=12), "card")]
+        doubt = frame(column(self.verdict, self.doubt, gap=4, margins=12), "doubt")
+        return [doubt, *_part("Its answer, which may be wrong", [self.answer] * bool(result.answer))]
 
 
 def _part(heading: str, widgets: Sequence[QWidget]) -> list[Item]:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from PySide6.QtWidgets import QFrame, QLineEdit
 
+from deepthink.agent.browsing.routines.parameters import suggested
 from deepthink.agent.browsing.task.record import TaskRecord
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.basics import button, column, field, label, row, say, styled
@@ -11,7 +12,7 @@ from deepthink.engine.errors import DeepthinkError, InputError
 
 Save = Callable[[str, dict[str, str]], Awaitable[object]]
 
-_ABOUT = "A routine takes these steps again with no model. Name a value to be asked for it on each run."
+_ABOUT = "A routine takes these steps again with no model. A value with a name can differ from run to run."
 _MOST_SUGGESTED = 6
 
 
@@ -22,13 +23,13 @@ class Saving(QFrame):
         super().__init__()
         self.name = field("Name of the routine", "Name of the routine")
         self.parameters: list[tuple[QLineEdit, QLineEdit]] = []
-        self.more = button("Add a parameter", lambda: self._add("").setFocus(), "link")
+        self.more = button("Add a parameter", lambda: self._add("", "").setFocus(), "link")
         self.save = button("Save", lambda: tasks.start(self._save()), "primary")
         self.said = label(wrap=True)
         self._store = save
         self._lines = column()
-        for value in _entered(record)[:_MOST_SUGGESTED]:
-            self._add(value)
+        for name, value in list(suggested(record.steps).items())[:_MOST_SUGGESTED]:
+            self._add(name, value)
         self.name.returnPressed.connect(self.save.click)
         layout = column(
             *(
@@ -45,11 +46,12 @@ class Saving(QFrame):
         self.said.hide()
         self.hide()
 
-    def _add(self, value: str) -> QLineEdit:
+    def _add(self, suggestion: str, value: str) -> QLineEdit:
         name, edit = (
-            field("Name of a parameter", "Parameter (optional)"),
+            field("Name of a parameter", "No name: always this value"),
             field("Its value", "Its value in this task"),
         )
+        name.setText(suggestion)
         edit.setText(value)
         self.parameters.append((name, edit))
         self._lines.addLayout(row(name, edit))
@@ -69,13 +71,3 @@ class Saving(QFrame):
             say(styled(self.said, "error"), str(error))
         else:
             say(styled(self.said, "success"), "Saved. It is under Routines when you start a new task.")
-
-
-def _entered(record: TaskRecord) -> list[str]:
-    """What the task typed or chose, which is what most often differs from run to run."""
-    names = {"type": "text", "select": "option"}
-    steps = [step for step in record.steps if not any(mark.secret for mark in step.landmarks.values())]
-    values = [step.arguments.get(names[step.action]) for step in steps if step.ok and step.action in names]
-    return list(
-        dict.fromkeys(each for each in values if isinstance(each, str) and each and "<secret:" not in each)
-    )

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QWidget
 
+from deepthink.agent.browsing.routines.parameters import filled
 from deepthink.agent.browsing.routines.routine import Routine
 from deepthink.agent.browsing.routines.routines import Routines
 from deepthink.agent.browsing.task.record import KIND
@@ -77,7 +78,8 @@ class RoutineCard(QFrame):
             edit.returnPressed.connect(self._run)
             parameters.addWidget(label(name, "caption"), line, 0)
             parameters.addWidget(edit, line, 1)
-        layout = column(shelf_line(routine.name, routine.goal, remove, self.run), parameters, margins=12)
+        goal = filled(routine.goal, routine.parameters)
+        layout = column(shelf_line(routine.name, goal, remove, self.run), parameters, margins=12)
         styled(self, "card").setLayout(layout)
 
     def _run(self) -> None:

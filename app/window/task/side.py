@@ -15,6 +15,7 @@ from deepthink.app.window.widgets.words import Words
 from deepthink.engine.evidence.observations import Observation
 from deepthink.engine.runs.approvals import Approval, ApprovalAnswered
 from deepthink.engine.runs.events import Payload
+from deepthink.engine.text import shorten
 
 # The run's events have them all; here each one more makes every resize slower.
 _MOST_LINES = 150
@@ -183,7 +184,7 @@ def _observed(observed: Iterable[Observation]) -> list[Words]:
 
 
 def _words(text: str, tone: str, size: int = INTERFACE) -> Words:
-    return Words(text[:_LONGEST] + "…" * (len(text) > _LONGEST), tone, size)
+    return Words(shorten(text, _LONGEST), tone, size)
 
 
 def _line(number: str, words: Sequence[Words]) -> QWidget:
