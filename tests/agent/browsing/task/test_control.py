@@ -53,6 +53,7 @@ async def test_unattended_it_waits_for_approval_and_then_sends_once(engine, scri
         await (await Task.resuming(engine, first.run)).go()
 
 
+@pytest.mark.usefixtures("one_browser")
 async def test_attended_a_denial_holds_and_always_lasts(engine, scripted, shop):
     async def answered(answer):
         scripted.script["do"] = playing(ORDER, done("Ordered."))
@@ -69,6 +70,7 @@ async def test_attended_a_denial_holds_and_always_lasts(engine, scripted, shop):
     assert (len(posts(shop)), engine.settings.approvals.always_send) == (2, [shop.url])
 
 
+@pytest.mark.usefixtures("one_browser")
 async def test_a_confirm_dialog_and_a_link_that_deletes_need_approval(engine, scripted):
     page = """<button onclick="if (confirm('Wirklich?')) location = '/gone'">Weg damit</button>
     <a href=/gone>Delete account</a>"""
@@ -131,6 +133,7 @@ async def test_a_send_whose_outcome_is_unknown_is_not_repeated_unasked(engine, s
     assert (again.status, again.approval.kind, len(posts(shop))) == ("needs_approval", "repeat", 1)
 
 
+@pytest.mark.usefixtures("one_browser")
 async def test_a_file_that_was_approved_is_not_asked_about_again_when_its_form_is(engine, scripted, tmp_path):
     form = """<form method=post action=/up enctype=multipart/form-data>
     <input type=file name=f aria-label=Photo><button>Send</button></form>"""

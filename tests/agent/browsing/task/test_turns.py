@@ -25,6 +25,7 @@ def site():
         yield served
 
 
+@pytest.mark.usefixtures("one_browser")
 async def test_a_search_asks_nothing_and_a_site_in_the_goal_is_the_start(engine, scripted, site):
     scripted.script["do"] = playing(typing("Search", "heron", enter=True), done("94 cm"))
     result = await do(f"How tall is the heron on {site.url}?", engine=engine)
@@ -32,6 +33,7 @@ async def test_a_search_asks_nothing_and_a_site_in_the_goal_is_the_start(engine,
     assert "/found?q=heron" in site.paths
 
 
+@pytest.mark.usefixtures("one_browser")
 async def test_actions_of_one_reply_stop_when_the_page_changes(engine, scripted, site):
     scripted.script["do"] = playing([typing("Search", "x"), click("Onward"), click("Press")], done())
     task = task_for(engine, "Type x and go onward", site.url)
@@ -40,6 +42,7 @@ async def test_actions_of_one_reply_stop_when_the_page_changes(engine, scripted,
     assert (result.usage.calls, result.confirmed) == (2, True)
 
 
+@pytest.mark.usefixtures("one_browser")
 async def test_a_dead_button_is_not_pressed_for_ever(engine, scripted, site):
     scripted.script["do"] = playing(click("Next"))
     task = task_for(engine, "Go to the last page", site.url, steps=500)
@@ -49,6 +52,7 @@ async def test_a_dead_button_is_not_pressed_for_ever(engine, scripted, site):
     assert "not done again" in task.record.steps[-1].text
 
 
+@pytest.mark.usefixtures("one_browser")
 async def test_a_question_waits_for_the_user_and_the_reply_reaches_the_model(engine, scripted, site):
     scripted.script["do"] = playing({"action": "ask", "text": "Which bird?"}, done(achieved=False))
     task = task_for(engine, "Look up my bird", site.url, attended=True)
@@ -59,6 +63,7 @@ async def test_a_question_waits_for_the_user_and_the_reply_reaches_the_model(eng
     assert "The grey heron" in last_words(scripted.calls[-1])
 
 
+@pytest.mark.usefixtures("one_browser")
 async def test_a_model_that_sees_gets_a_screenshot_when_it_asks(engine, scripted, site):
     await engine.change_settings({"task.vision": True})
     scripted.script["do"] = playing({"action": "screenshot"}, done(achieved=False))
@@ -74,6 +79,7 @@ async def test_two_tasks_take_turns_with_a_profile(engine, scripted, site):
     assert sum(any("Waiting for" in notice for notice in result.notices) for result in results) == 1
 
 
+@pytest.mark.usefixtures("one_browser")
 async def test_a_dead_start_and_useless_replies_fail_with_a_sentence(engine, scripted, site):
     with Site() as closed:
         pass
