@@ -173,10 +173,11 @@ async def test_waiting(visit, tab):
     await visit("<p>Start</p>", next=NEXT)
     assert not (await tab.wait(0.1)).ok
     assert "did not appear" in (await tab.wait(0.1, text="Ready")).text
-    await in_page(tab, "setTimeout(() => document.body.append('Ready'), 300)")
-    assert (await tab.wait()).text == "New on screen: “Ready”."
+    # Again and again, since on a busy machine the first time may come before the wait begins.
+    await in_page(tab, "setInterval(() => document.body.innerHTML += '<p>Ready', 300)")
+    assert (await tab.wait(30)).text.startswith("New on screen: “Ready")
     await in_page(tab, "setTimeout(() => location = '/next', 200)")
-    assert (await tab.wait(text="arrived")).ok
+    assert (await tab.wait(30, text="arrived")).ok
 
 
 async def test_sorting_is_an_effect(visit, tab):

@@ -36,13 +36,13 @@ async def test_no_deadline_runs_while_a_send_is_held(rig, visit, tab, monkeypatc
 
     async def dawdle():
         assert await tab.picture() is None
-        await asyncio.sleep(2.5)
+        await asyncio.sleep(4.1)
         return True
 
     rig.answer = dawdle
-    monkeypatch.setattr(channel, "ANSWER_SECONDS", 2)
-    monkeypatch.setattr(navigation, "RESPONSE_SECONDS", 2)
-    monkeypatch.setattr(running, "_LONGEST_ACTION_SECONDS", 2.4)
+    monkeypatch.setattr(channel, "ANSWER_SECONDS", 3.5)
+    monkeypatch.setattr(navigation, "RESPONSE_SECONDS", 3.5)
+    monkeypatch.setattr(running, "_LONGEST_ACTION_SECONDS", 4)
     outcome = await tab.click(ref)
     assert (outcome.ok, [one.status for one in seen(outcome, "sent")]) == (True, [200]), outcome
 
