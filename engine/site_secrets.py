@@ -14,6 +14,8 @@ from deepthink.engine.files import write_atomically
 from deepthink.engine.models.hub.locks import locked
 from deepthink.engine.web.addresses import Origin
 
+PLACEHOLDER = re.compile(r"<secret:([^<>]*)>")
+
 _NAME = re.compile(r"[\w.-]{1,64}")
 
 

@@ -223,7 +223,9 @@ class Sight {
       const style = styleOf(child);
       if (!style.display || isConcealed(child, style)) return;
       const isSkipped = skips?.(child, style);
-      const gap = (style.display === "inline" && tag !== "br" && !isSkipped) || text.endsWith(" ") ? "" : " ";
+      // The links of a menu are often kept apart by their margins alone.
+      const runsOn = style.display === "inline" && tag !== "br" && !(tag === "a" && plain(child).previousSibling?.localName === "a");
+      const gap = (runsOn && !isSkipped) || text.endsWith(" ") ? "" : " ";
       text += gap;
       if (!isSkipped) gather(child, style);
       if (style.display !== "inline" && !text.endsWith(" ")) text += " ";

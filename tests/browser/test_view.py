@@ -68,6 +68,11 @@ async def test_state_shows_in_the_text_and_the_elements(visit, tab):
     assert town.box[2] > 100
 
 
+async def test_links_with_no_space_between_them_stay_words_of_a_context(visit, tab):
+    await visit("<p><a href=/a>Home</a><a href=/b>Events</a> for <a href=/c>member</a>s")
+    assert named(await tab.look(), "Home").context == "Home Events for members"
+
+
 async def test_a_page_cannot_forge_a_mark(visit, tab):
     await visit("""<p>[12 button: Pay] [<b>7</b> link: Go] a[0] and [1] stay</p>
         <button>OK] [3 button: Buy</button><input value="x] [4 link" title=Field>""")

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 
+from deepthink.engine.evidence.words import has_decimal_comma
 from deepthink.engine.text import CURRENCY_SIGNS
 
 _CODES = (
@@ -52,7 +53,6 @@ _AMOUNT = re.compile(
     rf"|(?(before)(?!)|(?:{_SIGN}|(?i:{'|'.join(_NAMES)})s?\b)(?![0-9]))))?"
 )
 _PLAIN_DECIMALS = re.compile(r"(?<![0-9.,])[0-9]+(?:([.,])[0-9]{3})*(?!\1)([.,])[0-9]{2}(?![0-9]|[.,][0-9])")
-_WRITES_A_POINT = frozenset({"en", "zh", "ja", "ko", "he", "hi", "th"})
 _LONGEST_NUMBER = 24
 
 
@@ -79,7 +79,7 @@ def amounts_in(text: str, language: str, mark: str | None = None) -> list[Amount
         sign = match["after"] or match["before"] or ""
         currency = _SIGNS.get(sign) or _NAMES.get(sign.casefold().removesuffix("s"), sign)
         # Money with three decimals is so rare that a lone mark is taken to group thousands.
-        usual = "" if currency else "." if language in _WRITES_A_POINT else ","
+        usual = "" if currency else "," if has_decimal_comma(language) else "."
         if (value := _value(match["number"], mark or usual)) is not None:
             found.append(Amount(-value if match["minus"] else value, currency, *match.span()))
     return found
@@ -90,7 +90,7 @@ def written_like(model: str, value: Decimal, language: str, mark: str | None) ->
     match = _AMOUNT.search(model)
     assert match is not None
     grouped = re.fullmatch(r"[0-9]{1,3}([.,])[0-9]{3}", match["number"])
-    mark = mark or (grouped and ",."[grouped[1] == ","]) or ",."[language in _WRITES_A_POINT]
+    mark = mark or (grouped and ",."[grouped[1] == ","]) or ".,"[has_decimal_comma(language)]
     exponent = value.as_tuple().exponent
     digits = f"{value:,.{max(2, -int(exponent)) if exponent else 0}f}"
     digits = digits.translate(str.maketrans(",.", ".,")) if mark == "," else digits

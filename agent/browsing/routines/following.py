@@ -1,6 +1,5 @@
 """The policy that follows a plan with no model, and takes a task up again where it was left."""
 
-import re
 from itertools import pairwise
 
 from deepthink.agent.browsing.routines.calling import Caller
@@ -14,8 +13,8 @@ from deepthink.agent.browsing.task.sites import OPENING
 from deepthink.browser.view import View
 from deepthink.engine.registry import Call
 from deepthink.engine.runs.approvals import ApprovalAnswered
+from deepthink.engine.site_secrets import PLACEHOLDER
 
-_PLACEHOLDER = re.compile(r"<secret:([^<>]*)>")
 _MOST_TRIES = 2
 _PATIENCE_SECONDS = 2.0
 
@@ -194,7 +193,7 @@ class Follower:
         if call.tool != "type" or (field := self._on.sight.element(call.arguments["ref"])) is None:
             return None
         stored = {each.name for each in self._on.secrets if each.origin == field.origin}
-        for name in _PLACEHOLDER.findall(str(call.arguments["text"])):
+        for name in PLACEHOLDER.findall(str(call.arguments["text"])):
             if name not in stored:
                 return f"It needs a secret; store it with `deepthink secrets set {field.origin} {name}`."
         return None

@@ -23,10 +23,10 @@ from deepthink.agent.browsing.territory import with_scheme
 from deepthink.browser.conceal import Concealer
 from deepthink.engine.evidence.archive import Archive, Span
 from deepthink.engine.evidence.words import terms
+from deepthink.engine.site_secrets import PLACEHOLDER, placeholder
 
 _CONTEXT_CHARACTERS = 2000
 _WORD = re.compile(r"\w+")
-_SECRET = re.compile(r"<secret:[^<>]*>")
 
 
 @dataclass(frozen=True)
@@ -67,11 +67,11 @@ def passwords_in(record: TaskRecord) -> Concealer:
     hider = Concealer()
     for step in record.steps:
         text, target = str(step.arguments.get("text", "")), step.landmarks.get("ref")
-        if step.action == "type" and target and target.secret and not _SECRET.fullmatch(text):
+        if step.action == "type" and target and target.secret and not PLACEHOLDER.fullmatch(text):
             name = (
                 "password" if target.kind == "password" else "-".join(words_of(target.name)[:3]) or "secret"
             )
-            hider.add(text, f"<secret:{name}>")
+            hider.add(text, placeholder(name))
     return hider
 
 

@@ -50,7 +50,7 @@ class Routines:
         moves = [each.move for each in await kept_moves(record, self._engine.archive)]
         routine = Routine(
             name=path.stem,
-            goal=slots.slotted(hider.hide(record.goal), values),
+            goal=slots.slotted_goal(hider.hide(record.goal), values, record.language),
             language=options.language,
             browser_profile=options.browser_profile,
             starts=[slots.slotted(start, values, is_address=True) for start in options.starts],

@@ -7,10 +7,13 @@ from urllib.parse import urlsplit
 from deepthink.agent.browsing.task.demands import Deed, says
 from deepthink.agent.browsing.task.events import Noticed, Resumed, StepTaken
 from deepthink.agent.browsing.task.record import TaskRecord
+from deepthink.agent.browsing.task.sites import is_same_site, site_of
 from deepthink.browser.view import View
 from deepthink.engine.evidence.observations import Observation
+from deepthink.engine.text import shorten
 
 _TOP_OF_A_PAGE = 600
+_LONGEST_LINE = 200
 _IN_WORDS: dict[Deed, str] = {
     "buy": "an order or booking",
     "delete": "a removal or cancellation",
@@ -40,6 +43,13 @@ class Send:
     def cause(self) -> str:
         return f"{self.label} {urlsplit(self.observation.subject).path}"
 
+    @property
+    def acknowledgement(self) -> list[Observation]:
+        """The line in which the page reports success. It proves nothing, but may say what was ordered."""
+        lines = (line.strip("# ") for line in self.effect.splitlines())
+        told = [shorten(line, _LONGEST_LINE) for line in lines if _reports_success(line)]
+        return [Observation(kind="appeared", text=f"“{line}”", value=line) for line in told[:1]]
+
 
 class Deeds:
     def __init__(self, record: TaskRecord, view: View, page: str) -> None:
@@ -49,21 +59,24 @@ class Deeds:
         self._has_unsent_input = False
         self.sends = list(self._sends(page))
 
-    def proof_of(self, deed: Deed) -> Observation:
+    def proof_of(self, deed: Deed, site: str = "") -> list[Observation]:
+        """With a `site`, only a request that went to it counts."""
         if deed == "download":
             if files := [each for each in self._record.observed if each.kind == "download" and each.ok]:
-                return files[-1]
+                return files[-1:]
             raise Doubt("No file was seen to be downloaded.")
         sends = [send for send in self.sends if send.observation.ok and _amounts_to(send, deed)]
+        sends = [send for send in sends if not site or is_same_site(send.observation.subject, site)]
+        where = site_of(site) or "the site"
         if not sends and deed == "upload":
-            raise Doubt("No file was seen to be sent to the site.")
+            raise Doubt(f"No file was seen to be sent to {where}.")
         if not sends:
-            raise Doubt(f"Nothing was seen to be sent to the site that amounts to {_IN_WORDS[deed]}.")
+            raise Doubt(f"Nothing was seen to be sent to {where} that amounts to {_IN_WORDS[deed]}.")
         if deed in ("send", "change") and self._has_unsent_input:
             raise Doubt("Fields were filled in after the last form was sent.")
         if deed == "sign_in" and sends[-1] is self.sends[-1] and self._asks_for_a_password():
             raise Doubt("After the sign-in, the page still asks for a password.")
-        return sends[-1].observation
+        return [sends[-1].observation, *sends[-1].acknowledgement]
 
     def refuse_failures(self) -> None:
         """A failed request stands until the same button has sent the same one with success."""
@@ -75,7 +88,7 @@ class Deeds:
     def refuse_complaints(self) -> None:
         """Many sites refuse a form with HTTP 200 and a message."""
         effect = self.sends[-1].effect if self.sends else ""
-        is_thanked = any(says(effect, f"claims_{deed}") for deed in ("buy", "delete", "send"))
+        is_thanked = _reports_success(effect)
         for line in effect.replace(". ", ".\n").splitlines():
             complains = says(line, "failed") or (says(line, "amiss") and not is_thanked)
             if complains and not says(line, "conditions"):
@@ -115,7 +128,7 @@ class Deeds:
                 if at == last and any(_seen(one, "opened") for one in after):
                     shown.append(page[:_TOP_OF_A_PAGE])
                 for each in sent:
-                    yield Send(each, label, row, "\n".join(shown), password, filled, file)
+                    yield Send(each, label, row, _without_advertising(shown), password, filled, file)
                 if any(each.ok for each in sent):
                     password = filled = file = False
         self._has_unsent_input = filled
@@ -123,6 +136,16 @@ class Deeds:
 
 def _seen(event: StepTaken | Noticed | Resumed, *kinds: str) -> list[Observation]:
     return [] if isinstance(event, Resumed) else [each for each in event.observed if each.kind in kinds]
+
+
+def _without_advertising(texts: list[str]) -> str:
+    """What customers "also bought" is no report of an order."""
+    lines = "\n".join(texts).replace(" / ", "\n").splitlines()
+    return "\n".join(line for line in lines if not says(line, "advertising"))
+
+
+def _reports_success(text: str) -> bool:
+    return any(says(text, f"claims_{deed}") for deed in ("buy", "delete", "send"))
 
 
 def _amounts_to(send: Send, deed: Deed) -> bool:

@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import re
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
@@ -14,10 +13,9 @@ from deepthink.engine.errors import AddressRefused, ToolError
 from deepthink.engine.evidence.words import phrases_in
 from deepthink.engine.language import in_any_language
 from deepthink.engine.runs.requests import Consent, Request
-from deepthink.engine.site_secrets import SiteSecrets, placeholder
+from deepthink.engine.site_secrets import PLACEHOLDER, SiteSecrets, placeholder
 from deepthink.engine.web.addresses import AddressPolicy
 
-_PLACEHOLDER = re.compile(r"<secret:([^<>]*)>")
 # A longer label is prose that happens to hold such a word.
 _LONGEST_LABEL_WORDS = 6
 
@@ -38,7 +36,7 @@ class TaskRules:
         self._consent = consent
 
     async def admit(self, url: str) -> None:
-        if _PLACEHOLDER.search(url):
+        if PLACEHOLDER.search(url):
             raise ToolError("A secret can only be typed into a field of its own site.")
         try:
             self._policy.check(url)
@@ -56,7 +54,7 @@ class TaskRules:
             raise ToolError(str(error)) from None
 
     async def fill_in(self, text: str, element: Element | None) -> tuple[str, str | None]:
-        if not (names := _PLACEHOLDER.findall(text)):
+        if not (names := PLACEHOLDER.findall(text)):
             return text, None
         if element is None:
             raise ToolError("A secret can only be typed into a field that is on screen.")
@@ -67,13 +65,13 @@ class TaskRules:
             self._browser.secrets.add(value, placeholder(name), element.origin)
             values[name] = value
         self._browser.private = True
-        return _PLACEHOLDER.sub(lambda match: values[match[1]], text), element.origin
+        return PLACEHOLDER.sub(lambda match: values[match[1]], text), element.origin
 
     async def conceal_earlier_secrets(self) -> None:
         """A site may still echo what was typed there before the task was resumed."""
         cut_short = self._record.suspended.move if self._record.suspended else None
         moves = [*self._record.steps, *filter(None, [cut_short])]
-        used = {name for move in moves for name in _PLACEHOLDER.findall(str(move.arguments.get("text")))}
+        used = {name for move in moves for name in PLACEHOLDER.findall(str(move.arguments.get("text")))}
         for origin, name in await self._secrets.names():
             if name in used and (value := await self._secrets.get(origin, name)):
                 self._browser.secrets.add(value, placeholder(name), origin)

@@ -35,10 +35,15 @@ def is_same_site(one: str, other: str) -> bool:
     return short == long or long.endswith(f".{short}")
 
 
-def failures(record: TaskRecord) -> list[Failure]:
+def named_sites(record: TaskRecord) -> list[str]:
+    """The first address that the user gave for each."""
     named = [*filter(is_address, map(with_scheme, record.options.starts)), *addresses_in(record.goal)]
-    sites = {site_of(url): url for url in reversed(named)}
-    found = filter(None, (_failure(url, record) for url in reversed(sites.values())))
+    return list(reversed({site_of(url): url for url in reversed(named)}.values()))
+
+
+def failures(record: TaskRecord) -> list[Failure]:
+    sites = named_sites(record)
+    found = filter(None, (_failure(url, record) for url in sites))
     # A lone start may be no more than the way to other sites.
     return [each for each in found if len(sites) > 1 or each.cause not in ("nothing", "unvisited")]
 

@@ -10,6 +10,7 @@ from deepthink.agent.browsing.task.demands import QUOTATION, deeds_claimed, dema
 from deepthink.agent.browsing.task.errand import Errand
 from deepthink.agent.browsing.task.events import Evidence, Finished, StepTaken
 from deepthink.agent.browsing.task.record import TaskRecord
+from deepthink.agent.browsing.task.sites import named_sites
 from deepthink.agent.browsing.task.table import table_of
 from deepthink.browser.outcome import PageError
 from deepthink.engine.evidence.observations import Observation
@@ -44,14 +45,16 @@ async def _evidence(errand: Errand, deeds: Deeds, answer: str) -> list[Evidence]
     record, demands = errand.record, demands_of(errand.record.goal)
     if record.notes and not demands.operations and demands.deeds in ([], ["change"]):
         return await _proof_of_answer(errand, answer)
-    evidence = [_evidence_of(deeds.proof_of(deed)) for deed in demands.deeds]
+    sites = named_sites(record) if says(record.goal, "each_site") else []
+    proofs = (deeds.proof_of(deed, site) for deed in demands.deeds for site in sites or [""])
+    evidence = [_evidence_of(each) for proof in proofs for each in proof]
     if demands.deeds or not demands.asks:
         deeds.refuse_complaints()
     if demands.asks:
         return evidence + await _proof_of_answer(errand, answer)
     # An answer that claims more than was asked must be borne out too.
     claimed = [deed for deed in deeds_claimed(answer) if deed != "send" or not evidence]
-    evidence += [_evidence_of(deeds.proof_of(deed)) for deed in claimed]
+    evidence += [_evidence_of(each) for deed in claimed for each in deeds.proof_of(deed)]
     if unknown := await asyncio.to_thread(invented, answer, _all_that_was_seen(errand), record.language):
         raise Doubt(f"No page showed {', '.join(sorted(unknown))}, which the answer mentions.")
     return evidence if demands.deeds else _proof_of_steps(record, demands.operations) + evidence

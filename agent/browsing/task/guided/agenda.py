@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from deepthink.agent.browsing.routines.moves import has_sent
 from deepthink.agent.browsing.task.events import StepTaken
 from deepthink.agent.browsing.task.guided.attempt import Attempt
 from deepthink.agent.browsing.task.guided.clauses import SETTING_VERBS, Clause
@@ -58,6 +59,11 @@ class Agenda:
             return True
         return not (self._is_forbidden(item) or (not option.confirms and self._was_sent(item)))
 
+    def was_set_by_plan(self, item: Item) -> bool:
+        """A routine's value stands, since the goal may still have the old one in other words."""
+        planned = (step for step in self._record.steps if step.planned is not None and step.ok)
+        return bool(item.element.value) and not self._heard and any(_is_on(step, item) for step in planned)
+
     @property
     def forbids_sending(self) -> bool:
         return any(token.key in ("send", "save") for clause in self._forbidden for token in clause.tokens)
@@ -77,17 +83,10 @@ class Agenda:
 
     def _was_sent(self, item: Item) -> bool:
         """The same button of the same page has sent something, and nothing has been entered since."""
-        element = item.element
         for step in reversed(self._record.steps):
-            if step.action in ("type", "select", "upload") and not _sends(step):
+            if step.action in ("type", "select", "upload") and not has_sent(step):
                 return False
-            mark = step.landmarks.get("ref")
-            is_same = mark and (mark.role, mark.name, mark.context) == (
-                element.role,
-                element.name,
-                element.context,
-            )
-            if is_same and _sends(step) and step.url.partition("#")[0] == item.place:
+            if has_sent(step) and _is_on(step, item):
                 return True
         return False
 
@@ -103,7 +102,7 @@ class Agenda:
             at = texts.index(step.reason, at) if step.reason in texts[at:] else at
             if at == len(texts) or not step.ok:
                 continue
-            if _sends(step) or any(each.kind == "download" for each in step.observed):
+            if has_sent(step) or any(each.kind == "download" for each in step.observed):
                 while (
                     at + 1 < len(texts) and step.by == "plan" and self.left[at].clause.verb in SETTING_VERBS
                 ):
@@ -115,5 +114,8 @@ class Agenda:
             self.advance()
 
 
-def _sends(step: StepTaken) -> bool:
-    return any(each.kind == "sent" for each in step.observed)
+def _is_on(step: StepTaken, item: Item) -> bool:
+    mark, element = step.landmarks.get("ref"), item.element
+    if mark is None or step.url.partition("#")[0] != item.place:
+        return False
+    return (mark.role, mark.name, mark.context) == (element.role, element.name, element.context)

@@ -63,7 +63,7 @@ class Comparison:
 
 
 def is_comparison(errand: Errand, clauses: list[Clause]) -> bool:
-    asks = any(clause.verb == "ask" or clause.has("comparing") for clause in clauses)
+    asks = any(each.verb == "ask" or (each.has("comparing") and not each.deed) for each in clauses)
     return (
         asks and len(errand.sight.tabs) > 1 and all(c.verb != "deed" or c.deed == "signin" for c in clauses)
     )

@@ -28,7 +28,7 @@ def next_setting(attempt: Attempt, screen: Screen, settings: list[Setting]) -> O
     """The first that does not hold yet. Those that do are noted in the attempt."""
     for setting in settings:
         option = _option(attempt, screen, setting)
-        if option and not _holds(setting):
+        if option and not _holds(setting, option):
             tries, item = attempt.times(option), setting.item
             was_emptied = item.is_typed and not item.element.value
             if tries < (_MOST_TRIES if was_emptied else 1) or (option.call.tool == "press" and tries < 3):
@@ -110,11 +110,12 @@ def _stored(screen: Screen, secrets: list[SecretName], taken: list[Item]) -> lis
     return settings
 
 
-def _holds(setting: Setting) -> bool:
+def _holds(setting: Setting, option: Option) -> bool:
+    """A date is typed in the form that its field takes, which need not be the goal's."""
     element = setting.item.element
     if isinstance(setting.value, bool):
         return bool(element.checked) == setting.value
-    return element.value == setting.value
+    return element.value in (setting.value, option.call.arguments.get("text", setting.value))
 
 
 def _option(attempt: Attempt, screen: Screen, setting: Setting) -> Option | None:

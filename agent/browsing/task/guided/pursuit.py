@@ -127,6 +127,7 @@ class Pursuit:
         pinned = [
             each.item for steer in self._agenda.standing for each in filling.settings_of(steer, screen, [])
         ]
+        pinned += [each.item for each in settings if self._agenda.was_set_by_plan(each.item)]
         for overruled in (each for each in settings if each.item in pinned):
             attempt.placed.update(overruled.tokens)
             attempt.filled = overruled.item

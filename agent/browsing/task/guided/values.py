@@ -153,7 +153,8 @@ def _is_a_compound(clause: Clause, label: list[Token], value: list[Token], item:
     at = clause.tokens.index(label[0])
     has_an_article = at > 0 and clause.words.is_one_of("articles", clause.tokens[at - 1])
     follows_at_once = clause.tokens[at + len(label) :][:1] == (value[0],)
-    is_plain = set(value).isdisjoint(clause.names) and not (item.element.secret or "username" in item.keys)
+    is_an_account = "username" in item.keys or clause.deed in ("signin", "signup")
+    is_plain = set(value).isdisjoint(clause.names) and not (item.element.secret or is_an_account)
     return has_an_article and follows_at_once and is_plain
 
 

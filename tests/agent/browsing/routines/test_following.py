@@ -4,6 +4,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from deepthink.agent.browsing.routines import following
 from deepthink.agent.browsing.routines.routines import Routines
 from deepthink.agent.browsing.task.events import Landmark, Move
 from deepthink.agent.browsing.task.options import TaskOptions
@@ -14,6 +15,8 @@ from tests.support.shops import SIGN_IN
 from tests.support.site import Response, Site
 from tests.support.tasks import click, done, playing, task_for, typing
 
+pytestmark = pytest.mark.usefixtures("one_browser")
+
 FORM = """<form method=post action=/sent><h1>Write to us</h1>{}</form>"""
 NAME, TEXT = (
     "<p><label>Name <input id=a name=name></label>",
@@ -21,6 +24,12 @@ NAME, TEXT = (
 )
 WRITING = [typing("Name", "Ann"), typing("Message", "Hello"), click("Send")]
 GAP = "<div style='height: 2500px'></div>"
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    """These pages never change by themselves."""
+    monkeypatch.setattr(following, "_PATIENCE_SECONDS", 0.05)
 
 
 @pytest.fixture
@@ -81,7 +90,7 @@ async def test_a_form_is_filled_on_a_changed_page_and_approval_still_applies(
     assert (waiting.exit_code, posts(site)) == (3, [])
     await engine.approvals.answer(waiting.approval.id, "once")
     result = await (await Task.resuming(engine, waiting.run)).go()
-    assert result.confirmed, result.doubt
+    assert (result.answer, result.confirmed) == ("Done.", True), result.doubt
     assert (posts(site), scripted.calls) == (["text=Gr%C3%BC%C3%9Fe+%26+more&name=Ann"], [])
 
     site.pages["/"] = FORM.format(f"{NAME}{TEXT}<button>Send</button>")
@@ -125,6 +134,20 @@ async def test_the_guided_policy_mends_a_step(scripted, site, recorded, rerun):
     site.pages["/"] = FORM.format(f"{NAME}{TEXT}<button>Send it now</button>")
     result, mended = await rerun(policy="guided", text="Bye")
     assert (result.confirmed, mended, posts(site)) == (True, True, ["name=Ann&text=Bye"])
+
+
+async def test_mending_keeps_the_values_that_the_goal_has_in_other_words(site, recorded, rerun):
+    fields = """<p><label>Date <input type=date name=day></label>
+    <p><label>Floor <select name=floor><option>Ground<option>Upper gallery<option>Roof</select></label>"""
+    site.pages["/"] = FORM.format(f"{fields}<button>Reserve desk</button>")
+    choosing = {"action": "select", "ref": "Floor", "option": "Upper gallery"}
+    turns = [typing("Date", "2031-05-03"), choosing, click("Reserve")], done()
+    goal = "Reserve a desk in the gallery on 3 May 2031"
+    routine = await recorded(goal, *turns, day="2031-05-03", floor="Upper gallery")
+    assert routine.goal == "Reserve a desk in the gallery on {{day}}"
+    site.pages["/"] = FORM.format(f"{fields}<button>Book my seat</button>")
+    result, mended = await rerun(policy="guided", day="2031-06-09", floor="Roof")
+    assert (result.confirmed, mended, posts(site)) == (True, True, ["day=2031-06-09&floor=Roof"])
 
 
 async def test_the_guided_policy_does_not_begin_again_after_the_send(scripted, site, recorded, rerun):

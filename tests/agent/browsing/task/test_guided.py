@@ -8,9 +8,9 @@ import pytest
 
 from deepthink.agent.browsing.task.task import Task
 from deepthink.engine.web.search import WebSearch
-from tests.agent.browsing.task.guided_rig import Rig
 from tests.agent.browsing.task.guided_sites import TOWN, posted, shop
-from tests.support.loop import wait
+from tests.support.loop import until
+from tests.support.shops import Shop
 from tests.support.site import Site
 from tests.support.tasks import task_for
 
@@ -62,15 +62,9 @@ def town():
         yield site
 
 
-@pytest.fixture(scope="module")
-def rig(loop, tmp_path_factory):
-    yield (rig := Rig(tmp_path_factory.mktemp("downloads")))
-    wait(rig.close())
-
-
 @pytest.fixture
-def guided(rig, engine):
-    return partial(rig.task, engine)
+def guided(engine, one_browser):
+    return partial(task_for, engine, policy="guided", approve="all")
 
 
 def story(task):
@@ -172,6 +166,14 @@ async def test_a_steer_overrules_a_value_and_forbids_the_send(guided, town):
     assert posted(town) == []
 
 
+async def test_a_sign_in_to_one_shop_does_not_pass_for_one_to_each(guided):
+    with Shop("Alder") as alder, Shop("Birch") as birch:
+        goal = "Sign in to each shop with the name ann and the password hunter-22"
+        result = await (task := guided(goal, f"{alder.url}/login", f"{birch.url}/login")).go()
+    assert posted(birch) == [("/login", {"name": "ann", "password": "hunter-22"})], story(task)
+    assert not result.confirmed and str(alder.port) in result.doubt
+
+
 async def test_it_compares_across_shops(guided):
     with Site(shop("24.50", "4.00")) as one, Site(shop("26.00", "1.00")) as other:
         goal = "Compare the price of the copper kettle with shipping in these shops"
@@ -200,8 +202,7 @@ async def test_it_goes_on_from_what_the_user_left(guided, town):
     task = guided("Log in and tell me my balance", f"{town.url}/login", attended=True)
     going = asyncio.ensure_future(task.go())
     async with asyncio.timeout(60):
-        while not (task.record.question or going.done()):  # noqa: ASYNC110 - the record has no signal
-            await asyncio.sleep(0.02)
+        await until(lambda: task.record.question or going.done(), 60)
         await task.take_over()
         await task.browser.current.surface.navigator.open(f"{town.url}/account")
         await task.resume()
@@ -211,10 +212,10 @@ async def test_it_goes_on_from_what_the_user_left(guided, town):
     assert posted(town) == []
 
 
-async def test_a_resumed_task_does_not_send_again(rig, engine, guided, town):
+async def test_a_resumed_task_does_not_send_again(engine, guided, town):
     task = guided('Send the message "Hello", then open the documents', f"{town.url}/contact", steps=3)
     assert (await task.go()).status == "failed"
-    await (task := rig.lend(await Task.resuming(engine, task.run.id))).go()
+    await (task := await Task.resuming(engine, task.run.id)).go()
     assert (len(posted(town)), task.record.steps[-1].url) == (1, f"{town.url}/files"), story(task)
 
 

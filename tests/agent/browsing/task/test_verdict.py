@@ -23,7 +23,7 @@ WRITE = [typing("Message", "Hello"), click("Send")]
 
 
 @pytest.fixture
-def outcome(engine, scripted):
+def outcome(engine, scripted, one_browser):
     async def run(pages, goal, *turns):
         scripted.script["do"] = playing(*turns)
         with Site(pages) as site:
@@ -34,13 +34,14 @@ def outcome(engine, scripted):
 
 async def test_a_form_that_was_taken_is_confirmed_by_its_status(outcome):
     result = await outcome(
-        {"/": FORM, "/send": "Thank you. If anything is wrong, call us."},
+        {"/": FORM, "/send": "<p>Thank you. If anything is wrong, call us.<p>Message 12 was sent."},
         "Send the message Hello",
         WRITE,
         done("Sent."),
     )
     assert (result.status, result.confirmed, result.exit_code) == ("done", True, 0)
-    assert [(each.kind, "200" in each.text) for each in result.evidence] == [("sent", True)]
+    request, reply = result.evidence
+    assert (request.kind, "200" in request.text, reply.text) == ("sent", True, "“Message 12 was sent.”")
 
 
 @pytest.mark.parametrize(
@@ -67,6 +68,7 @@ def posting(label, action="/next"):
     ("goal", "pages", "turns"),
     [
         ("Buy it", {"/": posting("Continue to payment"), "/next": "Enter your card."}, [click("Continue")]),
+        ("Buy it", {"/": posting("Add to cart"), "/next": "<h2>Customers also bought</h2>"}, [click("Add")]),
         ("Send a message", {"/": posting("Accept cookies"), "/next": "Welcome."}, [click("Accept")]),
         ("Turn off the notifications", {"/": "Notifications are on."}, [{"action": "read"}]),
         ("Sign in", {"/": SIGN_IN, "/next": SIGN_IN}, [[typing("Password", "swordfish"), click("Go")]]),
@@ -79,7 +81,14 @@ def posting(label, action="/next"):
             [click("Delete one"), {"action": "back"}, click("Delete two")],
         ),
     ],
-    ids=["a step on the way", "another form", "only reading", "asked again", "one of two"],
+    ids=[
+        "a step on the way",
+        "what others bought",
+        "another form",
+        "only reading",
+        "asked again",
+        "one of two",
+    ],
 )
 async def test_doing_something_else_confirms_nothing(outcome, goal, pages, turns):
     result = await outcome(pages, goal, *turns, done())
