@@ -8,6 +8,11 @@ from tests.support.site import Site
 
 
 @pytest.fixture
+def engine(engine, lent_driver):
+    return engine
+
+
+@pytest.fixture
 def site():
     with Site(fieldnotes.pages()) as served:
         yield served

@@ -230,8 +230,8 @@ async def test_a_busy_script_is_ended(serve, tab, monkeypatch):
     busy = "<p>Words</p><script>setInterval(() => { for (;;); }); for (;;);</script>"
     site = serve({"/": busy, "/next": "<script>document.write('Alive')</script>"})
     assert "scripts hung" in (await tab.open(site.url)).text
-    assert await texts(tab) == ["Words"]
     monkeypatch.undo()
+    assert await texts(tab) == ["Words"]
     assert (await tab.open(f"{site.url}/next")).ok
     assert await texts(tab) == ["Alive"]
 

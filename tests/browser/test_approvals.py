@@ -120,7 +120,7 @@ async def test_what_is_denied_never_leaves(rig, visit, tab, way):
     site = await visit(WAYS[way], next="Next", itself=SENDS_ITSELF)
     rig.answer = False
     await click(tab)
-    await until(lambda: rig.asked, 10)
+    await until(lambda: rig.asked)
     await flush(tab, site)
     assert [(request.kind, request.target.endswith("/sent")) for request in rig.asked] == [("send", True)]
     assert not any("sent" in path for path in site.paths)
@@ -133,7 +133,7 @@ async def test_a_form_that_sends_itself_is_held_and_names_its_source(rig, serve,
     site = serve({"/": f"{form}<script>document.forms[0].submit()</script>"})
     rig.answer = False
     await tab.open(site.url)
-    (request,) = await until(lambda: rig.asked, 10)
+    (request,) = await until(lambda: rig.asked)
     assert (request.origin, request.source, bank.requests) == (bank.url, site.url, [])
 
 
@@ -148,7 +148,7 @@ async def test_another_sites_frame_is_held_once_it_gets_input(rig, serve, names,
     await until(lambda: writes(site))
     for count, name in enumerate(("Pay", "Get"), 1):
         await click(tab, name)
-        await until(lambda count=count: len(rig.asked) == count, 10)
+        await until(lambda count=count: len(rig.asked) == count)
     assert [request.action for request in rig.asked] == ["Send data to /pay", "Send a form to /get"]
     assert writes(site) == ["/advert"]
 
@@ -204,7 +204,7 @@ async def test_a_third_party_gets_what_was_typed_only_if_approved(rig, serve, na
     rig.answer = False
     await fill(tab, "Mail", "ann@example.test")
     await click(tab)
-    (request,) = await until(lambda: rig.asked, 10)
+    (request,) = await until(lambda: rig.asked)
     assert (request.origin, writes(site)) == (at(site, "tracker.test"), [])
 
 

@@ -1,3 +1,4 @@
+import asyncio
 from html import escape
 
 import pytest
@@ -33,10 +34,10 @@ async def press(tab, name):
 
 async def shows(tab, words):
     """A frame's process may get a click a little after it was sent."""
-    for _ in range(50):
-        if words in (await tab.look()).text:
-            return True
-    return False
+    async with asyncio.timeout(30):
+        while words not in (await tab.look()).text:  # noqa: ASYNC110 - a look has no event of its own
+            await asyncio.sleep(0.02)
+    return True
 
 
 @pytest.mark.parametrize("kind", ["same", "other", "nested", "srcdoc", "sandboxed", "scaled"])
@@ -131,6 +132,7 @@ async def test_a_frame_that_hangs_does_not_hang_the_view(elsewhere, visit, tab, 
     assert (await tab.look()).text.startswith("Outer\n(A frame here cannot be read.)")
     assert await texts(tab) == ["Outer"]
     assert QImage.fromData(await tab.picture(1280)).pixelColor(200, 200).lightness() < 120
+    monkeypatch.undo()
     other.pages["/wait"] = "Go on"
     assert await shows(tab, "Inner")
 

@@ -2,6 +2,7 @@ import pytest
 
 from tests.browser.rig import in_page, ref_of
 from tests.browser.truth import NEXT, afresh, downloads, next_news, seen, shared_rig  # noqa: F401
+from tests.support.loop import until
 
 SLIDER = """<div id=track style="position: relative; width: 200px; height: 8px; background: grey">
     <span id=thumb class=slider-thumb tabindex=0
@@ -90,8 +91,7 @@ async def test_what_a_timer_opens_is_awaited_although_the_page_has_changed(visit
 async def test_a_late_tab_does_not_displace_the_page_that_is_opened(visit, tab, browser):
     site = await visit("Start", next=NEXT)
     await in_page(tab, "void window.open('/next')")
-    tabs = tab._tabs
-    assert await tabs.gate.traffic.pulse.until(tabs.has_news, 10)
+    await until(tab._tabs.has_news)
     assert "behind this one" in (await tab.open(f"{site.url}/?again")).text
     assert (browser.current, len(browser.tabs)) == (tab, 2)
 

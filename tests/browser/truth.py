@@ -1,11 +1,9 @@
 """Fixtures for the tests of tasks: one browser that may send and download."""
 
-import asyncio
-
 import pytest
 
 from tests.browser.rig import Rig
-from tests.support.loop import wait
+from tests.support.loop import until, wait
 from tests.support.site import Response
 
 NEXT = "<title>Next</title>Arrived"
@@ -39,7 +37,4 @@ def seen(outcome, kind):
 
 
 async def next_news(browser):
-    async with asyncio.timeout(10):
-        while not (news := browser.news()):  # noqa: ASYNC110 - news has no event of its own
-            await asyncio.sleep(0.02)
-    return news
+    return await until(browser.news)

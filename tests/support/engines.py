@@ -1,7 +1,12 @@
 """Fixtures for tests that need a whole engine. They are loaded for every test by conftest."""
 
+from contextlib import suppress
+
+import playwright.async_api
 import pytest
 
+from deepthink.agent import wiring
+from deepthink.browser.launch import Chromium
 from deepthink.engine.core import Deepthink
 from deepthink.engine.models import completion
 from deepthink.engine.models.encoders import Encoders
@@ -25,6 +30,39 @@ class Borrowed:
 
     async def close(self):
         pass
+
+
+class BorrowedDriver:
+    """Stands for Playwright's driver during one launch. Stopping it closes that browser alone."""
+
+    def __init__(self, driver):
+        self.chromium = self
+        self._driver = driver
+        self._context = None
+
+    async def start(self):
+        return self
+
+    async def launch_persistent_context(self, *arguments, **options):
+        self._context = await self._driver.chromium.launch_persistent_context(*arguments, **options)
+        return self._context
+
+    async def stop(self):
+        if self._context is not None:
+            with suppress(playwright.async_api.Error):
+                await self._context.close()
+
+
+@pytest.fixture(scope="session")
+def lasting_driver(loop):
+    yield wait((chromium := Chromium())._driver(needs_profile=False))
+    wait(chromium.stop())
+
+
+@pytest.fixture
+def lent_driver(lasting_driver, monkeypatch):
+    """Each launch still gets a browser of its own, in half the time."""
+    monkeypatch.setattr(playwright.async_api, "async_playwright", lambda: BorrowedDriver(lasting_driver))
 
 
 @pytest.fixture(scope="session")
@@ -61,13 +99,25 @@ def offline_home(home, tmp_path):
 
 
 @pytest.fixture
-def open_engine(offline_home, lasting_workers):
+def lent_workers(lasting_workers, real_sandbox, monkeypatch):
+    """The front ends' engines use the suite's workers."""
+
+    def make(**choice):
+        engine = Deepthink(**choice)
+        engine.roster.worker, engine.parser = map(Borrowed, lasting_workers)
+        engine.sandbox = Borrowed(real_sandbox)
+        return engine
+
+    monkeypatch.setattr(wiring, "Deepthink", make)
+    return make
+
+
+@pytest.fixture
+def open_engine(offline_home, lent_workers):
     engines = []
 
     async def open_one(**choice):
-        engine = Deepthink(**choice)
-        engine._caller, engine.parser = map(Borrowed, lasting_workers)
-        engines.append(await engine.__aenter__())
+        engines.append(engine := await lent_workers(**choice).__aenter__())
         return engine
 
     yield open_one

@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import ClassVar
 
 
 @dataclass
@@ -25,16 +26,26 @@ class Response:
 class Site:
     """`pages` maps a path to HTML, a Response, or a function from a Request to either."""
 
+    _used_ports: ClassVar[set[int]] = set()
+
     def __init__(self, pages=None, tls=None):
         self.pages = dict(pages or {})
         self.requests = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = self._on_a_new_port()
         self._server.site = self
         self._server.handle_error = lambda *_: None
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_port
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
+
+    @classmethod
+    def _on_a_new_port(cls):
+        """A browser that tests share remembers what an earlier site on the same port was allowed."""
+        while (server := ThreadingHTTPServer(("127.0.0.1", 0), _Handler)).server_port in cls._used_ports:
+            server.server_close()
+        cls._used_ports.add(server.server_port)
+        return server
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()

@@ -12,12 +12,16 @@ from tests.support.site import Site
         (["explore", "--pace", "lazy"], "pace"),
         (["explore", "--provider", "nobody"], "nobody"),
         (["read", "no-such-file.pdf"], "no-such-file.pdf"),
-        (["runs", "show", "ffff\udcff"], "ffff"),
     ],
 )
 def test_bad_input_exits_2_with_its_cause(deepthink, arguments, cause):
     code, result = deepthink(*arguments)
     assert code == 2 and cause in result["error"]
+
+
+def test_the_process_exits_with_the_commands_code(deepthink_process):
+    code, result = deepthink_process("runs", "show", "ffff\udcff")
+    assert code == 2 and "ffff" in result["error"]
 
 
 def test_read_takes_an_address_that_the_user_names(deepthink):

@@ -26,10 +26,10 @@ def wait_for(process, words):
 
 
 def test_with_no_key_the_real_built_in_model_explores_and_the_entry_can_be_found(
-    deepthink, exploring, monkeypatch
+    deepthink_process, deepthink, exploring, monkeypatch
 ):
     monkeypatch.setenv("DEEPTHINK_CACHE", str(MODEL_CACHE))
-    code, result = deepthink(*exploring, "--steps", 5, "--model", SMALL_MODEL)
+    code, result = deepthink_process(*exploring, "--steps", 5, "--model", SMALL_MODEL)
     assert (code, result["status"], result["steps"], result["notices"]) == (0, "done", 5, [])
     assert result["usage"]["calls"] > 1 and result["usage"]["cost"] == 0 and "error" not in result
     first = result["discoveries"][0]

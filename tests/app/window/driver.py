@@ -1,6 +1,7 @@
 """The real window on the suite's loop, and a user's hands on it."""
 
 import asyncio
+import re
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
@@ -8,16 +9,18 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from deepthink.agent import wiring
 from deepthink.app.window.session import Session
 from deepthink.app.window.shell import Shell
 from deepthink.app.window.theme import Theme
-from deepthink.engine.core import Deepthink
 from deepthink.engine.settings import change_settings
-from tests.support.engines import Borrowed
 from tests.support.loop import until, wait
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
+# These are logged whenever the collector gets to what is left of a browser, even of an earlier test's.
+_OF_AN_ENDED_BROWSER = re.compile(
+    "Connection closed while reading from the driver|Future exception was never retrieved.*TargetClosedError",
+    re.DOTALL,
+)
 
 
 def click(widget):
@@ -90,15 +93,10 @@ def theme(loop):
 
 
 @pytest.fixture
-def open_window(theme, offline_home, lasting_workers, monkeypatch, qtbot, caplog):
+def open_window(theme, offline_home, lent_workers, lent_driver, qtbot, caplog):
     """Opens a window that never looks for model servers at their usual ports; `servers` is what it finds."""
     windows = []
     change_settings(offline_home.settings, {"explore.policy": "guided", "web.delay": 0})
-
-    def engine(**choice):
-        made = Deepthink(**choice)
-        made._caller, made.parser = map(Borrowed, lasting_workers)
-        return made
 
     async def open_one(*, servers=(), explore=None, **choice):
         windows.append(window := Window(theme, choice, list(servers), explore))
@@ -106,7 +104,6 @@ def open_window(theme, offline_home, lasting_workers, monkeypatch, qtbot, caplog
         await until(window.shell.isActiveWindow)
         return window
 
-    monkeypatch.setattr(wiring, "Deepthink", engine)
     yield open_one
     for window in windows:
         wait(window.close())
@@ -114,8 +111,7 @@ def open_window(theme, offline_home, lasting_workers, monkeypatch, qtbot, caplog
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     theme.choose("light")
     errors = [caplog.handler.format(each) for each in caplog.get_records("call") if each.levelname == "ERROR"]
-    # Playwright logs this whenever it collects what is left of the test that kills its driver.
-    errors = [error for error in errors if "Connection closed while reading from the driver" not in error]
+    errors = [error for error in errors if not _OF_AN_ENDED_BROWSER.search(error)]
     assert not errors, errors
 
 

@@ -51,7 +51,7 @@ class Hands:
         QTest.keyClick(target, key, modifier)
 
     async def sees(self, expression):
-        await self.frame.wait_for_function(expression, timeout=10_000, polling=20)
+        await self.frame.wait_for_function(expression, polling=20)
         return True
 
     async def popover(self, row):

@@ -2,7 +2,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from deepthink.agent.browsing.routines.routines import Routines
-from deepthink.agent.browsing.task.events import Began, Noted, StepTaken, UsedModel
+from deepthink.agent.browsing.task.events import Began, Noted, StepTaken
 from deepthink.agent.browsing.task.options import TaskOptions
 from deepthink.agent.browsing.task.record import TaskRecord
 from deepthink.agent.browsing.task.table import table_of
@@ -21,8 +21,7 @@ THREE = {
 
 
 def record_of(rows, goal=GOAL, **options):
-    model = UsedModel(provider="none", name=None, base_url=None)
-    record = TaskRecord("run", Began(options=TaskOptions(goal=goal, **options), model=model))
+    record = TaskRecord("run", began=Began(options=TaskOptions(goal=goal, **options)))
     for row, cells in rows.items():
         for column, value in cells.items():
             value, quote = value if isinstance(value, tuple) else (value, value)
