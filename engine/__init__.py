@@ -6,13 +6,30 @@ from typing import TYPE_CHECKING, Any
 from deepthink.engine.errors import DeepthinkError, InputError
 
 if TYPE_CHECKING:
+    from deepthink.engine.blocking import BlockingDeepthink
     from deepthink.engine.core import Deepthink
+    from deepthink.engine.reasoning.record import GenerateResult
     from deepthink.engine.runs.events import Event
+    from deepthink.engine.sandbox.sandbox import CodeResult
 
-__all__ = ["Deepthink", "DeepthinkError", "Event", "InputError"]
+__all__ = [
+    "BlockingDeepthink",
+    "CodeResult",
+    "Deepthink",
+    "DeepthinkError",
+    "Event",
+    "GenerateResult",
+    "InputError",
+]
 
 # Loaded on first use, because the window and every worker import this package before they need them.
-_LAZY = {"Deepthink": "core", "Event": "runs.events"}
+_LAZY = {
+    "BlockingDeepthink": "blocking",
+    "CodeResult": "sandbox.sandbox",
+    "Deepthink": "core",
+    "Event": "runs.events",
+    "GenerateResult": "reasoning.record",
+}
 
 
 def __getattr__(name: str) -> Any:

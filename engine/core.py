@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from deepthink.engine.documents.reader import Reader
-from deepthink.engine.errors import AddressRefused, InputError, ReplyError
+from deepthink.engine.errors import AddressRefused, InputError
 from deepthink.engine.evidence.archive import Archive
 from deepthink.engine.home import Home
 from deepthink.engine.models import completion
@@ -16,12 +16,15 @@ from deepthink.engine.models.hub import Hub
 from deepthink.engine.models.keys import Keys
 from deepthink.engine.models.model import Model
 from deepthink.engine.models.providers import Choice
+from deepthink.engine.models.roster import Role, Roster
 from deepthink.engine.progress import Report, unreported
-from deepthink.engine.prompts import Message, prompt
+from deepthink.engine.reasoning.calibration import Calibration
+from deepthink.engine.reasoning.memory import Memory
+from deepthink.engine.reasoning.messages import Image, Prompt, as_messages
 from deepthink.engine.runs.approvals import Approvals
-from deepthink.engine.runs.budget import Budget
-from deepthink.engine.runs.events import Event
+from deepthink.engine.runs.events import Event, UsedModel
 from deepthink.engine.runs.runs import Runs
+from deepthink.engine.sandbox.sandbox import CodeResult, Sandbox
 from deepthink.engine.settings import Settings, change_settings, load_settings
 from deepthink.engine.site_secrets import SiteSecrets
 from deepthink.engine.store.database import Database
@@ -29,10 +32,15 @@ from deepthink.engine.web.addresses import AddressPolicy
 from deepthink.engine.web.search import WebSearch
 from deepthink.engine.workers.worker import Worker
 
+if TYPE_CHECKING:
+    from deepthink.engine.reasoning.calling import Wanted
+    from deepthink.engine.reasoning.record import GenerateResult
+
 
 class Deepthink:
-    """Use as `async with Deepthink() as dt:`. Only `chat` and `subscribe` are public.
+    """Use as `async with Deepthink() as dt:`.
 
+    Only `chat`, `generate`, `resume`, `run_code` and `subscribe` are public.
     An argument that is not given comes from the environment, then `settings.toml`, then the built-in model.
     """
 
@@ -52,7 +60,11 @@ class Deepthink:
         self.encoders = Encoders(self.hub)
         self.parser = Worker("parser")
         self.reader = Reader(self.parser)
-        self._caller = Worker("model", environment=completion.ENVIRONMENT)
+        self.sandbox = Sandbox(self.home.cache)
+        self.memory = Memory(self.database, self.encoders, self.parser)
+        self.calibration = Calibration(self.database)
+        caller = Worker("model", environment=completion.ENVIRONMENT)
+        self.roster = Roster(caller, self.keys, self.hub, lambda: self.settings)
         self._searcher = Worker("search")
 
     async def __aenter__(self) -> Self:
@@ -64,13 +76,56 @@ class Deepthink:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        workers = (self.parser, self._caller, self._searcher, self.encoders)
-        await asyncio.gather(self._drop_model(), *(worker.close() for worker in workers))
+        workers = (self.parser, self.roster.worker, self._searcher, self.encoders, self.sandbox)
+        await asyncio.gather(self.roster.close(), *(worker.close() for worker in workers))
         await self.database.close()
 
-    async def chat(self, messages: str | Sequence[Mapping[str, str]]) -> str:
+    async def chat(self, messages: Prompt) -> str:
         """One stateless call: text, or messages with `role` and `content`, in; the reply's text out."""
-        return await self._chat(self.model, _as_messages(messages), max_tokens=1024)
+        return (await self.generate(messages, preset="quick")).text
+
+    async def generate(
+        self,
+        /,
+        prompt: Prompt,
+        *,
+        type: "Wanted" = None,
+        system: str | None = None,
+        images: Sequence[Image] = (),
+        tools: Sequence[Callable[..., Any]] = (),
+        on_text: Callable[[str], object] | None = None,
+        on_draft: Callable[[str], object] | None = None,
+        on_thinking: Callable[[str], object] | None = None,
+        **options: Any,
+    ) -> "GenerateResult":
+        """Answer text or messages, as `deepthink ask` does. `options` are its flags, such as `depth`.
+
+        `on_text` gets the reply as it comes, and none of that is taken back. With no answer, this raises.
+        """
+        from deepthink.engine.reasoning import calling
+
+        messages = await asyncio.to_thread(as_messages, prompt, system, images)
+        reasoning = calling.begun(self, messages, type, tools, options)
+        return await calling.answer(reasoning, answer=on_text, draft=on_draft, thinking=on_thinking)
+
+    async def resume(
+        self,
+        /,
+        run: str,
+        *,
+        type: "Wanted" = None,
+        tools: Sequence[Callable[..., Any]] = (),
+        change_model: bool = False,
+        **limits: float | None,
+    ) -> "GenerateResult":
+        """Go on with a `generate` that did not end. Give it its pydantic `type` and its `tools` again."""
+        from deepthink.engine.reasoning import calling
+
+        return await calling.answer(await calling.resumed(self, run, type, tools, change_model, limits))
+
+    async def run_code(self, source: str, language: str = "python") -> CodeResult:
+        """Run Python or JavaScript in the sandbox. A program that fails is a result, and raises nothing."""
+        return await self.sandbox.run(source, language)
 
     def subscribe(self, listener: Callable[[Event], None]) -> Callable[[], None]:
         """Call `listener` with each event of the runs made here. Returns the function that ends that."""
@@ -79,12 +134,33 @@ class Deepthink:
     @cached_property
     def model(self) -> Model:
         """Chosen on first use, so that what needs no model works whatever is wrong with the choice."""
-        return Model(Choice.resolve(self.settings, *self._asked), self._caller, self.keys, self.hub)
+        return self.roster.model(Choice.resolve(self.settings, *self._asked))
 
-    def ask_for(self, provider: str, model: str | None, base_url: str | None) -> None:
-        """Before the model's first use: choose this one, unless another provider or model was asked for."""
-        if self._asked[0] in (None, provider):
-            self._asked = (provider, self._asked[1] or model, self._asked[2] or base_url)
+    def model_for(self, role: Role) -> Model:
+        label = getattr(self.settings.roles, role, None)
+        return self.model_named(label) if label else self.model
+
+    def model_named(self, label: str) -> Model:
+        return self.roster.named(label, self.model)
+
+    def ask_for(self, used: UsedModel | None) -> None:
+        """Before the model's first use: choose a stored run's, whatever else was asked for."""
+        if used:
+            self._asked = (used.provider, used.name, used.base_url)
+
+    def keep_to(self, used: UsedModel | None) -> None:
+        """For a run that is resumed: take its model, and refuse another that was asked for or is in use."""
+        if used is None:
+            return
+        if "model" not in self.__dict__:
+            theirs = {"provider": used.provider, "model": used.name, "base_url": used.base_url}
+            choice = Choice.resolve(self.settings.model_copy(update=theirs), *self._asked)
+            self._asked = (choice.provider.name, choice.model, choice.base_url)
+        if str(self.model.used) != str(used):
+            raise InputError(
+                f"The run was begun with {used}, not {self.model.used}; use that model, or say that it may "
+                "change, with --change-model."
+            )
 
     @property
     def search(self) -> WebSearch:
@@ -114,14 +190,15 @@ class Deepthink:
     async def forget_key(self, choice: Choice) -> bool:
         """Whether a key was stored. The model in use stops sending it too."""
         was_stored = await self.keys.forget(choice)
-        if model := self.__dict__.get("model"):
-            model.disconnect()
+        self.roster.disconnect()
         return was_stored
 
     async def prove(self, model: Model, report: Report = unreported) -> str:
         """A real reply from the model, as proof that it works."""
+        from deepthink.engine.reasoning import calling
+
         await model.prepare(report)
-        return await self._chat(model, prompt("greeting"), max_tokens=40)
+        return await calling.greeting(self, model)
 
     async def use_model(
         self,
@@ -136,43 +213,18 @@ class Deepthink:
         choice, keys = Choice.of(provider, model, base_url), Keys() if key else self.keys
         if key:
             keys.hold(choice, key)
-        candidate = Model(choice, self._caller, keys, self.hub)
+        candidate = self.roster.new(choice, keys)
         try:
             reply = await self.prove(candidate, report)
             await self.change_settings({"provider": provider, "model": model, "base_url": base_url})
         except BaseException:
             await candidate.close()
             raise
-        await self._drop_model()
-        self.model, candidate.keys = candidate, self.keys
+        await self.roster.replace_all_with(candidate)
+        self.model = candidate
         if key and await self.keys.store(choice, key) == "memory":
             return reply, "No keyring could be opened, so the key lasts only until Deepthink closes."
         return reply, None
 
     async def _fresh_settings(self) -> Settings:
         return await asyncio.to_thread(load_settings, self.home.settings)
-
-    async def _chat(self, model: Model, messages: list[Message], *, max_tokens: int) -> str:
-        run = self.runs.new(Budget())
-        async with self.runs.owned(run, "chat", messages[-1]["content"][:80]):
-            asking = model.say(run, "reply", messages, max_tokens=max_tokens, urgent=True)
-            reply = await run.unless_stopped(asking)
-            if not (text := reply.text.strip() or reply.thinking.strip()):
-                raise ReplyError("The model's reply was empty; try again, or choose another model.")
-        await run.settle()
-        return text
-
-    async def _drop_model(self) -> None:
-        if model := self.__dict__.pop("model", None):
-            await model.close()
-
-
-def _as_messages(messages: str | Sequence[Mapping[str, str]]) -> list[Message]:
-    turns = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
-    try:
-        checked = [Message(role=turn["role"], content=turn["content"]) for turn in turns]
-        if checked[-1]["content"].strip():
-            return checked
-    except (KeyError, TypeError, IndexError, AttributeError):
-        pass
-    raise InputError("There is nothing to send; give text, or messages that each have a role and content.")

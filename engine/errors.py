@@ -13,6 +13,8 @@ class DeepthinkError(Exception):
 
     exit_code = 1
     cause: Cause = "other"
+    # The run that it ended, where that can be resumed.
+    run: str | None = None
 
 
 class InputError(DeepthinkError):
@@ -60,6 +62,10 @@ class ReplyError(DeepthinkError):
     """The model answered, but with nothing usable."""
 
     cause = "model"
+
+
+class NoNativeTools(ReplyError):
+    """The server takes no tools in its own protocol."""
 
 
 class WebError(DeepthinkError):

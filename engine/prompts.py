@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import jinja2
 
@@ -10,8 +10,13 @@ from deepthink import resources
 
 
 class Message(TypedDict):
+    """`images` are `data:` URLs. Each of `tool_calls` has an `id`, a `name` and `arguments`."""
+
     role: str
     content: str
+    images: NotRequired[list[str]]
+    tool_calls: NotRequired[list[dict[str, Any]]]
+    tool_call_id: NotRequired[str]
 
 
 def prompt(name: str, /, **values: object) -> list[Message]:

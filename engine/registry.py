@@ -49,6 +49,14 @@ class Tool:
         properties = strict_schema(self.schema)["properties"]
         return {name: properties[name] for name in self.parameters}
 
+    @cached_property
+    def json_schema(self) -> dict[str, Any]:
+        """Of the parameters, for a server that takes tools natively."""
+        schema = self.schema.model_json_schema()
+        del schema["properties"]["action"]
+        schema["required"].remove("action")
+        return schema
+
     @property
     def parameters(self) -> list[str]:
         return [name for name in self.schema.model_fields if name != "action"]

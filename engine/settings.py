@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from tomlkit.exceptions import TOMLKitError
 
-from deepthink.engine.errors import InputError
+from deepthink.engine.errors import SettingError
 from deepthink.engine.files import write_atomically
 
 FORMAT = 1
 MOST_TABS = 10
+MOST_CALLS = 256
 
 PolicyName = Literal["auto", "guided", "open"]
 Pace = Literal["human", "brisk", "instant"]
@@ -58,6 +59,42 @@ class WebSettings(Section):
 
 class ModelsSettings(Section):
     mirror: str | None = Field(None, description="A URL or folder to take models from, in place of the hub.")
+    concurrency: int = Field(8, ge=1, le=MOST_CALLS, description="The most calls at once to one address.")
+
+
+class RoleSettings(Section):
+    checker: str | None = Field(
+        None, description="The model that checks, as `provider:model`; else the main one."
+    )
+    judge: str | None = Field(None, description="The model that judges between drafts.")
+    vision: str | None = Field(None, description="The model for questions that come with pictures.")
+
+
+class ProviderSettings(Section):
+    base_url: str | None = None
+    headers: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Annotated[str, Field(pattern=r"^[ -~]*$")]] = {}
+    temperature: float | None = Field(None, ge=0, le=2)
+    top_p: float | None = Field(None, gt=0, le=1)
+    top_k: int | None = Field(None, ge=1)
+    presence_penalty: float | None = Field(None, ge=-2, le=2)
+    frequency_penalty: float | None = Field(None, ge=-2, le=2)
+    think: bool = False
+    context: int | None = Field(None, ge=1024)
+
+    @property
+    def sampling(self) -> dict[str, Any]:
+        names = {"temperature", "top_p", "top_k", "presence_penalty", "frequency_penalty"}
+        return self.model_dump(include=names, exclude_none=True)
+
+
+class ChatSettings(Section):
+    preset: Literal["quick", "think", "deep"] = Field(
+        "quick", description="What a new conversation begins with."
+    )
+    history: Literal["compress", "window"] = Field(
+        "compress", description="Whether a long conversation's middle is summarised, or its start dropped."
+    )
+    memory: bool = Field(True, description="Whether Chat keeps and recalls lasting memories.")
 
 
 class JournalSettings(Section):
@@ -75,6 +112,9 @@ class Settings(Section):
     model: str | None = Field(None, description="The model's name; for `builtin`, also a GGUF file's path.")
     base_url: str | None = Field(None, description="The provider's address, if not its usual one.")
     language: str | None = Field(None, description="A code such as `de`; else the topic's or the system's.")
+    providers: dict[str, ProviderSettings] = Field({}, description="A table of options for each provider.")
+    roles: RoleSettings = RoleSettings()
+    chat: ChatSettings = ChatSettings()
     explore: ExploreSettings = ExploreSettings()
     task: TaskSettings = TaskSettings()
     approvals: ApprovalSettings = ApprovalSettings()
@@ -88,6 +128,7 @@ class Settings(Section):
     def warning(self) -> str | None:
         """A misspelt key must not pass for one that works, and a newer version's must not stop this one."""
         sections = [("", self), *((f"{name}.", value) for name, value in self if isinstance(value, Section))]
+        sections += [(f"providers.{name}.", section) for name, section in self.providers.items()]
         unknown = ", ".join(prefix + key for prefix, section in sections for key in section.model_extra or ())
         return f"These settings are not known, and have no effect: {unknown}." if unknown else None
 
@@ -101,8 +142,10 @@ def change_settings(path: Path, changes: Mapping[str, Any]) -> Settings:
     document = _document(path)
     document.setdefault("format", FORMAT)
     for name, value in changes.items():
-        section, _, key = name.rpartition(".")
-        table = document.setdefault(section, tomlkit.table()) if section else document
+        *sections, key = name.split(".")
+        table: Any = document
+        for section in sections:
+            table = table.setdefault(section, tomlkit.table())
         if value is None:
             table.pop(key, None)
         else:
@@ -127,14 +170,14 @@ def _document(path: Path) -> tomlkit.TOMLDocument:
     except (FileNotFoundError, NotADirectoryError):
         return tomlkit.document()
     except (OSError, UnicodeError, TOMLKitError) as error:
-        raise InputError(f"{path} cannot be read as TOML ({error}); correct it or remove it.") from None
+        raise SettingError(f"{path} cannot be read as TOML ({error}); correct it or remove it.") from None
 
 
 def _checked(document: tomlkit.TOMLDocument, path: Path) -> Settings:
     values = document.unwrap()
     if isinstance(values.get("format"), int) and values["format"] > FORMAT:
-        raise InputError(f"{path} was written by a newer Deepthink; update Deepthink to use it.")
+        raise SettingError(f"{path} was written by a newer Deepthink; update Deepthink to use it.")
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
-        raise InputError(f"A setting in {path} is wrong ({first_problem(error)}); correct it.") from None
+        raise SettingError(f"A setting in {path} is wrong ({first_problem(error)}); correct it.") from None

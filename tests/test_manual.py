@@ -6,9 +6,11 @@ from urllib.parse import unquote
 
 import pytest
 
-from deepthink.agent.browsing.explore import record as exploring
-from deepthink.agent.browsing.task import record as tasks
+from deepthink.agent.browsing.explore.record import Record
+from deepthink.agent.browsing.task.record import TaskRecord
 from deepthink.engine.models.providers import PROVIDERS
+from deepthink.engine.reasoning.record import ReasoningRecord
+from deepthink.engine.runs.record import PAYLOADS
 from deepthink.engine.settings import Section, Settings
 from deepthink.engine.web.folders import manual_folder
 
@@ -41,6 +43,6 @@ def test_every_provider_and_event_is_listed_as_the_code_has_it():
     names = [
         name for each in PROVIDERS.values() for name in (each.name, each.key_variable, each.model) if name
     ]
-    payloads = (*exploring.PAYLOADS, *tasks.PAYLOADS)
+    payloads = (*PAYLOADS, *Record.payloads, *TaskRecord.payloads, *ReasoningRecord.payloads)
     names += [name for payload in payloads for name in (payload.type, *payload.model_fields)]
     assert [name for name in names if f"`{name}`" not in text] == []

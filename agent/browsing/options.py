@@ -1,5 +1,6 @@
 """What the user may ask of any run in the browser."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -26,6 +27,10 @@ class OutingOptions(BaseModel):
             return cls(**values)
         except ValidationError as error:
             raise InputError(f"An option is wrong ({first_problem(error)}); correct it.") from None
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """For a run that is resumed. Origins to allow are added to those that it had."""
+        return self.checked(**{**dict(self), **changes, "allow": (*self.allow, *changes.get("allow", ()))})
 
     @field_validator("language")
     @classmethod

@@ -12,11 +12,10 @@ from deepthink.agent.journal.entry import Listing, read_entry
 from deepthink.agent.journal.markup import unescape
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, StorageError
-from deepthink.engine.text import UNSPACED, storable
+from deepthink.engine.store.words import all_words, spaced
+from deepthink.engine.text import storable
 
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _NOT_PROSE = re.compile(r"\]\(\S+\)|^```mermaid.*?^```", re.MULTILINE | re.DOTALL)
-_MOST_WORDS = 50
 
 
 class Journal:
@@ -40,14 +39,13 @@ class Journal:
 
     async def search(self, text: str) -> list[Listing]:
         """Entries with all the words, best first. Any text is a query, and none of it is an operator."""
-        words = re.findall(r"[^\W_]+", text)[:_MOST_WORDS]
-        if not words:
+        if not (words := all_words(text)):
             return []
         await self._refresh()
         return await self._listings(
             """SELECT listing FROM entry_words JOIN entries ON number = entry_words.rowid
                WHERE entry_words MATCH ? ORDER BY bm25(entry_words, 5, 1)""",
-            " ".join(f'"{_spaced(word)}"*' for word in words),
+            words,
         )
 
     async def find(self, name: str) -> Listing:
@@ -106,7 +104,7 @@ def _read(path: str) -> tuple[Listing, str] | None:
         listing, body = read_entry(Path(path))
     except OSError:
         return None
-    return listing, _spaced(unescape(_NOT_PROSE.sub("]", body)))
+    return listing, spaced(unescape(_NOT_PROSE.sub("]", body)))
 
 
 def _read_all(folder: Path) -> list[Listing]:
@@ -126,10 +124,5 @@ def _index(
         number = connection.execute(
             "INSERT INTO entries (path, stamp, listing) VALUES (?, ?, ?)", row
         ).lastrowid
-        words = (number, _spaced(listing.title), body)
+        words = (number, spaced(listing.title), body)
         connection.execute("INSERT INTO entry_words (rowid, title, body) VALUES (?, ?, ?)", words)
-
-
-def _spaced(text: str) -> str:
-    """In a script with no spaces each character is a word, and a query is a phrase of them."""
-    return _UNSPACED.sub(r" \g<0> ", text)

@@ -14,7 +14,7 @@ from deepthink.engine.text import one_line
 if TYPE_CHECKING:
     from deepthink.agent.browsing.task.task import Task
     from deepthink.engine.core import Deepthink
-    from deepthink.engine.runs.approvals import Answer
+    from deepthink.engine.runs.approvals import Answer, Approval
     from deepthink.engine.runs.requests import Request
 
 _ANSWERS: dict[str, "Answer"] = {
@@ -27,6 +27,14 @@ _CHOICES = "Approve? y for once, a for always on this site, n or Enter to deny:"
 
 def has_a_person() -> bool:
     return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+def how_to_approve(approval: "Approval", run: str) -> list[str]:
+    return [
+        f"It needs your approval: {card(approval)}",
+        f"Run `deepthink runs approve {approval.id}` (or `deny`), and then",
+        f"`deepthink runs resume {run}`.",
+    ]
 
 
 def card(request: "Request") -> str:

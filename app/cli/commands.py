@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from deepthink.app.cli import (
+    ask,
     browser,
     do,
     doctor,
@@ -16,6 +17,7 @@ from deepthink.app.cli import (
     explore,
     journal,
     keys,
+    memory,
     models,
     read,
     routine,
@@ -34,9 +36,9 @@ def application() -> typer.Typer:
         add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None, epilog=_EPILOG
     )
     app.callback(invoke_without_command=True)(_root)
-    for command in (explore.explore, do.do, drive.drive, read.read, doctor.doctor):
+    for command in (explore.explore, do.do, ask.ask, drive.drive, read.read, doctor.doctor):
         app.command(epilog=_EPILOG)(command)
-    for group in (journal, routine, runs, browser, secrets, keys, models):
+    for group in (journal, routine, runs, memory, browser, secrets, keys, models):
         app.add_typer(group.commands, name=group.__name__.rpartition(".")[2], epilog=_EPILOG)
     return app
 
@@ -69,7 +71,7 @@ def _root(
     context: typer.Context,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Deepthink explores the web and does tasks there. With no command, it opens its window."""
+    """Deepthink explores the web, does tasks and answers questions. With no command, it opens its window."""
     if show_version:
         number = version("deepthink-desktop")
         context.obj.result({"version": number}, f"Deepthink {number}")

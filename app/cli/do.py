@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from deepthink.app.cli.asking import Attendant, card, has_a_person
+from deepthink.app.cli.asking import Attendant, has_a_person, how_to_approve
 from deepthink.app.cli.shared import (
     AllowFlag,
     ApproveFlag,
@@ -83,15 +83,7 @@ def front_end(terminal: Terminal) -> dict[str, Any]:
 
 async def attend(engine: "Deepthink", task: "Task", terminal: Terminal) -> "TaskResult":
     """Run a task, telling its steps and putting its questions to the user."""
-    log, told = task.record.log, len(task.record.log)
-
-    def tell(_event: object) -> None:
-        nonlocal told
-        for _, line in log[told:]:
-            terminal.say(line.partition("\n")[0])
-        told = len(log)
-
-    task.subscribe(tell)
+    task.subscribe(terminal.teller(task.record))
     listening = asyncio.ensure_future(Attendant(engine, task, terminal).listen()) if has_a_person() else None
     try:
         with on_signal(task.stop):
@@ -103,19 +95,14 @@ async def attend(engine: "Deepthink", task: "Task", terminal: Terminal) -> "Task
 
 def show(result: "TaskResult", terminal: Terminal) -> int:
     """Print the result, and give the exit code."""
-    unset = {name for name in ("error", "approval") if getattr(result, name) is None}
-    terminal.result(result.model_dump(mode="json", exclude=unset), "\n".join(_lines(result)))
-    if result.error and not terminal.as_json:
-        terminal.say(result.error)
+    terminal.outcome(result, "\n".join(_lines(result)))
     return result.exit_code
 
 
 def _lines(result: "TaskResult") -> list[str]:
     lines = [result.answer] if result.confirmed else []
     if result.approval:
-        lines.append(f"It needs your approval: {card(result.approval)}")
-        lines.append(f"Run `deepthink runs approve {result.approval.id}` (or `deny`), and then")
-        lines.append(f"`deepthink runs resume {result.run}`.")
+        lines += how_to_approve(result.approval, result.run)
     elif not result.confirmed:
         lines.append(f"Not confirmed. {result.doubt}")
         lines += [f"The agent said: {result.answer}"] * bool(result.answer)

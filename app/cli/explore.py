@@ -19,6 +19,7 @@ from deepthink.app.cli.signals import on_signal
 from deepthink.app.cli.terminal import Terminal
 
 if TYPE_CHECKING:
+    from deepthink.agent.browsing.explore.exploration import Exploration
     from deepthink.agent.browsing.explore.result import ExploreResult
     from deepthink.engine.core import Deepthink
 
@@ -56,9 +57,9 @@ def explore(
         ExploreOptions.checked(**asked)
         results: list[ExploreResult] = []
         code = open_window(asked, provider=provider, model=model, base_url=base_url, on_result=results.append)
-        raise typer.Exit(_show(results[-1], terminal) if results else code)
+        raise typer.Exit(show(results[-1], terminal) if results else code)
     result = with_engine(lambda engine: _explore(engine, asked, terminal), provider, model, base_url)
-    raise typer.Exit(_show(result, terminal))
+    raise typer.Exit(show(result, terminal))
 
 
 async def _explore(engine: "Deepthink", asked: dict[str, Any], terminal: Terminal) -> "ExploreResult":
@@ -66,34 +67,27 @@ async def _explore(engine: "Deepthink", asked: dict[str, Any], terminal: Termina
     from deepthink.agent.browsing.explore.options import ExploreOptions
 
     exploration = Exploration(engine, ExploreOptions.checked(**asked), report=terminal.progress)
-    log, told = exploration.record.log, 0
+    return await attend(exploration, terminal)
 
-    def tell(_event: object) -> None:
-        nonlocal told
-        for _, line in log[told:]:
-            if not line.startswith(("Read ", "Status: ")):
-                terminal.say(line)
-        told = len(log)
 
+async def attend(exploration: "Exploration", terminal: Terminal) -> "ExploreResult":
     def stop() -> None:
         terminal.say("Stopping, and writing the entry. Press Ctrl+C again to write it without the model.")
         exploration.stop()
 
-    exploration.subscribe(tell)
+    exploration.subscribe(
+        terminal.teller(exploration.record, lambda line: not line.startswith(("Read ", "Status: ")))
+    )
     with on_signal(stop):
         return await exploration.go()
 
 
-def _show(result: "ExploreResult", terminal: Terminal) -> int:
+def show(result: "ExploreResult", terminal: Terminal) -> int:
     lines = [f"- {discovery.note}\n  {discovery.link}" for discovery in result.discoveries]
     lines.append(
         f"Steps: {result.steps}. Pages: {len(result.pages)}. Discoveries: {len(result.discoveries)}."
     )
     if result.entry:
         lines.append(f"Entry: {result.entry}")
-    terminal.result(
-        result.model_dump(mode="json", exclude=None if result.error else {"error"}), "\n".join(lines)
-    )
-    if result.error and not terminal.as_json:
-        terminal.say(result.error)
+    terminal.outcome(result, "\n".join(lines))
     return int(result.status == "failed")

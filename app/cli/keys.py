@@ -21,7 +21,10 @@ ProviderName = Annotated[str, typer.Argument(help="A provider, such as openai or
 
 @commands.command("set")
 def set_key(context: typer.Context, provider: ProviderName, base_url: BaseUrlFlag = None) -> None:
-    """Store a key for one provider and address. It is read from a hidden prompt, or from stdin."""
+    """Store a key, or several with commas between, for one provider and address.
+
+    It is read from a hidden prompt, or from stdin.
+    """
     key = getpass.getpass(f"Key for {provider}: ") if sys.stdin.isatty() else sys.stdin.readline()
 
     async def store(engine: "Deepthink") -> "Choice":

@@ -1,17 +1,20 @@
 """`deepthink runs`."""
 
-from typing import TYPE_CHECKING, Annotated
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from deepthink.app.cli import do
-from deepthink.app.cli.asking import card
+from deepthink.app.cli import ask, do, explore
+from deepthink.app.cli.asking import card, has_a_person
 from deepthink.app.cli.shared import (
     AllowFlag,
     ApproveFlag,
     BaseUrlFlag,
     CdpFlag,
     MaxCallsFlag,
+    MaxCostFlag,
+    MaxTotalTokensFlag,
     ModelFlag,
     PaceFlag,
     ProviderFlag,
@@ -20,13 +23,12 @@ from deepthink.app.cli.shared import (
 from deepthink.app.cli.terminal import Terminal, table
 
 if TYPE_CHECKING:
-    from deepthink.agent.browsing.task.result import TaskResult
     from deepthink.engine.core import Deepthink
     from deepthink.engine.runs.approvals import Answer, Pending
     from deepthink.engine.runs.events import Event
     from deepthink.engine.runs.runs import RunListing
 
-commands = typer.Typer(help="List, show, stop, approve, resume and export runs.")
+commands = typer.Typer(help="List, show, stop, approve, resume, replay, export and delete runs.")
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="An id, or its start.")]
 ApprovalId = Annotated[str, typer.Argument(metavar="ID", help="The approval's id, or its run's.")]
@@ -106,32 +108,75 @@ def resume(
     provider: ProviderFlag = None,
     model: ModelFlag = None,
     base_url: BaseUrlFlag = None,
+    change_model: Annotated[bool, typer.Option("--change-model", help="Go on with another model.")] = False,
     max_calls: MaxCallsFlag = None,
+    max_total_tokens: MaxTotalTokensFlag = None,
+    max_cost: MaxCostFlag = None,
 ) -> None:
-    """Go on with a task that needed approval, or was stopped or cut short."""
+    """Go on with a run that needed approval, or was stopped or cut short."""
+    given = {"approve": approve, "steps": steps, "pace": pace, "allow": allow, "cdp_url": cdp_url}
+    limits = {"max_calls": max_calls, "max_total_tokens": max_total_tokens, "max_cost": max_cost}
+    changes = {name: value for name, value in (given | limits).items() if value is not None}
+    going = partial(_resume, context.obj, run, changes, change_model)
+    raise typer.Exit(with_engine(going, provider, model, base_url))
+
+
+@commands.command()
+def replay(context: typer.Context, run: RunId) -> None:
+    """Go through a run again from its record, with no model and no browser."""
+    from deepthink.agent import kinds
+    from deepthink.agent.browsing.explore.result import ExploreResult
+    from deepthink.agent.browsing.task.result import TaskResult
+
     terminal: Terminal = context.obj
-    given = {
-        "approve": approve,
-        "steps": steps,
-        "pace": pace,
-        "max_calls": max_calls,
-        "allow": allow,
-        "cdp_url": cdp_url,
-    }
-    changes = {name: value for name, value in given.items() if value is not None}
 
-    async def go_on(engine: "Deepthink") -> "TaskResult":
-        from deepthink.agent.browsing.routines.routines import Routines
-        from deepthink.agent.browsing.task.task import Task
+    async def again(engine: "Deepthink") -> kinds.Result:
+        return await kinds.replay(engine, await engine.runs.find(run), terminal.say)
 
-        task = await Task.resuming(engine, run, changes, **do.front_end(terminal))
-        used = task.record.model
-        engine.ask_for(used.provider, used.name, used.base_url)
-        result = await do.attend(engine, task, terminal)
-        await Routines(engine).mend(task)
-        return result
+    match result := with_engine(again):
+        case ExploreResult():
+            raise typer.Exit(explore.show(result, terminal))
+        case TaskResult():
+            raise typer.Exit(do.show(result, terminal))
+        case _:
+            raise typer.Exit(ask.show(result, terminal))
 
-    raise typer.Exit(do.show(with_engine(go_on, provider, model, base_url), terminal))
+
+@commands.command()
+def delete(context: typer.Context, run: RunId) -> None:
+    """Delete a run's events, prompts and replies. Its journal entry or chat message stays."""
+
+    async def remove(engine: "Deepthink") -> str:
+        await engine.runs.delete(id := (await engine.runs.find(run)).run)
+        return id
+
+    id = with_engine(remove)
+    context.obj.result({"run": id, "deleted": True}, f"Deleted run {id}.")
+
+
+async def _resume(
+    terminal: Terminal, id: str, changes: dict[str, Any], change_model: bool, engine: "Deepthink"
+) -> int:
+    from deepthink.agent import kinds
+    from deepthink.agent.browsing.explore.exploration import Exploration
+    from deepthink.agent.browsing.routines.routines import Routines
+    from deepthink.agent.browsing.task.task import Task
+    from deepthink.agent.chat.turn import Turn
+
+    run = await engine.runs.find(id)
+    if not change_model:
+        engine.keep_to(await engine.runs.model_of(run.run))
+    match job := await kinds.resuming(
+        engine, run, changes, attended=has_a_person(), report=terminal.progress
+    ):
+        case Exploration():
+            return explore.show(await explore.attend(job, terminal), terminal)
+        case Task():
+            result = await do.attend(engine, job, terminal)
+            await Routines(engine).mend(job)
+            return do.show(result, terminal)
+        case _:
+            return await ask.attend(job.reasoning if isinstance(job, Turn) else job, job.go, terminal)
 
 
 def _answer(terminal: Terminal, id: str, answer: "Answer") -> None:

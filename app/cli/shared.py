@@ -27,6 +27,10 @@ PolicyFlag = Annotated[
     str | None, typer.Option("--policy", metavar="auto|guided|open", help="Who picks actions.")
 ]
 MaxCallsFlag = Annotated[int | None, typer.Option("--max-calls", help="End after this many model calls.")]
+MaxTotalTokensFlag = Annotated[
+    int | None, typer.Option("--max-total-tokens", help="End after this many tokens in all.")
+]
+MaxCostFlag = Annotated[float | None, typer.Option("--max-cost", help="End after this many US dollars.")]
 SeedFlag = Annotated[int | None, typer.Option("--seed", help="Fix the pointer's paths and chance choices.")]
 ApproveFlag = Annotated[
     str | None, typer.Option("--approve", metavar="ask|deny|all", help="What to do where approval is needed.")

@@ -4,12 +4,17 @@ import io
 import json
 import shutil
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from deepthink.engine.progress import Progress, size_in_words
 from deepthink.engine.text import one_line, printable
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from deepthink.engine.runs.record import RunRecord
 
 _BAR = 24
 
@@ -18,6 +23,7 @@ class Terminal:
     def __init__(self, *, as_json: bool) -> None:
         self.as_json = as_json
         self._shown = ""
+        self._is_in_a_line = False
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace", encoding=None if stream.isatty() else "utf-8")
@@ -26,6 +32,35 @@ class Terminal:
         self._clear()
         if self.as_json or text:
             print(json.dumps(data, default=str) if self.as_json else printable(text), flush=True)
+
+    def outcome(self, result: "BaseModel", text: str) -> None:
+        """A run's result. Its `error`, `cause` and `approval` are in the JSON only where they are set."""
+        unset = {name for name in ("error", "cause", "approval") if getattr(result, name, None) is None}
+        self.result(result.model_dump(mode="json", exclude=unset), text)
+        if (error := getattr(result, "error", None)) and not self.as_json:
+            self.say(error)
+
+    def write(self, text: str) -> None:
+        """Part of a result, as it comes."""
+        self._clear()
+        print(printable(text), end="", flush=True)
+        self._is_in_a_line = not text.endswith("\n")
+
+    def end_line(self) -> None:
+        if self._is_in_a_line:
+            self.write("\n")
+
+    def teller(self, record: "RunRecord", is_told: Callable[[str], bool] = bool) -> Callable[[object], None]:
+        """A listener that says the lines which a run's log gains."""
+        told = len(record.log)
+
+        def tell(_event: object) -> None:
+            nonlocal told
+            for line in filter(is_told, (line for _, line in record.log[told:])):
+                self.say(line.partition("\n")[0])
+            told = len(record.log)
+
+        return tell
 
     def fail(self, message: str) -> None:
         if self.as_json:
@@ -39,6 +74,8 @@ class Terminal:
 
     def progress(self, progress: Progress) -> None:
         """One line that rewrites itself; in a log, a line for each tenth of a download."""
+        if self._is_in_a_line:
+            return
         share = min(1.0, progress.done / progress.total) if progress.total else 0.0
         if sys.stderr.isatty():
             line = progress.label

@@ -81,12 +81,16 @@ def unknown_to(source: str, statement: str, language: str, source_language: str 
     return new_numbers | (names(statement, language) - known)
 
 
+def has_decimal_comma(language: str) -> bool:
+    return language not in _DECIMAL_POINT
+
+
 def _identifiers(text: str) -> set[str]:
     return {name.casefold() for name in _IDENTIFIER.findall(text)}
 
 
 def _plain(number: str, language: str) -> str:
-    group, point = (",", ".") if language in _DECIMAL_POINT else (".", ",")
+    group, point = (".", ",") if has_decimal_comma(language) else (",", ".")
     number = number.replace("−", "-").replace(" ", group)
     if not re.fullmatch(rf"-?(\d{{1,3}}(\{group}\d{{3}})+|\d+)(\{point}\d+)?", number):
         return number  # A version or a date, which must match as written.

@@ -1,14 +1,20 @@
 """The job that calls litellm. It runs only in the model worker, since the import stalls a process."""
 
-import base64
+import email.utils
 import gc
+import json
 import os
-from dataclasses import dataclass, field
+import re
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from pydantic import BaseModel
-
+from deepthink.engine.models.calls import Delta, Failure, Reply, Request, ToolCall
+from deepthink.engine.models.splitting import Splitter, joined
+from deepthink.engine.models.structured import json_values
 from deepthink.engine.prompts import Message
 from deepthink.engine.runs.budget import Usage
 from deepthink.engine.text import storable
@@ -22,86 +28,149 @@ ENVIRONMENT = {
 
 
 @dataclass(frozen=True)
-class Request:
-    model: str
-    base_url: str
-    messages: list[Message]
-    timeout: float
-    priced: bool
-    key: str | None = field(default=None, repr=False)
-    options: dict[str, Any] = field(default_factory=dict)
-    image: bytes | None = field(default=None, repr=False)
+class Facts:
+    """What the list that ships with litellm says of a model."""
 
-
-class Reply(BaseModel):
-    text: str
-    thinking: str = ""
-    model: str
-    usage: Usage
-
-
-@dataclass(frozen=True)
-class Failure:
-    """`status` is None when no HTTP answer came."""
-
-    status: int | None
-    detail: str
-    retry_after: float | None = None
+    is_priced: bool
+    sees: bool
+    context: int | None
 
 
 def warm_up() -> None:
     _litellm()
 
 
-def has_price(model: str) -> bool:
-    prices = _litellm().model_cost
-    return model in prices or model.partition("/")[2] in prices
-
-
-def takes_images(model: str) -> bool:
-    known = _litellm().model_cost
-    return any(known.get(name, {}).get("supports_vision") for name in (model, model.partition("/")[2]))
+def facts(model: str) -> Facts:
+    listed = _litellm().model_cost
+    known = listed.get(model) or listed.get(model.partition("/")[2]) or {}
+    return Facts(bool(known), bool(known.get("supports_vision")), known.get("max_input_tokens"))
 
 
 async def complete(request: Request) -> Reply | Failure:
-    litellm = _litellm()
     try:
-        response = await litellm.acompletion(
-            model=request.model,
-            messages=_messages(request),
-            api_base=request.base_url,
-            # The OpenAI client refuses to start with no key, even for a server that wants none.
-            api_key=request.key or ("none" if request.model.startswith("openai/") else None),
-            timeout=request.timeout,
-            max_retries=0,
-            drop_params=True,
-            **request.options,
-        )
-        message = response.choices[0].message
+        return _reply(request, await _call(request))
     except Exception as error:  # noqa: BLE001 - litellm lets many providers' own classes through
-        return _failure(error, request.key)
-    tokens = getattr(response, "usage", None)
+        return _failure(error, request)
+
+
+async def stream(request: Request) -> AsyncIterator[Delta | Reply | Failure]:
+    """Deltas, and last the whole reply or the failure."""
+    splitter, chunks, streaming = Splitter(), [], None
+    try:
+        streaming = await _call(request)
+        if whole := await _unstreamed(streaming):
+            yield _reply(request, whole)
+            return
+        async for chunk in streaming:
+            chunks.append(chunk)
+            for choice in chunk.choices[:1]:
+                thinking = getattr(choice.delta, "reasoning_content", None) or ""
+                for delta in [Delta(thinking, True)] * bool(thinking) + splitter.feed(
+                    choice.delta.content or ""
+                ):
+                    yield replace(delta, text=storable(delta.text))
+        # litellm makes up a finish for a stream that just stops.
+        if not (streaming.received_finish_reason or streaming.intermittent_finish_reason):
+            yield Failure(None, "The stream ended before the reply did.")
+        else:
+            yield _reply(request, _litellm().stream_chunk_builder(chunks, messages=_messages(request)))
+    except Exception as error:  # noqa: BLE001 - as in `complete`
+        yield _failure(error, request)
+    finally:
+        if streaming is not None:
+            await streaming.aclose()
+
+
+async def _unstreamed(streaming: Any) -> Any:
+    """Some OpenAI-compatible servers ignore `stream`, and their reply would be read as an empty one."""
+    answer = getattr(streaming.completion_stream, "response", None)
+    if "application/json" not in getattr(answer, "headers", {}).get("content-type", ""):
+        return None
+    assert answer is not None
+    return _litellm().ModelResponse(**json.loads(await answer.aread()))
+
+
+async def _call(request: Request) -> Any:
+    is_openai = request.model.startswith("openai/")
+    # Otherwise litellm drops it for any model that its list does not know to think.
+    forced = (
+        {"allowed_openai_params": ["reasoning_effort"]}
+        if is_openai and "reasoning_effort" in request.options
+        else {}
+    )
+    return await _litellm().acompletion(
+        model=request.model,
+        messages=_messages(request),
+        api_base=request.base_url,
+        # The OpenAI client refuses to start with no key, even for a server that wants none.
+        api_key=request.key or ("none" if is_openai else None),
+        extra_headers=request.headers or None,
+        timeout=request.timeout,
+        max_retries=0,
+        drop_params=True,
+        **request.options | forced,
+    )
+
+
+def _reply(request: Request, response: Any) -> Reply:
+    message, tokens, splitter = response.choices[0].message, getattr(response, "usage", None), Splitter()
+    deltas = splitter.feed(message.content or "") + splitter.end()
     usage = Usage(
         calls=1,
         input_tokens=getattr(tokens, "prompt_tokens", 0) or 0,
         output_tokens=getattr(tokens, "completion_tokens", 0) or 0,
-        cost=(response._hidden_params.get("response_cost") or None) if request.priced else 0.0,
+        cost=_cost(request, response) if request.priced else 0.0,
     )
-    thinking = getattr(message, "reasoning_content", None) or ""
-    name = request.model.partition("/")[2]
-    return Reply(text=storable(message.content or ""), thinking=storable(thinking), model=name, usage=usage)
+    return Reply(
+        text=storable(joined(deltas, thinking=False)),
+        thinking=storable(
+            (getattr(message, "reasoning_content", None) or "") + joined(deltas, thinking=True)
+        ),
+        tool_calls=[_tool_call(call) for call in getattr(message, "tool_calls", None) or ()],
+        cut_off=response.choices[0].finish_reason == "length",
+        model=request.model.partition("/")[2],
+        usage=usage,
+    )
 
 
-def _messages(request: Request) -> list[Any]:
-    if request.image is None:
-        return request.messages
-    *earlier, last = request.messages
-    image = {"url": f"data:image/jpeg;base64,{base64.b64encode(request.image).decode()}"}
-    parts = [{"type": "text", "text": last["content"]}, {"type": "image_url", "image_url": image}]
-    return [*earlier, {**last, "content": parts}]
+def _cost(request: Request, response: Any) -> float | None:
+    cost = response._hidden_params.get("response_cost")
+    if not cost and facts(request.model).is_priced:
+        with suppress(Exception):
+            cost = _litellm().completion_cost(response, model=request.model)
+    return cost or None
 
 
-def _failure(error: BaseException, key: str | None) -> Failure:
+def _tool_call(call: Any) -> ToolCall:
+    found = (
+        value for value in json_values(storable(call.function.arguments or "")) if isinstance(value, dict)
+    )
+    return ToolCall(id=call.id, name=call.function.name or "", arguments=next(found, {}))
+
+
+def _messages(request: Request) -> list[dict[str, Any]]:
+    return [_message(message) for message in request.messages]
+
+
+def _message(message: Message) -> dict[str, Any]:
+    sent: dict[str, Any] = dict(message)
+    if images := sent.pop("images", None):
+        text = [{"type": "text", "text": message["content"]}] * bool(message["content"])
+        sent["content"] = text + [{"type": "image_url", "image_url": {"url": url}} for url in images]
+    if calls := message.get("tool_calls"):
+        sent["content"] = message["content"] or None
+        sent["tool_calls"] = [
+            {
+                "id": call["id"],
+                "type": "function",
+                "function": {"name": call["name"], "arguments": json.dumps(call["arguments"])},
+            }
+            for call in calls
+        ]
+    return sent
+
+
+def _failure(error: BaseException, request: Request) -> Failure:
     import httpx
 
     causes: list[BaseException] = [error]
@@ -109,14 +178,30 @@ def _failure(error: BaseException, key: str | None) -> Failure:
         causes.append(cause)
     # litellm invents a status where nothing answered, so the truth is in the chain of causes.
     answer = next((cause.response for cause in causes if isinstance(cause, httpx.HTTPStatusError)), None)
-    detail = answer.text if answer is not None else f"{type(causes[-1]).__name__}: {causes[-1]}"
-    detail = detail.replace(key, "…") if key else detail
+    detail = f"{type(causes[-1]).__name__}: {causes[-1]}"
     if answer is not None:
-        wait = answer.headers.get("retry-after", "")
-        return Failure(answer.status_code, detail, float(wait) if wait.isdecimal() else None)
+        try:
+            detail = answer.text
+        except httpx.ResponseNotRead:
+            detail = str(error)
+    for secret in filter(
+        None,
+        [request.key, *(word for each in request.headers.values() for word in each.split() if len(word) > 8)],
+    ):
+        detail = detail.replace(secret, "…")
+    if answer is not None:
+        return Failure(answer.status_code, detail, _seconds(answer.headers.get("retry-after", "")))
     if any(isinstance(cause, httpx.TransportError | OSError) for cause in causes):
         return Failure(None, detail)
     return Failure(getattr(error, "status_code", 500), detail)
+
+
+def _seconds(retry_after: str) -> float | None:
+    """The header holds a number or a date."""
+    if re.fullmatch(r"\d+(\.\d+)?", retry_after):
+        return float(retry_after)
+    when = email.utils.parsedate_tz(retry_after)
+    return max(0.0, email.utils.mktime_tz(when) - time.time()) if when else None
 
 
 @cache

@@ -5,11 +5,14 @@ import re
 from contextlib import suppress
 
 from deepthink.engine.errors import DeepthinkError, ModelError, ModelUnreachable, ReplyError
-from deepthink.engine.models.completion import Failure
+from deepthink.engine.models.calls import Failure
 from deepthink.engine.models.keys import Source
 from deepthink.engine.models.providers import Choice
 
 _BAD_KEY = re.compile(r"api.?key.{0,12}(not valid|invalid)|(invalid|incorrect).{0,12}api.?key", re.IGNORECASE)
+_IMAGES = re.compile(
+    r"image_url|image input|(support|accept)\w* (for )?(image|vision)|multimodal", re.IGNORECASE
+)
 _TOO_LONG = re.compile(r"context.(length|size|window)|max\w*.tokens|too (long|large)", re.IGNORECASE)
 
 
@@ -17,9 +20,20 @@ def is_about_length(failure: Failure) -> bool:
     return failure.status in (400, 413, 422) and bool(_TOO_LONG.search(failure.detail))
 
 
-def may_be_about_the_schema(failure: Failure) -> bool:
-    named = "response_format" in failure.detail or "schema" in failure.detail
-    return (failure.status in (400, 415, 422, 501) or named) and not _is_about_the_key(failure)
+def is_about_the_request(failure: Failure) -> bool:
+    """Some servers answer an option that they lack with 500."""
+    return failure.status in (400, 415, 422, 500, 501) and not (
+        _is_about_the_key(failure) or _is_about_images(failure)
+    )
+
+
+def is_about_the_account(failure: Failure) -> bool:
+    """Whether another key might do better."""
+    return _is_about_the_key(failure) or failure.status in (402, 429)
+
+
+def _is_about_images(failure: Failure) -> bool:
+    return failure.status is not None and failure.status != 429 and bool(_IMAGES.search(failure.detail))
 
 
 def _is_about_the_key(failure: Failure) -> bool:
@@ -47,6 +61,10 @@ def explain(failure: Failure, choice: Choice, key_source: Source | None) -> Deep
         return ModelError(f"{who} {problem}; enter the right one in Settings or with `{command}`.")
     if is_about_length(failure):
         return ReplyError(f"{who} found the request too long ({said}); give the model a larger context.")
+    if _is_about_images(failure):
+        return ModelError(
+            f"{model} did not take the picture ({said}); choose a model that sees, for the role “vision”."
+        )
     if failure.status == 404:
         return ModelError(f"{who} does not know the model “{model}”; check its name and the base URL.")
     if failure.status == 402 or "insufficient_quota" in failure.detail:

@@ -12,33 +12,36 @@ Source = Literal["environment", "keyring", "memory"]
 
 
 class Keys:
-    """A stored key is bound to its provider and endpoint, so another base URL does not get it."""
+    """A stored key is bound to its provider and endpoint, so another base URL does not get it.
+
+    Wherever a key is given, several may be, with commas between.
+    """
 
     def __init__(self) -> None:
         self._held: dict[str, str] = {}
 
-    async def find(self, choice: Choice, *, patient: bool = False) -> tuple[str, Source] | None:
+    async def find(self, choice: Choice, *, patient: bool = False) -> tuple[list[str], Source] | None:
         account = _account(choice)
         if account in self._held:
-            return self._held[account], "memory"
+            return _checked(self._held[account]), "memory"
         if key := os.environ.get(choice.provider.key_variable or "", "").strip():
             return _checked(key), "environment"
         with suppress(vault.NoKeyring):
             seconds = vault.UNLOCK_SECONDS if patient else vault.GLANCE_SECONDS
             if stored := await vault.read(account, seconds):
-                return stored, "keyring"
+                return _checked(stored), "keyring"
         return None
 
     def hold(self, choice: Choice, key: str) -> None:
         """Use a key until the app closes."""
-        self._held[_account(choice)] = _checked(key)
+        self._held[_account(choice)] = ",".join(_checked(key))
 
     async def store(self, choice: Choice, key: str) -> Source:
         """Keep a key, and say where."""
         self.hold(choice, key)
         account = _account(choice)
         try:
-            await vault.write(account, key.strip())
+            await vault.write(account, self._held[account])
         except vault.NoKeyring:
             return "memory"
         del self._held[account]
@@ -66,8 +69,8 @@ def _account(choice: Choice) -> str:
     return f"{choice.provider.name} {choice.base_url}"
 
 
-def _checked(key: str) -> str:
-    key = key.strip()
-    if not key or not key.isascii() or not key.isprintable() or " " in key:
+def _checked(text: str) -> list[str]:
+    keys = list(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))
+    if not keys or not all(key.isascii() and key.isprintable() and " " not in key for key in keys):
         raise InputError("The key is empty, or holds spaces or unusual characters; copy it again.")
-    return key
+    return keys

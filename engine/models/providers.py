@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from deepthink.engine.errors import AddressRefused, InputError
+from deepthink.engine.errors import AddressRefused, SettingError
 from deepthink.engine.settings import Settings
 from deepthink.engine.web.addresses import Origin
 
@@ -73,13 +73,13 @@ class Choice:
     def of(cls, provider: str, model: str | None = None, base_url: str | None = None) -> "Choice":
         """Fill in what the provider itself decides, and refuse what cannot work."""
         if provider not in PROVIDERS:
-            raise InputError(f"There is no provider “{provider}”; use one of {', '.join(PROVIDERS)}.")
+            raise SettingError(f"There is no provider “{provider}”; use one of {', '.join(PROVIDERS)}.")
         chosen = PROVIDERS[provider]
         if provider == "ollama":
             model, base_url = model or os.environ.get("OLLAMA_MODEL"), base_url or _ollama_host()
         base_url = base_url or chosen.base_url
         if base_url is None and provider != "builtin":
-            raise InputError(f"The provider {provider} has no address of its own; give it a base URL.")
+            raise SettingError(f"The provider {provider} has no address of its own; give it a base URL.")
         return cls(chosen, model or chosen.model, _endpoint(base_url, chosen) if base_url else None)
 
     @classmethod
@@ -93,16 +93,17 @@ class Choice:
         name = next(layer[0] for layer in layers if layer[0])
         fitting = [layer for layer in layers if not layer[0] or layer[0] == name]
         model, base_url = (next((layer[i] for layer in fitting if layer[i]), None) for i in (1, 2))
-        return cls.of(name, model, base_url)
+        own = settings.providers.get(name)
+        return cls.of(name, model, base_url or (own.base_url if own else None))
 
 
 def _endpoint(base_url: str, provider: Provider) -> str:
     try:
         origin = Origin.of(base_url)
     except AddressRefused as error:
-        raise InputError(str(error)) from None
+        raise SettingError(str(error)) from None
     if "@" in base_url.split("/")[2]:
-        raise InputError(f"The base URL for {origin} holds a password; store it as a key instead.")
+        raise SettingError(f"The base URL for {origin} holds a password; store it as a key instead.")
     base_url = base_url.rstrip("/")
     return base_url.removesuffix("/v1") if provider.name == "ollama" else base_url
 

@@ -1,10 +1,11 @@
 """Asking a model server what it offers, and finding the ones that run on this computer."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 
 from deepthink.engine.errors import DeepthinkError, ModelError, ModelUnreachable, WebError
-from deepthink.engine.models.completion import Failure
+from deepthink.engine.models.calls import Failure
 from deepthink.engine.models.failures import explain
 from deepthink.engine.models.keys import Source
 from deepthink.engine.models.providers import Choice
@@ -12,7 +13,12 @@ from deepthink.engine.web.connections import client_for, explaining
 
 
 async def offered_models(
-    choice: Choice, key: str | None = None, source: Source | None = None, *, timeout: float = 10
+    choice: Choice,
+    key: str | None = None,
+    source: Source | None = None,
+    headers: Mapping[str, str] = {},
+    *,
+    timeout: float = 10,
 ) -> list[str]:
     """The chat models of an Ollama or an OpenAI-compatible server."""
     base_url = choice.base_url or ""
@@ -21,7 +27,9 @@ async def offered_models(
     try:
         with explaining(url):
             async with client_for(url, timeout=timeout) as client:
-                answer = await client.get(url, headers={"Authorization": f"Bearer {key}"} if key else {})
+                answer = await client.get(
+                    url, headers={**({"Authorization": f"Bearer {key}"} if key else {}), **headers}
+                )
     except WebError as error:
         raise ModelUnreachable(str(error)) from error
     if answer.status_code in (401, 403):

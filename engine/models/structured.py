@@ -22,8 +22,26 @@ _LONGEST = 20_000
 def strict_schema(shape: type[BaseModel]) -> dict[str, Any]:
     """The form that the strictest providers take: no references, no defaults, every field required."""
     schema = shape.model_json_schema()
-    strict: dict[str, Any] = _strict(schema, schema.pop("$defs", {}))
-    return strict
+    try:
+        return _strict(
+            {key: value for key, value in schema.items() if key != "$defs"}, schema.get("$defs", {})
+        )
+    except RecursionError:
+        return schema
+
+
+def is_strict(node: Any) -> bool:
+    """Whether a schema can be sent as a constraint. One that holds itself, or any keys at all, cannot."""
+    if not isinstance(node, dict):
+        return False
+    fields = node.get("properties", {})
+    is_closed = node.get("additionalProperties") is False and set(node.get("required", ())) == set(fields)
+    parts = [
+        *fields.values(),
+        *node.get("anyOf", ()),
+        *[node.get("items")] * (node.get("type") == "array" and "prefixItems" not in node),
+    ]
+    return "$ref" not in node and (node.get("type") != "object" or is_closed) and all(map(is_strict, parts))
 
 
 def _strict(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
@@ -54,18 +72,28 @@ def parse(shape: type[Shape], text: str, thinking: str = "") -> Shape:
     raise ReplyError(f"The model's reply could not be used ({problem}); try again, or use a stronger model.")
 
 
-def _objects(text: str) -> Iterator[dict[str, Any]]:
-    """Whole objects, last first since a model drafts before it answers; then a mended one."""
+def json_values(text: str, openings: str = "{[") -> Iterator[Any]:
+    """Whole objects and lists, last first since a model drafts before it answers; then a mended one."""
     decoder, found, position = json.JSONDecoder(strict=False), [], 0
-    while (start := text.find("{", position)) >= 0:
+    opening, broken = re.compile(f"[{re.escape(openings)}]"), None
+    while start := opening.search(text, position):
         try:
-            value, position = decoder.raw_decode(text, start)
+            value, position = decoder.raw_decode(text, start.start())
             found.append(value)
         except (ValueError, RecursionError):
-            position = start + 1
-    yield from reversed(found)
-    if "{" in text:
-        mended = None
+            position, broken = start.end(), broken or (start.start(), len(found))
+    # What is whole inside something broken is only a part of the answer.
+    whole = len(found) if broken is None or openings == "{" else broken[1]
+    yield from reversed(found[:whole])
+    if broken:
         with suppress(ValueError, RecursionError):
-            mended = json_repair.loads(text[text.index("{") :][:4000])
-        yield from (v for v in (mended if isinstance(mended, list) else [mended]) if isinstance(v, dict))
+            if mended := json_repair.loads(text[broken[0] :][:4000]):
+                yield mended
+    yield from reversed(found[whole:])
+
+
+def _objects(text: str) -> Iterator[dict[str, Any]]:
+    for value in json_values(text, "{"):
+        yield from (
+            each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)
+        )

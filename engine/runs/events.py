@@ -2,13 +2,16 @@
 
 import logging
 from collections.abc import Callable, Iterable
-from datetime import datetime
-from typing import Any, ClassVar, Literal
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, ClassVar, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+from deepthink.engine.errors import Cause, DeepthinkError
 from deepthink.engine.runs.budget import Budget, Usage
 
+T = TypeVar("T")
 Status = Literal["queued", "running", "paused", "needs_approval", "done", "stopped", "interrupted", "failed"]
 
 
@@ -31,6 +34,14 @@ class Event(BaseModel):
     version: int
     data: dict[str, Any]
 
+    @classmethod
+    def of(cls, run: str, payload: Payload) -> "Event":
+        """It gets its `seq` when it is stored."""
+        data = payload.model_dump(mode="json")
+        return cls(
+            run=run, seq=0, time=datetime.now(UTC), type=payload.type, version=payload.version, data=data
+        )
+
     def payload(self, *kinds: "Kind") -> Payload | None:
         """The data as whichever of `kinds` it is. Readers skip the types that they do not know."""
         for kind in kinds:
@@ -43,13 +54,40 @@ Kind = type[Payload]
 Listener = Callable[[Event], None]
 
 
-def tell(listeners: Iterable[Listener], event: Event) -> None:
+@dataclass(frozen=True)
+class Streamed:
+    """A live signal, never stored: more text from the call at `path`.
+
+    An `answer` is only ever appended to. A `draft` may yet be changed or dropped.
+    """
+
+    path: str
+    kind: Literal["answer", "draft", "thinking"]
+    text: str
+
+
+def tell(listeners: Iterable[Callable[[T], object]], news: T) -> None:
     """A listener that fails is logged, and costs neither the run nor the other listeners anything."""
     for listener in list(listeners):
         try:
-            listener(event)
+            listener(news)
         except Exception:
-            logging.getLogger(__name__).exception("A listener failed on %s", event.type)
+            logging.getLogger(__name__).exception(
+                "A listener failed on %s", getattr(news, "type", "a signal")
+            )
+
+
+class UsedModel(BaseModel):
+    """`name` is None where the server's first model was taken."""
+
+    model_config = ConfigDict(frozen=True)
+
+    provider: str
+    name: str | None
+    base_url: str | None
+
+    def __str__(self) -> str:
+        return f"{self.provider}:{self.name}" if self.name else self.provider
 
 
 class RunStarted(Payload):
@@ -59,6 +97,14 @@ class RunStarted(Payload):
     title: str
     budget: Budget
     parent: str | None = None
+    model: UsedModel | None = None
+
+
+class RunResumed(Payload):
+    type = "run.resumed"
+
+    budget: Budget
+    model: UsedModel | None = None
 
 
 class StatusChanged(Payload):
@@ -66,6 +112,11 @@ class StatusChanged(Payload):
 
     status: Status
     error: str | None = None
+    cause: Cause | None = None
+
+    @classmethod
+    def of(cls, status: Status, failure: DeepthinkError | None) -> "StatusChanged":
+        return cls(status=status, error=str(failure), cause=failure.cause) if failure else cls(status=status)
 
 
 class Notice(Payload):

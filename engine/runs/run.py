@@ -4,12 +4,11 @@ import asyncio
 import json
 import sqlite3
 from collections.abc import Awaitable, Callable, Collection, Coroutine
-from datetime import UTC, datetime
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel
 
-from deepthink.engine.errors import BudgetSpent, Stopped, ToolError
+from deepthink.engine.errors import BudgetSpent, DeepthinkError, NotRecorded, Stopped, ToolError
 from deepthink.engine.runs.budget import Budget, Usage
 from deepthink.engine.runs.events import (
     Event,
@@ -19,6 +18,7 @@ from deepthink.engine.runs.events import (
     Payload,
     Status,
     StatusChanged,
+    Streamed,
     tell,
 )
 from deepthink.engine.store.database import Database
@@ -28,6 +28,7 @@ Outcome = TypeVar("Outcome", bound=BaseModel)
 Effect = Literal["read", "write", "external"]
 
 READ_ONLY: tuple[Effect, ...] = ("read",)
+EVERY_EFFECT: tuple[Effect, ...] = ("read", "write", "external")
 
 
 class Run:
@@ -49,6 +50,7 @@ class Run:
         self.usage = Usage()
         self.status: Status = "running"
         self.listeners: list[Listener] = []
+        self.watchers: list[Callable[[Streamed], object]] = []
         self._database = database
         # The first stop ends the work; the second also ends what follows it, such as writing up.
         self._stops: tuple[asyncio.Event, ...] = (asyncio.Event(), asyncio.Event())
@@ -67,9 +69,12 @@ class Run:
             self._noticed.add(text)
             await self.emit(Notice(text=text))
 
-    async def set_status(self, status: Status, error: str | None = None) -> None:
+    def signal(self, streamed: Streamed) -> None:
+        tell(self.watchers, streamed)
+
+    async def set_status(self, status: Status, failure: DeepthinkError | None = None) -> None:
         self.status = status
-        await self.emit(StatusChanged(status=status, error=error))
+        await self.emit(StatusChanged.of(status, failure))
 
     async def settle(self) -> None:
         """Record that all which the run leaves behind has been written."""
@@ -131,22 +136,54 @@ class Run:
         await self._database.write(save, self.id, path, asked, outcome.model_dump_json())
         return outcome
 
+    async def is_unfinished(self, path: str) -> bool:
+        """Whether an effect began at `path`, and its outcome was never seen."""
+        query = "SELECT 1 FROM steps WHERE run = ? AND path = ? AND outcome IS NULL"
+        return bool(await self._database.read(query, self.id, path))
+
+    async def forget(self, path: str) -> None:
+        """Let the step at `path` be done again."""
+        await self._database.write("DELETE FROM steps WHERE run = ? AND path = ?", self.id, path)
+
+    async def stored(self, path: str, kind: type[Outcome]) -> Outcome:
+        query = "SELECT outcome FROM steps WHERE run = ? AND path = ? AND outcome IS NOT NULL"
+        for row in await self._database.read(query, self.id, path):
+            return kind.model_validate_json(row["outcome"])
+        raise NotRecorded(f"Run {self.id} ended before its step “{path}”; start a new one.")
+
     def _spend(self, usage: Usage) -> None:
         for run in self.lineage:
             run.usage += usage
 
     async def _emit(self, payload: Payload) -> None:
-        time, data = datetime.now(UTC), payload.model_dump(mode="json")
+        event = Event.of(self.id, payload)
         standings = [(run.status, run.usage.model_dump_json(), run.id) for run in self.lineage]
 
         def append(connection: sqlite3.Connection) -> int:
             last = connection.execute("SELECT max(seq) FROM events WHERE run = ?", (self.id,)).fetchone()[0]
             seq: int = (last or 0) + 1
-            row = (self.id, seq, time.isoformat(), payload.type, payload.version, json.dumps(data))
+            row = (self.id, seq, event.time.isoformat(), event.type, event.version, json.dumps(event.data))
             connection.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", row)
             connection.executemany("UPDATE runs SET status = ?, usage = ? WHERE id = ?", standings)
             return seq
 
         seq = await self._database.transaction(append)
-        event = Event(run=self.id, seq=seq, time=time, type=payload.type, version=payload.version, data=data)
-        tell(self.listeners, event)
+        tell(self.listeners, event.model_copy(update={"seq": seq}))
+
+
+class Replay(Run):
+    """A stored run, gone through again. Its steps come from the record: nothing is done or stored."""
+
+    async def step(
+        self,
+        path: str,
+        intent: object,
+        produce: Callable[[], Awaitable[Outcome]],
+        kind: type[Outcome],
+        *,
+        effect: Effect = "read",
+    ) -> Outcome:
+        return await self.stored(path, kind)
+
+    async def _emit(self, payload: Payload) -> None:
+        tell(self.listeners, Event.of(self.id, payload))

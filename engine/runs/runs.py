@@ -15,13 +15,27 @@ from pydantic import BaseModel
 from deepthink.engine.errors import DeepthinkError, InputError, Stopped, StorageError
 from deepthink.engine.files import writing_to
 from deepthink.engine.runs.budget import Budget, Usage
-from deepthink.engine.runs.events import Event, Listener, Payload, RunStarted, Status, StatusChanged, tell
-from deepthink.engine.runs.run import READ_ONLY, Effect, Run
+from deepthink.engine.runs.events import (
+    Event,
+    Listener,
+    ModelCalled,
+    Payload,
+    RunResumed,
+    RunStarted,
+    Status,
+    UsedModel,
+    tell,
+)
+from deepthink.engine.runs.record import RunRecord
+from deepthink.engine.runs.run import READ_ONLY, Effect, Replay, Run
 from deepthink.engine.store.database import Database
 from deepthink.engine.text import one_line
 
 LIVE: tuple[Status, ...] = ("queued", "running", "paused")
 _STOP_POLL_SECONDS = 0.2
+_FAMILY = (
+    "WITH RECURSIVE family(id) AS (SELECT ? UNION SELECT runs.id FROM runs, family WHERE parent = family.id)"
+)
 
 
 class RunListing(BaseModel):
@@ -57,15 +71,22 @@ class Runs:
         run.listeners.append(self._tell)
         return run
 
-    def continuing(self, listing: RunListing, budget: Budget, effects: Collection[Effect]) -> Run:
-        """A stored run, to be listened to and then `resumed`. What it has used counts against `budget`."""
-        run = Run(self._database, listing.run, budget=budget, effects=effects)
-        run.usage = listing.usage
+    async def continuing(self, id: str, budget: Budget, effects: Collection[Effect] = READ_ONLY) -> Run:
+        """A stored run, to be listened to and then `resumed`. Its finished calls count against `budget`."""
+        run = Run(self._database, id, budget=budget, effects=effects)
+        query = f"{_FAMILY} SELECT data FROM events WHERE run IN family AND type = ?"
+        for row in await self._database.read(query, id, ModelCalled.type):
+            run.usage += ModelCalled.model_validate_json(row["data"]).usage
         run.listeners.append(self._tell)
         return run
 
+    def replaying(self, id: str, budget: Budget) -> Run:
+        return Replay(self._database, id, budget=budget)
+
     @asynccontextmanager
-    async def owned(self, run: Run, kind: str, title: str) -> AsyncIterator[None]:
+    async def owned(
+        self, run: Run, kind: str, title: str, model: UsedModel | None = None
+    ) -> AsyncIterator[None]:
         """Store the run and hold its lock. Unless the block sets a last status, the way it ends does."""
         async with self._locked(run.id):
             parent = run.parent.id if run.parent else None
@@ -73,11 +94,12 @@ class Runs:
                 "INSERT INTO runs (id, kind, title, parent, status, created, usage) VALUES (?,?,?,?,?,?,?)",
                 *(run.id, kind, one_line(title), parent, run.status, datetime.now(UTC).isoformat(), "{}"),
             )
-            async with self._going(run, RunStarted(kind=kind, title=title, budget=run.budget, parent=parent)):
+            started = RunStarted(kind=kind, title=title, budget=run.budget, parent=parent, model=model)
+            async with self._going(run, started):
                 yield
 
     @asynccontextmanager
-    async def resumed(self, run: Run) -> AsyncIterator[None]:
+    async def resumed(self, run: Run, model: UsedModel | None = None) -> AsyncIterator[None]:
         """As `owned`, for a stored run that has no other owner and is not done."""
         async with self._locked(run.id) as is_ours:
             if not is_ours:
@@ -85,7 +107,8 @@ class Runs:
             if (await self.find(run.id)).status == "done":
                 raise InputError(f"Run {run.id} is done, so there is nothing to resume; start a new one.")
             await self._database.write("UPDATE runs SET stops = 0, settled = 0 WHERE id = ?", run.id)
-            async with self._going(run, StatusChanged(status="running")):
+            async with self._going(run, RunResumed(budget=run.budget, model=model)):
+                await run.set_status("running")
                 yield
 
     @asynccontextmanager
@@ -145,6 +168,21 @@ class Runs:
                 await run.set_status("stopped")
         return listing, True
 
+    async def model_of(self, id: str) -> UsedModel | None:
+        return RunRecord.of(id, await self.events(id)).model
+
+    async def delete(self, *ids: str) -> None:
+        """Remove runs and those that they started, with their events, prompts and replies."""
+        query = f"{_FAMILY} SELECT id FROM runs WHERE id IN family AND NOT settled"
+        for row in [row for id in ids for row in await self._database.read(query, id)]:
+            if await self.is_owned(row["id"]):
+                raise InputError(f"Run {row['id']} is still going; stop it first.")
+        await self._database.transaction(
+            lambda connection: (
+                connection.executemany("DELETE FROM runs WHERE id = ?", [(id,) for id in ids]).rowcount
+            )
+        )
+
     async def is_owned(self, id: str) -> bool:
         async with self._locked(id) as is_free:
             return not is_free
@@ -162,7 +200,7 @@ class Runs:
             status = "stopped"
             raise
         except DeepthinkError as failure:
-            error = str(failure)
+            error = failure
             raise
         finally:
             watching.cancel()

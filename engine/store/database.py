@@ -85,6 +85,8 @@ class Database:
             raise StorageError(f"{self.path} was written by a newer Deepthink; update Deepthink to open it.")
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = NORMAL")
+        # What the user deletes must not stay readable in the file.
+        connection.execute("PRAGMA secure_delete = ON")
         for number, statements in list(enumerate(self._migrations.values()))[version:]:
             if version:
                 with closing(sqlite3.connect(self.path.with_suffix(f".format-{number}.backup"))) as backup:

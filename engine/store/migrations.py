@@ -56,4 +56,50 @@ MIGRATIONS: dict[str, list[str]] = {
             used INTEGER NOT NULL DEFAULT 0
         )""",
     ],
+    "reasoning": [
+        "CREATE INDEX runs_by_parent ON runs (parent)",
+        """CREATE TABLE memories (
+            key TEXT PRIMARY KEY,
+            text TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            created TEXT NOT NULL
+        )""",
+        # A rating outlives its run: it holds none of its text.
+        "CREATE TABLE ratings (run TEXT PRIMARY KEY, topic TEXT NOT NULL, won INTEGER NOT NULL)",
+        """CREATE TABLE summaries (
+            key TEXT PRIMARY KEY,
+            run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+            text TEXT NOT NULL
+        )""",
+    ],
+    "conversations": [
+        """CREATE TABLE conversations (
+            id TEXT PRIMARY KEY,
+            title TEXT NOT NULL,
+            updated TEXT NOT NULL,
+            setup TEXT NOT NULL,
+            -- The last message of the version that is shown.
+            leaf INTEGER
+        )""",
+        # An edit or a retry is a second child of the same parent, so nothing is overwritten.
+        """CREATE TABLE messages (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            conversation TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
+            parent INTEGER,
+            role TEXT NOT NULL,
+            text TEXT NOT NULL,
+            created TEXT NOT NULL,
+            run TEXT,
+            outcome TEXT
+        )""",
+        "CREATE INDEX messages_by_parent ON messages (conversation, parent)",
+        "CREATE INDEX messages_by_run ON messages (run)",
+        """CREATE TABLE message_images (
+            message INTEGER NOT NULL REFERENCES messages (id) ON DELETE CASCADE,
+            url TEXT NOT NULL
+        )""",
+        "CREATE INDEX images_by_message ON message_images (message)",
+        """CREATE VIRTUAL TABLE message_words
+            USING fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2')""",
+    ],
 }

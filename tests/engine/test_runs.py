@@ -27,7 +27,11 @@ async def test_a_failure_ends_the_run_with_its_sentence(engine):
     with pytest.raises(ModelError):
         async with engine.runs.owned(run, "trial", ""):
             raise ModelError("It is down.")
-    assert (await engine.runs.events(run.id))[-1].data == {"status": "failed", "error": "It is down."}
+    assert (await engine.runs.events(run.id))[-1].data == {
+        "status": "failed",
+        "error": "It is down.",
+        "cause": "model",
+    }
     assert (await engine.runs.find(run.id[:5])).status == "failed"
     with pytest.raises(InputError):
         await engine.runs.find("%")

@@ -23,8 +23,37 @@ def reply(content, **more):
     return Response(json.dumps(completion), headers=JSON)
 
 
+def streamed(completion, *, breaks_after=None):
+    """A completion as server-sent events, a few characters each. One that breaks ends after so many."""
+    whole = json.loads(completion.body)
+    (choice,) = whole["choices"]
+    message = choice["message"]
+    deltas = [
+        {field: text[start : start + 7]}
+        for field in ("reasoning_content", "content")
+        for text in [message.get(field) or ""]
+        for start in range(0, len(text), 7)
+    ]
+    deltas += [
+        {"tool_calls": [{"index": index, **call}]} for index, call in enumerate(message.get("tool_calls", ()))
+    ]
+    chunks = [{"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]} for delta in deltas]
+    chunks.append({"choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]})
+    chunks.append({"choices": [], "usage": whole["usage"]})
+    head = {"id": "scripted", "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
+    events = [*(json.dumps(head | chunk) for chunk in chunks), "[DONE]"][:breaks_after]
+    return Response(
+        "".join(f"data: {event}\n\n" for event in events), headers={"Content-Type": "text/event-stream"}
+    )
+
+
 def refusal(status, message, **headers):
     return Response(json.dumps({"error": {"message": message}}), status, {**JSON, **headers})
+
+
+def in_turn(*answers):
+    remaining = iter(answers)
+    return lambda _request: next(remaining)
 
 
 def asked_for(request):
@@ -37,6 +66,14 @@ def asked_for(request):
         "questions": "closing",
         "next": "act",
         "actions": "do",
+        "computable": "formal",
+        "passed": "check",
+        "same_conclusion": "compare",
+        "steps": "steps",
+        "parts": "split",
+        "follow_ups": "follow_up",
+        "call": "tool",
+        "wish": "wish",
     }
     return next((name for field, name in names.items() if field in fields), "chat")
 
@@ -56,6 +93,7 @@ class ScriptedModel(Site):
         super().__init__({"/v1/chat/completions": self._complete, "/v1/models": listing})
         self.base_url = f"{self.url}/v1"
         self.calls = []
+        self.streams = True
         self._closing = threading.Event()
         self.script = {
             "chat": "Hello there.",
@@ -85,4 +123,6 @@ class ScriptedModel(Site):
         self.calls.append(request)
         answer = self.script[asked_for(request)]
         answer = answer(request) if callable(answer) else answer
-        return answer if isinstance(answer, Response) else reply(answer)
+        answer = answer if isinstance(answer, Response) else reply(answer)
+        is_completion = answer.status == 200 and answer.headers == JSON
+        return streamed(answer) if request.get("stream") and is_completion and self.streams else answer

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from deepthink.agent.browsing.explore.options import ExploreOptions
 from deepthink.engine.evidence.archive import Span
 from deepthink.engine.evidence.support import Check
 from deepthink.engine.runs.events import Payload
@@ -11,6 +12,8 @@ Reason = Literal["steps", "time", "model_budget", "nothing_left", "stopped", "er
 
 
 class Began(Payload):
+    """`options` are as they were asked for. The other fields are what was settled."""
+
     type = "explore.began"
 
     topic: str | None
@@ -18,6 +21,7 @@ class Began(Payload):
     language: str
     policy: Literal["guided", "open"]
     seed: int
+    options: ExploreOptions = ExploreOptions()
 
 
 class Focused(Payload):

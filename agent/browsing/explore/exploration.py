@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from contextlib import AsyncExitStack, suppress
+from typing import Any, Self
 
 from deepthink.agent.browsing.explore import KIND
 from deepthink.agent.browsing.explore.events import Began, Ended, Reason, Remarked, Wondered
@@ -22,9 +23,10 @@ from deepthink.browser.options import BrowserOptions
 from deepthink.browser.session import Browser
 from deepthink.engine.awake import awake
 from deepthink.engine.core import Deepthink
-from deepthink.engine.errors import BudgetSpent, DeepthinkError, ModelError, Stopped, StorageError
+from deepthink.engine.errors import BudgetSpent, DeepthinkError, InputError, ModelError, Stopped, StorageError
 from deepthink.engine.files import check_writable
 from deepthink.engine.progress import Progress, Report, unreported
+from deepthink.engine.runs.run import Run
 
 _CLOSING_SECONDS = 45
 _UNREAD_CONSIDERED = 8
@@ -40,23 +42,47 @@ class Exploration(Outing):
         watcher: Watcher | None = None,
         view: ViewSize = USUAL_VIEW,
         report: Report = unreported,
+        earlier: tuple[Run, Record] | None = None,
+        parent: Run | None = None,
     ) -> None:
-        super().__init__(engine, engine.runs.new(options.budget(engine.settings)), watcher, view, report)
-        self.record = Record(self.run.id)
+        run = earlier[0] if earlier else engine.runs.new(options.budget(engine.settings), parent=parent)
+        super().__init__(engine, run, watcher, view, report)
+        self.record = earlier[1] if earlier else Record(run.id)
+        self._seconds = self.record.seconds
         self.run.listeners.insert(0, self.record.add)
         self._options = options
         self._expedition: Expedition | None = None
+
+    @classmethod
+    async def resuming(
+        cls, engine: Deepthink, id: str, changes: dict[str, Any] | None = None, **front_end: Any
+    ) -> Self:
+        """A stored exploration, with what is left of its limits. Changed `steps` are further ones."""
+        record = Record.of(id, await engine.runs.events(id))
+        if record.began is None:
+            raise InputError(f"Run {id} did not get as far as exploring; start it anew.")
+        changes = changes or {}
+        steps = len(record.steps) + changes["steps"] if "steps" in changes else record.budget.steps
+        options = record.began.options.changed({"max_calls": record.budget.calls} | changes)
+        budget = record.budget.model_copy(update={"steps": steps, "calls": options.max_calls})
+        return cls(engine, options, earlier=(await engine.runs.continuing(id, budget), record), **front_end)
 
     async def go(self) -> ExploreResult:
         """What can be known to fail raises before there is a run. Any later failure is in the result."""
         engine, options = self._engine, self._options
         territory = Territory(engine, options.allow)
         start = await territory.enter(options.start) if options.start else None
-        began = await self._beginning(start)
+        began = None if self.record.began else await self._beginning(start, territory)
         executable = await asyncio.to_thread(find_browser, engine.settings.browser.executable)
         await asyncio.to_thread(check_writable, engine.journal_folder)
-        async with engine.runs.owned(self.run, KIND, options.topic or options.start or "Free exploration"):
-            await self.run.emit(began)
+        runs, model, title = (
+            engine.runs,
+            engine.model.used,
+            options.topic or options.start or "Free exploration",
+        )
+        async with runs.owned(self.run, KIND, title, model) if began else runs.resumed(self.run, model):
+            if began:
+                await self.run.emit(began)
             if warning := engine.settings.warning:
                 await self.run.notice(warning)
             try:
@@ -67,28 +93,31 @@ class Exploration(Outing):
                 reason = "model_budget"
                 await self.run.notice(str(spent))
             except DeepthinkError as error:
-                return await self._write_up("error", str(error))
+                return await self._write_up("error", error)
             except asyncio.CancelledError:
                 self.stop()
                 self.stop()
                 await self._write_up("stopped")
                 raise
             except Exception:
-                await self._write_up("error", "Something unexpected failed.")
+                await self._write_up("error", DeepthinkError("Something unexpected failed."))
                 raise
             return await self._write_up(reason)
 
     async def _taken_over(self) -> None:
         await self.run.emit(Remarked(text="You took over."))
 
-    async def _beginning(self, start: str | None) -> Began:
+    async def _beginning(self, start: str | None, territory: Territory) -> Began:
         options = self._options
+        # A relative path would lead elsewhere if the run were resumed from another folder.
+        lasting = start and await asyncio.to_thread(territory.folders.lasting_url, start)
         return Began(
             topic=options.topic,
             start=start,
             language=await self._language(options.language, options.topic),
             policy=self._policy(options.policy or self._engine.settings.explore.policy),
             seed=secrets.randbits(31) if options.seed is None else options.seed,
+            options=options.model_copy(update={"start": lasting}),
         )
 
     async def _browse(self, territory: Territory, start: str | None, executable: str) -> Reason:
@@ -131,7 +160,7 @@ class Exploration(Outing):
         if len(self.record.steps) >= SHORT_RUN:
             await write_entry(self._engine, self.run, self.record)
 
-    async def _write_up(self, reason: Reason, error: str | None = None) -> ExploreResult:
+    async def _write_up(self, reason: Reason, error: DeepthinkError | None = None) -> ExploreResult:
         record = self.record
         self._report(Progress("Writing the journal entry"))
         try:
@@ -144,10 +173,10 @@ class Exploration(Outing):
             await write_entry(self._engine, self.run, record)
             await self.run.settle()
         except StorageError as failure:
-            record.status, record.error = "failed", str(failure)
+            record.fail(failure)
             # The database and the journal may be on different disks, so either may still take its part.
             with suppress(StorageError):
-                await self.run.set_status("failed", str(failure))
+                await self.run.set_status("failed", failure)
             with suppress(StorageError):
                 await write_entry(self._engine, self.run, record)
         return ExploreResult.of(record, self.run.usage)

@@ -34,7 +34,12 @@ class Focus:
         return since >= STEPS_A_FOCUS or is_bored
 
     async def steer(self, text: str) -> None:
-        """Turn toward what the user typed; or away from it, for "less of this" and the like."""
+        if self.heed(text):
+            await self.rewrite()
+        await self._on.run.emit(Steered(text=text))
+
+    def heed(self, text: str) -> bool:
+        """Turn toward what the user typed; or away from it, for "less of this", which gives False."""
         language, words = self._record.language, text.split()
         wants_less = words[0].casefold() in word_set(language, "less")
         words = words[wants_less:]
@@ -46,8 +51,7 @@ class Focus:
             self._on.leads.shun(" ".join(words), language)
         else:
             self._asked = " ".join(words)
-            await self.rewrite()
-        await self._on.run.emit(Steered(text=text))
+        return not wants_less
 
     async def rewrite(self) -> None:
         on, record = self._on, self._record

@@ -2,59 +2,34 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
 from deepthink.agent.browsing.explore import events
 from deepthink.agent.browsing.explore.events import Discovered, Focused, Mood, PageRead, StepTaken
-from deepthink.engine.runs.budget import Usage
-from deepthink.engine.runs.events import Event, Kind, ModelCalled, Notice, Status, StatusChanged
+from deepthink.engine.runs.events import Payload, RunResumed, StatusChanged
+from deepthink.engine.runs.record import RunRecord
 
 # A run of more steps than this is a long one: it writes chapters, and waits out a lost network.
 SHORT_RUN = 40
 
-PAYLOADS: tuple[Kind, ...] = (
-    *(StepTaken, ModelCalled, PageRead, Discovered, Focused, StatusChanged, Notice),
-    *(
-        events.Began,
-        events.Toured,
-        events.Steered,
-        events.Remarked,
-        events.Ended,
-        events.Wondered,
-        events.EntryWritten,
-    ),
-)
-
 
 @dataclass
-class Record:
-    run: str
+class Record(RunRecord):
+    payloads = (
+        *(StepTaken, PageRead, Discovered, Focused, events.Began, events.Toured, events.Steered),
+        *(events.Remarked, events.Ended, events.Wondered, events.EntryWritten),
+    )
+
     began: events.Began | None = None
     toured: bool = False
-    created: datetime = field(default_factory=lambda: datetime.now(UTC))
-    status: Status = "running"
-    error: str | None = None
-    usage: Usage = field(default_factory=Usage)
     steps: list[StepTaken] = field(default_factory=list)
     pages: list[PageRead] = field(default_factory=list)
     discoveries: list[Discovered] = field(default_factory=list)
     focuses: list[Focused] = field(default_factory=list)
     steers: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)
     ended: events.Ended | None = None
     entry: events.EntryWritten | None = None
-    # What happened and when, in words, in order.
-    log: list[tuple[datetime, str]] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, run: str, stored: Iterable[Event]) -> "Record":
-        record = cls(run)
-        for event in stored:
-            record.add(event)
-        return record
 
     @property
     def topic(self) -> str | None:
@@ -91,14 +66,8 @@ class Record:
         counts = Counter(focus.interest for focus, found in self.finds_by_focus for _ in found)
         return [interest for interest, _ in counts.most_common()]
 
-    def add(self, event: Event) -> None:
-        if event.seq == 1:
-            self.created = event.time
-        if line := self._take(event):
-            self.log.append((event.time, line))
-
-    def _take(self, event: Event) -> str | None:
-        match payload := event.payload(*PAYLOADS):
+    def _take(self, payload: Payload) -> str | None:
+        match payload:
             case StepTaken():
                 self.steps.append(payload)
                 return f"Step {payload.number}{'' if payload.ok else ' failed'}: {payload.text}"
@@ -114,16 +83,12 @@ class Record:
             case events.Steered():
                 self.steers.append(payload.text)
                 return f"Steered: {payload.text}"
-            case Notice():
-                self.notices.append(payload.text)
-                return payload.text
             case events.Remarked():
                 return payload.text
             case StatusChanged():
-                self.status, self.error = payload.status, payload.error
                 return f"Status: {payload.status}" + (f". {payload.error}" if payload.error else "")
-            case ModelCalled():
-                self.usage += payload.usage
+            case RunResumed():
+                self.ended = None
             case events.Began():
                 self.began = payload
             case events.Toured():

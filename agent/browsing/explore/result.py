@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from deepthink.agent.browsing.explore.events import Reason
 from deepthink.agent.browsing.explore.record import Record
+from deepthink.engine.errors import Cause
 from deepthink.engine.runs.budget import Usage
 from deepthink.engine.runs.events import Status
 
@@ -35,6 +36,7 @@ class ExploreResult(BaseModel):
     discoveries: list[Discovery]
     notices: list[str]
     error: str | None = None
+    cause: Cause | None = None
 
     @classmethod
     def of(cls, record: Record, usage: Usage) -> "ExploreResult":
@@ -49,4 +51,5 @@ class ExploreResult(BaseModel):
             discoveries=[Discovery.model_validate(each.model_dump()) for each in record.discoveries],
             notices=record.notices,
             error=record.error,
+            cause=record.cause,
         )

@@ -42,6 +42,7 @@ class Exploring:
         self._focus = Focus(expedition, expedition.record.topic)
         self._actions = Actions(expedition)
         self._turns = itertools.count(1)
+        self._has_begun = False
         self._host, self._steps_on_host = "", 0
         self._registry = self._actions.registry()
         self._guided = Guided(expedition)
@@ -61,10 +62,11 @@ class Exploring:
         return True
 
     async def _turn(self) -> None:
-        began, self._on.path = time.monotonic(), f"turn{next(self._turns)}"
+        began, self._on.path = time.monotonic(), f"leg{self._record.leg}/turn{next(self._turns)}"
         self._actions.unreachable = False
         try:
-            call, result = await (self._step() if self._record.steps else self._first_step())
+            call, result = await (self._step() if self._has_begun else self._first_step())
+            self._has_begun = True
         except ModelUnreachable:
             if self._on.engine.model.is_local or not await self._network_came_back():
                 raise
@@ -86,7 +88,22 @@ class Exploring:
             for step in failed:
                 self._on.leads.failures.pop(page_key(step.arguments.get("url", "")), None)
 
+    async def _look_back(self) -> None:
+        """A resumed run knows what it has read and what it was told. It finds its leads again by browsing."""
+        territory, record = self._on.territory, self._record
+        if record.toured:
+            self._start = territory.enter_manual()
+        for text in record.steers:
+            if is_address(text):
+                with suppress(InputError):
+                    await territory.enter(text)
+            else:
+                self._focus.heed(text)
+        for page in record.pages:
+            self._on.leads.visit(page.url)
+
     async def _first_step(self) -> tuple[Call, ToolResult]:
+        await self._look_back()
         if self._start is None and (steered := await self._reflect()):
             self._start = steered.arguments["url"]
         if self._start is None:

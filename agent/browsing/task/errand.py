@@ -16,6 +16,7 @@ from deepthink.engine.evidence.ranking import Ranker
 from deepthink.engine.models.structured import Shape
 from deepthink.engine.progress import Progress, Report
 from deepthink.engine.prompts import prompt
+from deepthink.engine.reasoning.messages import image_url
 from deepthink.engine.registry import Call
 from deepthink.engine.runs.run import Run
 from deepthink.engine.site_secrets import SecretName
@@ -116,7 +117,9 @@ class Errand:
             messages[-1:-1] = prompt(examples)
         try:
             path = f"{self.path}/{name}"
-            return await model.decide(self.run, path, messages, shape, max_tokens=tokens, image=image)
+            if image:
+                messages = [*messages[:-1], {**messages[-1], "images": [image_url(image)]}]
+            return await model.decide(self.run, path, messages, shape, max_tokens=tokens)
         except ReplyError:
             return None
 

@@ -8,7 +8,6 @@ from deepthink.agent.browsing.task.options import TaskOptions
 from deepthink.browser.view import Element
 from deepthink.engine.evidence.archive import Span
 from deepthink.engine.evidence.observations import Observation
-from deepthink.engine.models.providers import Choice
 from deepthink.engine.runs.events import Payload
 
 Chooser = Literal["model", "code", "plan"]
@@ -45,25 +44,12 @@ class Move(BaseModel):
     url: str = ""
 
 
-class UsedModel(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    provider: str
-    name: str | None
-    base_url: str | None
-
-    @classmethod
-    def of(cls, choice: Choice) -> "UsedModel":
-        return cls(provider=choice.provider.name, name=choice.model, base_url=choice.base_url)
-
-
 class Began(Payload):
     """The options hold what was settled for those left open. `plan` is a routine's moves, to follow."""
 
     type = "task.began"
 
     options: TaskOptions
-    model: UsedModel
     routine: str | None = None
     plan: list[Move] = Field(default_factory=list)
 
@@ -137,7 +123,6 @@ class Resumed(Payload):
     type = "task.resumed"
 
     options: TaskOptions
-    model: UsedModel
 
 
 class Evidence(BaseModel):

@@ -1,40 +1,35 @@
 """A task as its events tell it. The agent, the window and the terminal all read this."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from deepthink.agent.browsing.task import events
 from deepthink.agent.browsing.task.events import Noted, StepTaken
 from deepthink.agent.browsing.task.options import TaskOptions
 from deepthink.engine.evidence.observations import Observation
 from deepthink.engine.runs.approvals import Approval, ApprovalAnswered, ApprovalAsked
-from deepthink.engine.runs.events import Event, Kind, Notice, Payload, Status, StatusChanged
+from deepthink.engine.runs.events import Payload, StatusChanged
+from deepthink.engine.runs.record import RunRecord
 
 KIND = "task"
 
-PAYLOADS: tuple[Kind, ...] = (
-    *(StepTaken, Noted, StatusChanged, Notice, ApprovalAsked, ApprovalAnswered),
-    *(events.Began, events.Noticed, events.Told, events.Asked, events.TakenOver),
-    *(events.Suspended, events.Resumed, events.Finished),
-)
-
 
 @dataclass
-class TaskRecord:
-    run: str
+class TaskRecord(RunRecord):
+    payloads = (
+        *(StepTaken, Noted, ApprovalAsked, ApprovalAnswered),
+        *(events.Began, events.Noticed, events.Told, events.Asked, events.TakenOver),
+        *(events.Suspended, events.Resumed, events.Finished),
+    )
+
     began: events.Began | None = None
     resumed: events.Resumed | None = None
     suspended: events.Suspended | None = None
     finished: events.Finished | None = None
-    status: Status = "running"
-    error: str | None = None
     steps: list[StepTaken] = field(default_factory=list)
     notes: list[Noted] = field(default_factory=list)
     # All that was observed, during steps and between them, in order.
     observed: list[Observation] = field(default_factory=list)
     told: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
     # What awaits the user now.
     approvals: list[Approval] = field(default_factory=list)
     question: str | None = None
@@ -46,30 +41,16 @@ class TaskRecord:
     unsure: set[str] = field(default_factory=set)
     # Approvals, by binding, that led to nothing because the browser closed. Resuming uses each again.
     unspent: dict[str, Approval] = field(default_factory=dict)
-    # Every event that is known here, and what happened and when, in words.
+    # Every event that is known here.
     history: list[Payload] = field(default_factory=list)
-    log: list[tuple[datetime, str]] = field(default_factory=list)
     _preparing: list[Approval] = field(default_factory=list)
     _released: set[str] = field(default_factory=set)
-
-    @classmethod
-    def of(cls, run: str, stored: Iterable[Event]) -> "TaskRecord":
-        record = cls(run)
-        for event in stored:
-            record.add(event)
-        return record
 
     @property
     def options(self) -> TaskOptions:
         latest = self.resumed or self.began
         assert latest is not None
         return latest.options
-
-    @property
-    def model(self) -> events.UsedModel:
-        latest = self.resumed or self.began
-        assert latest is not None
-        return latest.model
 
     @property
     def goal(self) -> str:
@@ -83,13 +64,8 @@ class TaskRecord:
     def downloads(self) -> list[str]:
         return [each.subject for each in self.observed if each.kind == "download" and each.ok]
 
-    def add(self, event: Event) -> None:
-        if payload := event.payload(*PAYLOADS):
-            self.history.append(payload)
-            if line := self._take(payload):
-                self.log.append((event.time, line))
-
     def _take(self, payload: Payload) -> str | None:
+        self.history.append(payload)
         match payload:
             case StepTaken():
                 self.steps.append(payload)
@@ -115,9 +91,6 @@ class TaskRecord:
                 self.approvals.append(payload.approval)
             case ApprovalAnswered():
                 return self._answered(payload)
-            case Notice():
-                self.notices.append(payload.text)
-                return payload.text
             case StatusChanged():
                 self._changed(payload)
             case events.TakenOver():
@@ -130,7 +103,6 @@ class TaskRecord:
                 self.resumed, self.finished = payload, None
                 self.unspent |= {each.binding: each for each in self._preparing}
                 self._preparing.clear()
-                return "Resumed."
             case events.Finished():
                 self.finished = payload
         return None
@@ -158,7 +130,6 @@ class TaskRecord:
             self._released.clear()
 
     def _changed(self, change: StatusChanged) -> None:
-        self.status, self.error = change.status, change.error
         if change.status != "needs_approval":
             self.approvals.clear()
         if change.status not in ("running", "needs_approval"):

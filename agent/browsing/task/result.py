@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from deepthink.agent.browsing.task.events import Evidence
 from deepthink.agent.browsing.task.record import TaskRecord
 from deepthink.agent.browsing.task.table import Table, table_of
+from deepthink.engine.errors import Cause
 from deepthink.engine.runs.approvals import Approval
 from deepthink.engine.runs.budget import Usage
 from deepthink.engine.runs.events import Status
@@ -30,6 +31,7 @@ class TaskResult(BaseModel):
     notices: list[str]
     approval: Approval | None = None
     error: str | None = None
+    cause: Cause | None = None
 
     @classmethod
     def of(cls, record: TaskRecord, usage: Usage) -> "TaskResult":
@@ -48,6 +50,7 @@ class TaskResult(BaseModel):
             notices=record.notices,
             approval=next(iter(record.approvals), None),
             error=record.error,
+            cause=record.cause,
         )
 
     @property

@@ -5,14 +5,13 @@ import re
 import secrets
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
-from pathlib import Path
 from typing import Any, NoReturn, Self
 
-from deepthink.agent.browsing.controls import Controls
+from deepthink.agent.browsing.controls import Controls, checked_file
 from deepthink.agent.browsing.outing import USUAL_VIEW, Outing, ViewSize, end
 from deepthink.agent.browsing.routines.following import Follower
 from deepthink.agent.browsing.task.errand import Errand, Policy
-from deepthink.agent.browsing.task.events import Began, Move, Resumed, Suspended, TakenOver, UsedModel
+from deepthink.agent.browsing.task.events import Began, Move, Resumed, Suspended, TakenOver
 from deepthink.agent.browsing.task.guided.policy import Guided
 from deepthink.agent.browsing.task.notebook import Notebook
 from deepthink.agent.browsing.task.open import Open
@@ -36,9 +35,7 @@ from deepthink.engine.registry import Registry
 from deepthink.engine.runs.approvals import ApprovalAnswered
 from deepthink.engine.runs.events import Status
 from deepthink.engine.runs.requests import Request
-from deepthink.engine.runs.run import Effect, Run
-
-_EFFECTS: tuple[Effect, ...] = ("read", "write", "external")
+from deepthink.engine.runs.run import EVERY_EFFECT, Run
 
 
 class Task(Outing):
@@ -59,8 +56,10 @@ class Task(Outing):
         view: ViewSize = USUAL_VIEW,
         report: Report = unreported,
         earlier: tuple[Run, TaskRecord] | None = None,
+        parent: Run | None = None,
     ) -> None:
-        run = earlier[0] if earlier else engine.runs.new(options.budget(engine.settings), effects=_EFFECTS)
+        budget = options.budget(engine.settings)
+        run = earlier[0] if earlier else engine.runs.new(budget, effects=EVERY_EFFECT, parent=parent)
         super().__init__(engine, run, watcher, view, report)
         self.record = earlier[1] if earlier else TaskRecord(run.id)
         self.run.listeners.insert(0, self.record.add)
@@ -80,15 +79,11 @@ class Task(Outing):
         listing = await engine.runs.find(id)
         record = TaskRecord.of(listing.run, await engine.runs.events(listing.run))
         if listing.kind != KIND or record.began is None:
-            raise InputError(
-                f"Run {listing.run} is not a task, and only tasks can be resumed; start it anew."
-            )
-        changes = dict(changes or {})
-        changes["allow"] = (*record.options.allow, *changes.get("allow", ()))
-        options = TaskOptions.checked(**dict(record.options) | changes)
+            raise InputError(f"Run {listing.run} did not get as far as a task; start it anew.")
+        options = record.options.changed(changes or {})
         budget = options.budget(engine.settings)
         budget = budget.model_copy(update={"steps": len(record.steps) + (budget.steps or 0)})
-        earlier = engine.runs.continuing(listing, budget, _EFFECTS), record
+        earlier = await engine.runs.continuing(listing.run, budget, EVERY_EFFECT), record
         return cls(engine, options, earlier=earlier, **front_end)
 
     async def go(self) -> TaskResult:
@@ -110,14 +105,14 @@ class Task(Outing):
 
     async def _begin(self, stack: AsyncExitStack) -> None:
         engine, options = self._engine, await self._settled_options()
-        model = UsedModel.of(engine.model.choice)
+        model = engine.model.used
         if self.record.began is None:
-            await stack.enter_async_context(engine.runs.owned(self.run, KIND, options.goal[:200]))
-            await self.run.emit(Began(options=options, model=model, routine=self._routine, plan=self._plan))
+            await stack.enter_async_context(engine.runs.owned(self.run, KIND, options.goal[:200], model))
+            await self.run.emit(Began(options=options, routine=self._routine, plan=self._plan))
         else:
-            await stack.enter_async_context(engine.runs.resumed(self.run))
+            await stack.enter_async_context(engine.runs.resumed(self.run, model))
             await engine.approvals.withdraw(self.run.id)
-            await self.run.emit(Resumed(options=options, model=model))
+            await self.run.emit(Resumed(options=options))
         if warning := engine.settings.warning:
             await self.run.notice(warning)
 
@@ -138,7 +133,7 @@ class Task(Outing):
             "browser_profile": None if options.cdp_url else self._profiles.checked_name(profile),
             # The address of a hosted browser often holds its key.
             "cdp_url": options.cdp_url and re.sub(r"(?<=//)[^/]*@|[?#].*", "", options.cdp_url),
-            "files": tuple([await asyncio.to_thread(_checked_file, path) for path in options.files]),
+            "files": tuple([await asyncio.to_thread(checked_file, path) for path in options.files]),
         }
         return options.model_copy(update=settled)
 
@@ -151,7 +146,7 @@ class Task(Outing):
 
     async def _to_its_end(self, territory: Territory, starts: list[str], executable: str | None) -> None:
         status: Status = "failed"
-        error: str | None = "Something unexpected failed."
+        error: DeepthinkError | None = DeepthinkError("Something unexpected failed.")
         try:
             await self.run.unless_stopped(self._browse(territory, starts, executable))
             status, error = "done", None
@@ -163,7 +158,7 @@ class Task(Outing):
             status, error = "stopped", None
             raise
         except DeepthinkError as failure:
-            error = str(failure)
+            error = failure
         finally:
             try:
                 await self.run.set_status(status, error)
@@ -171,7 +166,7 @@ class Task(Outing):
                     await self._engine.approvals.withdraw(self.run.id)
                     await self.run.settle()
             except StorageError as failure:
-                self.record.status, self.record.error = "failed", str(failure)
+                self.record.fail(failure)
 
     async def _browse(self, territory: Territory, starts: list[str], executable: str | None) -> None:
         async with AsyncExitStack() as stack:
@@ -276,10 +271,3 @@ class Task(Outing):
 async def _for_ever() -> NoReturn:
     while True:
         await asyncio.Event().wait()
-
-
-def _checked_file(path: Path) -> Path:
-    with suppress(OSError, RuntimeError, ValueError):
-        if (whole := path.expanduser().absolute()).is_file():
-            return whole
-    raise InputError(f"“{path}” is not a file; check its path.")

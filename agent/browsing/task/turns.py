@@ -13,7 +13,6 @@ from deepthink.agent.browsing.task.events import (
     Landmark,
     Move,
     Noticed,
-    Resumed,
     StepTaken,
     Told,
 )
@@ -44,7 +43,7 @@ class Working:
         self._policy = policy
         self._starts = list(starts)
         self._steers = steers
-        self._leg = 1 + sum(isinstance(each, Resumed) for each in self._record.history)
+        self._leg = self._record.leg
         self._first_step = len(self._record.steps)
         self._turns = itertools.count(1)
         self._tried = Counter[str]()

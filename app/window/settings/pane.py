@@ -33,10 +33,12 @@ from deepthink.app.window.widgets.states import ask_for_path
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError
 from deepthink.engine.language import checked_code
-from deepthink.engine.settings import MOST_TABS
+from deepthink.engine.settings import MOST_CALLS, MOST_TABS
 
 _POLICIES = {"auto": "Suited to the model", "guided": "Guided", "open": "Open"}
 _SEARCHES = {"auto": "Automatic", "ddgs": "Metasearch", "wikipedia": "Wikipedia", "searxng": "SearXNG"}
+_PRESETS = {"quick": "Quick", "think": "Think", "deep": "Deep"}
+_HISTORIES = {"compress": "Summarise the middle", "window": "Keep only the end"}
 _THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
 
@@ -60,6 +62,7 @@ class SettingsPane(QWidget):
             label("Settings", "title"),
             label(f"Saved as you change them, in {engine.home.settings}", "caption", wrap=True),
             *(16, label("Model", "section"), chooser),
+            *self._answering(),
             *self._exploring(),
             *self._doing(),
             *self._web(),
@@ -72,6 +75,28 @@ class SettingsPane(QWidget):
         """Wait for the changes that are on their way to the file."""
         async with self._saving:
             pass
+
+    def _answering(self) -> list[Item]:
+        def label_of(text: str) -> str:
+            return self._engine.model_named(text).label
+
+        roles = {
+            "checker": "Checks answers. Name it as provider:model.",
+            "judge": "Decides between drafts.",
+            "vision": "Answers questions that come with pictures.",
+        }
+        return _section(
+            "Answering",
+            *(
+                self._text(f"roles.{role}", f"{role.title()} model", about, "The main one", label_of)
+                for role, about in roles.items()
+            ),
+            self._select("chat.preset", "Preset", "What a new conversation begins with.", _PRESETS),
+            self._select("chat.history", "Long conversations", "When one outgrows the model.", _HISTORIES),
+            self._count(
+                "models.concurrency", "Calls at once", "Halved while a provider limits them.", MOST_CALLS
+            ),
+        )
 
     def _exploring(self) -> list[Item]:
         return _section(

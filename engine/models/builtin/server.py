@@ -17,7 +17,7 @@ from deepthink.engine.workers.priority import lower_priority
 ENVIRONMENT = {"GOMP_SPINCOUNT": "1000", "KMP_BLOCKTIME": "0"}
 """Threads wait briefly for each other and then sleep; by default they spin on a core that others need."""
 
-_CONTEXT = 6144
+CONTEXT = 6144
 _SLOTS = 8
 _SPARE_CACHE_MIB = 384
 _WATCH_SECONDS = 0.25
@@ -86,7 +86,7 @@ def _parameters(weights: Path, name: str, key: str) -> Any:
 
 def _keep_prefixes(parameters: Any) -> None:
     """Each slot keeps one prompt's beginning. They share one context, so a long request can have it all."""
-    parameters.n_ctx = _CONTEXT
+    parameters.n_ctx = CONTEXT
     parameters.n_parallel = _SLOTS
     parameters.kv_unified = True
     parameters.cache_idle_slots = False

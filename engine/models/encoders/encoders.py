@@ -66,7 +66,14 @@ class Encoders:
 
         The result has a notice for each that is unavailable.
         """
-        names = [name for name in _INSTEAD if multilingual or name != "multilingual-embedding"]
+        names = [name for name in _INSTEAD if multilingual or name != _embedding(True)]
+        return await self._notices_of(names, report)
+
+    async def prepare_embedding(self, multilingual: bool, report: Report = unreported) -> list[str]:
+        """As `prepare`, for the one model that `embed` needs."""
+        return await self._notices_of([_embedding(multilingual)], report)
+
+    async def _notices_of(self, names: list[str], report: Report) -> list[str]:
         async with self._preparing:
             # Otherwise the first vectors to arrive would import it on the event loop.
             await asyncio.to_thread(importlib.import_module, "numpy")
@@ -75,7 +82,7 @@ class Encoders:
 
     async def embed(self, texts: Sequence[str], multilingual: bool = False) -> "NDArray[np.float32] | None":
         """One unit vector a text. Those of the two models cannot be compared with each other."""
-        name = "multilingual-embedding" if multilingual else "embedding"
+        name = _embedding(multilingual)
         order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
         pieces = await self._in_pieces(name, jobs.embed, [texts[index] for index in order], _TEXTS_AT_ONCE)
         if pieces is None:
@@ -150,3 +157,7 @@ class Encoders:
                     call = partial(job, self._weights(name), piece)
                     pieces.append(await self._worker.call(call, deadline=_DEADLINE_SECONDS))
         return None
+
+
+def _embedding(multilingual: bool) -> str:
+    return "multilingual-embedding" if multilingual else "embedding"

@@ -8,7 +8,7 @@ from deepthink.engine.errors import BudgetSpent, InputError, ModelError, ModelUn
 from deepthink.engine.runs.budget import Budget
 from deepthink.engine.settings import load_settings
 from tests.support.loop import until
-from tests.support.model import JSON, refusal, reply
+from tests.support.model import JSON, in_turn, refusal, reply
 from tests.support.real_models import MODEL_CACHE, SMALL_MODEL
 from tests.support.site import Response, Site
 
@@ -17,11 +17,6 @@ ASKING = [{"role": "user", "content": "Is ice cold?"}]
 
 class Verdict(BaseModel):
     yes: bool
-
-
-def in_turn(*answers):
-    remaining = iter(answers)
-    return lambda _request: next(remaining)
 
 
 async def decide(engine, **budget):
@@ -33,7 +28,7 @@ async def decide(engine, **budget):
 async def test_a_chat_is_a_run_with_its_usage(engine):
     assert await engine.chat("Hello") == "Hello there."
     (listing,) = await engine.runs.listings()
-    assert (listing.kind, listing.status) == ("chat", "done")
+    assert (listing.kind, listing.status) == ("ask", "done")
     assert listing.usage.model_dump() == {"calls": 1, "input_tokens": 10, "output_tokens": 5, "cost": 0}
     with pytest.raises(InputError):
         await engine.chat([])

@@ -5,7 +5,8 @@ import json
 
 import pytest
 
-from deepthink.agent import explore
+from deepthink.agent import explore, kinds
+from deepthink.agent.browsing.explore.exploration import Exploration
 from deepthink.agent.journal.entry import read_entry
 from deepthink.engine.errors import BrowserError, InputError
 from tests.support import fieldnotes
@@ -260,3 +261,25 @@ async def test_no_browser_is_one_sentence(exploring, engine):
     await engine.change_settings({"browser.executable": "/no/such/chromium"})
     with pytest.raises(BrowserError, match="/no/such/chromium"):
         await exploring().go()
+
+
+async def test_a_stopped_exploration_goes_on_to_new_pages_in_the_same_entry_and_is_retold(exploring, engine):
+    first = exploring(steps=9)
+    first.steer("less of knitting")
+    first.subscribe(lambda _: len(first.record.steps) == 4 and first.stop())
+    stopped = await first.go()
+    second = await Exploration.resuming(engine, stopped.run)
+    result = await second.go()
+    assert (stopped.status, result.status, result.steps, result.entry) == (
+        "stopped",
+        "done",
+        9,
+        stopped.entry,
+    )
+    assert result.discoveries[: len(stopped.discoveries)] == stopped.discoveries != result.discoveries
+    opened = [step.arguments["url"] for step in second.record.steps[5:] if step.action == "open"]
+    assert opened and not {page.url for page in stopped.pages} & set(opened)
+    assert second._expedition.leads.is_shunned("knitting") and read_entry(result.entry)[0].status == "done"
+    told = []
+    assert await kinds.replay(engine, await engine.runs.find(result.run), told.append) == result
+    assert "Resumed." in told

@@ -1,0 +1,3 @@
+"""Saved conversations, each reply in which is a run."""
+
+KIND = "turn"

@@ -1,0 +1,143 @@
+"""What a message may ask for besides an answer: to explore, to do a task, or to remember something."""
+
+import re
+from dataclasses import replace
+from typing import Literal, Protocol
+
+from pydantic import BaseModel
+
+from deepthink.agent.browsing.explore.options import ExploreOptions
+from deepthink.agent.browsing.explore.result import ExploreResult
+from deepthink.agent.browsing.task.options import TaskOptions
+from deepthink.agent.browsing.task.result import TaskResult
+from deepthink.agent.browsing.territory import addresses_in
+from deepthink.agent.chat.telling import of_exploration, of_task
+from deepthink.engine.core import Deepthink
+from deepthink.engine.errors import InputError, ToolError
+from deepthink.engine.evidence.words import phrases_in
+from deepthink.engine.language import shipped, word_set
+from deepthink.engine.prompts import prompt
+from deepthink.engine.reasoning.solving import solve
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
+from deepthink.engine.registry import Call, Registry, Tool, ToolResult
+from deepthink.engine.runs.run import Run
+from deepthink.engine.text import one_line, shorten
+
+_COMMAND = re.compile(r"/(explore|do|remember)\b(.*)", re.DOTALL)
+# Longer messages are material to work on, and what they quote is no order.
+_LONGEST_ORDER = 500
+_EXPLORING_STEPS = 15
+
+
+class Outings(Protocol):
+    """The front end runs these, so that it can show them. Each is a child of `parent`."""
+
+    async def explore(self, options: ExploreOptions, parent: Run) -> ExploreResult: ...
+
+    async def do(self, options: TaskOptions, parent: Run) -> TaskResult: ...
+
+
+class Unwatched:
+    def __init__(self, engine: Deepthink) -> None:
+        self._engine = engine
+
+    async def explore(self, options: ExploreOptions, parent: Run) -> ExploreResult:
+        from deepthink.agent.browsing.explore.exploration import Exploration
+
+        return await Exploration(self._engine, options, parent=parent).go()
+
+    async def do(self, options: TaskOptions, parent: Run) -> TaskResult:
+        from deepthink.agent.browsing.task.task import Task
+
+        return await Task(self._engine, options, parent=parent).go()
+
+
+class Wish(BaseModel):
+    wish: Literal["answer", "explore", "do"]
+    topic: str
+
+
+async def reply(outings: Outings, thinking: Thinking) -> Candidate:
+    """A chat turn's answer. What an errand found is told by code, so no model can reword it."""
+    if (call := await _errand_in(thinking)) is None:
+        return await solve(thinking)
+    errands = _Errands(thinking, outings)
+    tools = [Tool(errands.explore, "read"), Tool(errands.do, "external"), Tool(errands.remember, "write")]
+    result = await Registry(tools).call(thinking.run, "errand", call)
+    await thinking.stage("errand", "tool", call.tool, " ".join(call.arguments.values()), ok=result.ok)
+    told = Candidate(result.text, how="")
+    if call.tool == "remember" or not result.ok:
+        return told
+    return replace(told, checked="checked", how="Code checked this against what was seen in the browser.")
+
+
+async def _errand_in(thinking: Thinking) -> Call | None:
+    text = thinking.question.strip()
+    if command := _COMMAND.fullmatch(text):
+        said = command[2].strip()
+        return _exploring(said, said) if command[1] == "explore" else Call(command[1], {"text": said})
+    if len(text) > _LONGEST_ORDER:
+        return None
+    if (fact := _to_remember(text)) and thinking.options.memory:
+        return Call("remember", {"text": fact})
+    addresses, words = addresses_in(text), phrases_in(text)
+    may_explore, may_do = (not words.isdisjoint(_cues(name)) for name in ("exploring", "errands"))
+    # A small model takes too many questions for errands, so for a task it needs a site to go to.
+    if not (may_explore or addresses or (may_do and not thinking.is_small)):
+        return None
+    wish = await thinking.decide("wish", prompt("wish", message=thinking.problem), Wish)
+    if wish is None or wish.wish == "answer":
+        return None
+    if wish.wish == "do":
+        # The goal names the origins that a task may visit, so it is the user's own words and no model's.
+        return Call("do", {"text": text}) if addresses or not thinking.is_small else None
+    return _exploring(wish.topic, text)
+
+
+def _exploring(topic: str, message: str) -> Call:
+    """Where to start is taken from the user's message alone, since naming an origin or a folder admits it."""
+
+    def place(word: str) -> str:
+        return next(iter(addresses_in(word)), word if re.match(r"file:|~?/\w", word) else "")
+
+    start = next(filter(None, map(place, message.split())), "")
+    return Call(
+        "explore", {"topic": " ".join(word for word in topic.split() if not place(word)), "start": start}
+    )
+
+
+def _cues(name: str) -> frozenset[str]:
+    return frozenset().union(*(word_set(code, name) for code in shipped()))
+
+
+def _to_remember(text: str) -> str | None:
+    cues = "|".join(map(re.escape, sorted(_cues("remembering"), key=len, reverse=True)))
+    said = re.fullmatch(rf"(?:please,? )?(?:{cues})[:,]? ([^?]+)", one_line(text), re.IGNORECASE)
+    return said[1] if said else None
+
+
+class _Errands:
+    def __init__(self, thinking: Thinking, outings: Outings) -> None:
+        self._thinking = thinking
+        self._outings = outings
+
+    async def explore(self, topic: str, start: str) -> ToolResult:
+        """Browse about a topic, from an address or a folder if one is given."""
+        options = ExploreOptions.checked(topic=topic, start=start, steps=_EXPLORING_STEPS)
+        result = await self._outings.explore(options, self._thinking.run)
+        return ToolResult(ok=bool(result.discoveries), text=of_exploration(result))
+
+    async def do(self, text: str) -> ToolResult:
+        """Do a task in the browser."""
+        if not text:
+            raise ToolError("Say what to do after /do.")
+        result = await self._outings.do(TaskOptions.checked(goal=text), self._thinking.run)
+        return ToolResult(ok=result.confirmed, text=of_task(result))
+
+    async def remember(self, text: str) -> ToolResult:
+        """Keep a note for later conversations."""
+        try:
+            await self._thinking.engine.memory.set(shorten(one_line(text), 120), text)
+        except InputError as error:
+            raise ToolError(str(error)) from None
+        return ToolResult(ok=True, text="I will remember that. Memory lists it, and can delete it.")

@@ -1,0 +1,82 @@
+"""What a conversation is made of."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from deepthink.engine.errors import Cause
+from deepthink.engine.reasoning.events import Checked
+from deepthink.engine.reasoning.options import Preset, StrategyName
+from deepthink.engine.runs.budget import Usage
+from deepthink.engine.runs.events import Status
+
+
+class Setup(BaseModel):
+    """How a conversation's next reply is made. `model` is a label, or None for the usual one."""
+
+    model_config = ConfigDict(frozen=True)
+
+    system: str = ""
+    preset: Preset = "quick"
+    strategy: StrategyName | None = None
+    model: str | None = None
+    think: bool = False
+
+
+class Conversation(BaseModel):
+    """`match` is the message that a search found, and `snippet` the words around what it found."""
+
+    id: str
+    title: str
+    updated: datetime
+    setup: Setup
+    match: int | None = None
+    snippet: str = ""
+
+
+class Outcome(BaseModel):
+    """How a reply ended. `stages` counts the lines of its trace."""
+
+    status: Status
+    checked: Checked = "unchecked"
+    how: str = ""
+    confidence: float | None = None
+    thinking: str = ""
+    follow_ups: tuple[str, ...] = ()
+    notices: list[str] = []
+    stages: int = 0
+    model: str = ""
+    usage: Usage = Usage()
+    seconds: float = 0
+    error: str | None = None
+    cause: Cause | None = None
+
+
+@dataclass
+class ChatMessage:
+    """Not a pydantic model, since thousands are made at once. It is `version` of `versions`, from 1."""
+
+    id: int
+    parent: int | None
+    role: Literal["user", "assistant"]
+    text: str
+    created: str
+    run: str | None = None
+    stored_outcome: str | None = None
+    run_status: Status | None = None
+    images: int = 0
+    version: int = 1
+    versions: int = 1
+    rating: bool | None = None
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        """None for the user's. A reply that never ended has only the status of its run."""
+        if self.role == "user":
+            return None
+        if self.stored_outcome:
+            return Outcome.model_validate_json(self.stored_outcome)
+        return Outcome(status=self.run_status or "interrupted")

@@ -1,0 +1,62 @@
+"""The kinds of run, and how a stored one of each is resumed and replayed."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from deepthink.agent import chat
+from deepthink.agent.browsing import explore
+from deepthink.agent.browsing.explore.exploration import Exploration
+from deepthink.agent.browsing.explore.record import Record
+from deepthink.agent.browsing.explore.result import ExploreResult
+from deepthink.agent.browsing.task import record as task
+from deepthink.agent.browsing.task.result import TaskResult
+from deepthink.agent.browsing.task.task import Task
+from deepthink.agent.chat.errands import Unwatched, reply
+from deepthink.agent.chat.turn import Turn
+from deepthink.engine.core import Deepthink
+from deepthink.engine.errors import InputError
+from deepthink.engine.progress import Report
+from deepthink.engine.reasoning.reasoning import Reasoning
+from deepthink.engine.reasoning.record import GenerateResult
+from deepthink.engine.runs.record import RunRecord
+from deepthink.engine.runs.runs import RunListing
+
+Result = ExploreResult | TaskResult | GenerateResult
+
+_BROWSING = {"steps", "pace", "allow", "max_calls"}
+_CHANGEABLE = {explore.KIND: _BROWSING, task.KIND: {*_BROWSING, "approve", "cdp_url"}}
+
+
+async def resuming(
+    engine: Deepthink, run: RunListing, changes: dict[str, Any], *, attended: bool, report: Report
+) -> Exploration | Task | Turn | Reasoning:
+    """The run, ready to `go`. `changes` are to its options."""
+    if unfit := sorted(
+        changes.keys() - _CHANGEABLE.get(run.kind, {"max_calls", "max_cost", "max_total_tokens"})
+    ):
+        raise InputError(f"--{unfit[0].replace('_', '-')} means nothing to this kind of run; leave it out.")
+    if run.kind == explore.KIND:
+        return await Exploration.resuming(engine, run.run, changes, report=report)
+    if run.kind == task.KIND:
+        return await Task.resuming(engine, run.run, changes, attended=attended, report=report)
+    if run.kind == chat.KIND:
+        return await Turn.resuming(engine, run.run, changes, model=engine.model, report=report)
+    return await Reasoning.resuming(engine, run.run, changes, report=report)
+
+
+async def replay(engine: Deepthink, run: RunListing, tell: Callable[[str], None]) -> Result:
+    """A question is worked through again from its stored replies. Browsing is retold from its events."""
+    events = await engine.runs.events(run.run)
+    result: Result
+    record: RunRecord
+    if run.kind == explore.KIND:
+        result = ExploreResult.of(record := Record.of(run.run, events), run.usage)
+    elif run.kind == task.KIND:
+        result = TaskResult.of(record := task.TaskRecord.of(run.run, events), run.usage)
+    else:
+        more = {"solve": partial(reply, Unwatched(engine))} if run.kind == chat.KIND else {}
+        result = GenerateResult.of(record := await Reasoning.replay(engine, run.run, **more), run.usage)
+    for _, line in record.log:
+        tell(line)
+    return result

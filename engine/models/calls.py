@@ -1,0 +1,78 @@
+"""What goes to a model and what comes back. It crosses to the model worker, so it imports little."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel
+
+from deepthink.engine.prompts import Message
+from deepthink.engine.runs.budget import Usage
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+class ToolCall(BaseModel):
+    id: str
+    name: str
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Asking:
+    """One call as its caller wants it, before it is fitted to what a server takes."""
+
+    messages: list[Message]
+    max_tokens: int
+    temperature: float | None = None
+    schema: dict[str, Any] | None = None
+    seed: int | None = None
+    stop: Sequence[str] = ()
+    think: bool = False
+    tools: Sequence[ToolSpec] = ()
+    streams: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    """`options` are litellm's."""
+
+    model: str
+    base_url: str
+    messages: list[Message]
+    timeout: float
+    priced: bool
+    key: str | None = field(default=None, repr=False)
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Delta:
+    text: str
+    thinking: bool = False
+
+
+class Reply(BaseModel):
+    """`cut_off` is whether it ended at its limit of tokens."""
+
+    text: str
+    thinking: str = ""
+    tool_calls: list[ToolCall] = []
+    cut_off: bool = False
+    model: str
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`status` is None when no HTTP answer came, or when it broke off."""
+
+    status: int | None
+    detail: str
+    retry_after: float | None = None

@@ -1,0 +1,197 @@
+"""Reaching one model: its address and keys, and trying again in the ways that a failure calls for."""
+
+import os
+import re
+from asyncio import Lock, sleep
+from collections.abc import Callable
+from contextlib import aclosing, nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
+
+from deepthink.engine.errors import ModelError, ModelUnreachable, NoNativeTools, SettingError, WorkerError
+from deepthink.engine.models import completion
+from deepthink.engine.models.builtin.model import BuiltinModel
+from deepthink.engine.models.calls import Asking, Delta, Failure, Reply, Request
+from deepthink.engine.models.failures import explain, is_about_the_account
+from deepthink.engine.models.keys import Keys, Source
+from deepthink.engine.models.limiter import Limiter
+from deepthink.engine.models.manner import THINKING_TOKENS, Manner
+from deepthink.engine.models.providers import Choice
+from deepthink.engine.models.relay import Relay
+from deepthink.engine.models.rotation import Rotation
+from deepthink.engine.models.servers import offered_models
+from deepthink.engine.progress import Report, unreported
+from deepthink.engine.settings import ProviderSettings, Settings
+from deepthink.engine.web.addresses import Origin, is_loopback
+from deepthink.engine.workers.worker import Worker
+
+IMPORT_SECONDS = 120.0
+
+_WAITS = (0.5, 1.0, 2.0)
+_LONGEST_WAIT = 60.0
+_CALL_SECONDS = 240.0
+# A model on this computer may be slow, and may be serving several calls.
+_LOCAL_CALL_SECONDS = 900.0
+
+
+@dataclass(frozen=True)
+class Connection:
+    model: str
+    base_url: str
+    keys: Rotation
+    key_source: Source | None = None
+
+
+class Endpoint:
+    def __init__(
+        self,
+        choice: Choice,
+        builtin: BuiltinModel | None,
+        worker: Worker,
+        keys: Keys,
+        limiter: Limiter,
+        settings: Callable[[], Settings],
+    ) -> None:
+        self.keys = keys
+        self.connection: Connection | None = None
+        # The built-in models' templates drop native tools without a word.
+        self.manner = (
+            Manner(0, frozenset({"tools", "reasoning_effort"})) if builtin else Manner(THINKING_TOKENS)
+        )
+        self._choice = choice
+        self._builtin = builtin
+        self._worker = worker
+        self._limiter = limiter
+        self._settings = settings
+        self._connecting = Lock()
+
+    @property
+    def is_local(self) -> bool:
+        provider, base_url = self._choice.provider, self._choice.base_url
+        return not base_url or (not provider.hosted and is_loopback(Origin.of(base_url).host))
+
+    @property
+    def settings(self) -> ProviderSettings:
+        return self._settings().providers.get(self._choice.provider.name, ProviderSettings())
+
+    async def connect(self, report: Report = unreported) -> Connection:
+        if self._builtin:
+            served = await self._builtin.start(report)
+            return Connection(served.name, served.base_url, Rotation([served.key]))
+        async with self._connecting:
+            self.connection = self.connection or await self._look_up()
+            return self.connection
+
+    async def route(self) -> str:
+        """litellm's name for the model."""
+        return f"{self._choice.provider.route}/{(await self.connect()).model}"
+
+    async def ask(self, asking: Asking, relay: Relay, *, run: str, urgent: bool) -> Reply:
+        waits, manner, spent = iter(_WAITS), self.manner, set[str | None]()
+        asking = replace(asking, think=asking.think or self.settings.think)
+        while True:
+            if asking.tools and "tools" in manner.refused:
+                self.manner = self.manner.merged(manner)
+                raise NoNativeTools("This model takes no tools of its own kind; describe them in the prompt.")
+            to = await self.connect()
+            async with self._limiter.slot(run) as mark:
+                key = to.keys.take(spent)
+                request = self._request(
+                    to, key, manner, relay.going_on(asking) if relay.has_begun else asking
+                )
+                async with self._builtin.turn(urgent) if self._builtin else nullcontext():
+                    result = await self._send(request, relay)
+                if isinstance(result, Reply):
+                    self.manner = self.manner.merged(manner)
+                    self._limiter.succeeded()
+                    to.keys.worked(key)
+                    return result
+                if result.status == 429:
+                    self._limiter.limited(mark)
+            if (plainer := manner.after(result, request.options)) != manner:
+                manner = plainer
+                continue
+            error = explain(
+                result, replace(self._choice, model=to.model, base_url=to.base_url), to.key_source
+            )
+            if asking.tools and result.status in (400, 422) and isinstance(error, ModelError):
+                # It may or may not have been about the tools, so nothing is learned.
+                raise NoNativeTools(str(error))
+            is_the_keys = is_about_the_account(result)
+            if is_the_keys or isinstance(error, ModelUnreachable):
+                to.keys.failed(key)
+            if is_the_keys and len(spent := spent | {key}) < len(to.keys.keys):
+                continue
+            if not isinstance(error, ModelUnreachable) or (wait := next(waits, None)) is None:
+                raise error
+            if (result.retry_after or 0) > _LONGEST_WAIT:
+                raise ModelUnreachable(
+                    f"{self._choice.provider.title} asks for a wait of {result.retry_after:.0f} seconds; "
+                    "try again then."
+                )
+            await sleep(max(wait, result.retry_after or 0))
+            # A stream that failed before its first word may be what the server cannot do.
+            asking = replace(asking, streams=asking.streams and result.status is not None)
+
+    async def _send(self, request: Request, relay: Relay) -> Reply | Failure:
+        deadline = request.timeout + IMPORT_SECONDS
+        try:
+            if not request.options.get("stream"):
+                return await self._worker.call(partial(completion.complete, request), deadline=deadline)
+            result: Reply | Failure = Failure(None, "The stream ended early.")
+            async with aclosing(
+                self._worker.stream(partial(completion.stream, request), deadline=deadline)
+            ) as items:
+                async for item in items:
+                    if isinstance(item, Delta):
+                        relay.pass_on(item)
+                    else:
+                        result = item
+            return result
+        except WorkerError as error:
+            return Failure(503, str(error))
+
+    def _request(self, to: Connection, key: str | None, manner: Manner, asking: Asking) -> Request:
+        messages, options = manner.fitted(asking, self.settings.sampling)
+        if self._choice.provider.name == "ollama" and self.settings.context:
+            options["num_ctx"] = self.settings.context
+        model, seconds = (
+            f"{self._choice.provider.route}/{to.model}",
+            _LOCAL_CALL_SECONDS if self.is_local else _CALL_SECONDS,
+        )
+        return Request(
+            model, to.base_url, messages, seconds, not self.is_local, key, self._headers(), options
+        )
+
+    def _headers(self) -> dict[str, str]:
+        """`${NAME}` is taken from the environment, so that a secret need not be in the file."""
+
+        def variable(match: re.Match[str]) -> str:
+            if not (value := os.environ.get(match[1], "").strip()) or not (
+                value.isascii() and value.isprintable()
+            ):
+                raise SettingError(
+                    f"A header in settings needs the variable {match[1]}; set it to plain text."
+                )
+            return value
+
+        return {
+            name: re.sub(r"\$\{(\w+)\}", variable, value) for name, value in self.settings.headers.items()
+        }
+
+    async def _look_up(self) -> Connection:
+        choice, provider = self._choice, self._choice.provider
+        keys, source = await self.keys.find(choice, patient=provider.hosted) or ([], None)
+        if not keys and provider.hosted and choice.base_url == provider.base_url:
+            raise ModelError(
+                f"There is no key for {provider.title}; add one in Settings, "
+                f"with `deepthink keys set {provider.name}` or in {provider.key_variable}."
+            )
+        offered = (
+            [choice.model]
+            if choice.model
+            else await offered_models(choice, next(iter(keys), None), source, self._headers())
+        )
+        if not offered:
+            raise ModelError(f"{choice.base_url} has no model; load one there, or choose another.")
+        return Connection(offered[0], choice.base_url or "", Rotation(keys), source)

@@ -1,0 +1,88 @@
+"""How a server likes to be asked, as learned from what it refused."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from deepthink.engine.models.calls import Asking, Failure
+from deepthink.engine.models.failures import is_about_length, is_about_the_request
+from deepthink.engine.models.structured import is_strict
+from deepthink.engine.prompts import Message, prompt
+
+# Models that think count their thinking against the limit, and would have none left to answer with.
+THINKING_TOKENS = 4000
+
+# Each option that a call can do without, and the words by which a refusal names it.
+_SIGNS = {
+    "stream_options": "stream_options|include_usage",
+    "reasoning_effort": "reasoning|think",
+    "response_format": "response_?format|schema|grammar",
+    "tools": r"(?s)(?=.*(tool|function))(?=.*(support|enable|require|unknown|unrecogni|allowed))",
+    "stream": r"\bstream",
+    **{
+        name: rf"\b{name.replace('_', '[_ ]?')}\b"
+        for name in ("temperature", "top_p", "top_k", "seed", "stop")
+    },
+    **{name: name.replace("_", "[_ ]?") for name in ("presence_penalty", "frequency_penalty")},
+}
+# What is blamed first for a refusal that names nothing.
+_SUSPECTS = ("response_format", "stream")
+
+
+@dataclass(frozen=True)
+class Manner:
+    thinking_tokens: int
+    refused: frozenset[str] = frozenset()
+
+    def fitted(self, asking: Asking, sampling: dict[str, Any]) -> tuple[list[Message], dict[str, Any]]:
+        """The messages and options to send. `sampling` is from settings."""
+        options: dict[str, Any] = {
+            **sampling,
+            "max_tokens": asking.max_tokens + self.thinking_tokens,
+            "temperature": sampling.get("temperature", 0)
+            if asking.temperature is None
+            else asking.temperature,
+            "seed": asking.seed,
+            "stop": list(asking.stop) or None,
+        }
+        if asking.think and "reasoning_effort" not in self.refused:
+            # Providers want their own temperature while a model thinks.
+            options |= {"reasoning_effort": "medium", "temperature": None}
+        if asking.streams and "stream" not in self.refused:
+            options |= {"stream": True, "stream_options": {"include_usage": True}}
+        if asking.tools:
+            options["tools"] = [{"type": "function", "function": vars(tool)} for tool in asking.tools]
+        messages = asking.messages
+        if asking.schema and is_strict(asking.schema) and "response_format" not in self.refused:
+            wanted = {"name": "reply", "schema": asking.schema, "strict": True}
+            options["response_format"] = {"type": "json_schema", "json_schema": wanted}
+        elif asking.schema:
+            (words,) = prompt("schema", text=messages[-1]["content"], schema=json.dumps(asking.schema))
+            messages = [*messages[:-1], {**messages[-1], "content": words["content"]}]
+        return messages, {
+            name: value for name, value in options.items() if value is not None and name not in self.refused
+        }
+
+    def after(self, failure: Failure, sent: dict[str, Any]) -> "Manner":
+        """A plainer way to ask, if the failure may have been about the way. Else this one."""
+        if is_about_length(failure):
+            is_thinking = "reasoning_effort" in sent
+            return self._without("reasoning_effort") if is_thinking else replace(self, thinking_tokens=0)
+        if not is_about_the_request(failure):
+            return self
+        named = (
+            name
+            for name, sign in _SIGNS.items()
+            if name in sent and re.search(sign, failure.detail, re.IGNORECASE)
+        )
+        suspects = (name for name in _SUSPECTS if name in sent and failure.status != 500)
+        blamed = next(named, None) or next(suspects, None)
+        return self._without(blamed) if blamed else self
+
+    def merged(self, other: "Manner") -> "Manner":
+        """Calls in parallel may each have learned something."""
+        return Manner(min(self.thinking_tokens, other.thinking_tokens), self.refused | other.refused)
+
+    def _without(self, name: str) -> "Manner":
+        return replace(self, refused=self.refused | {name})

@@ -1,0 +1,49 @@
+"""Keeping thinking apart from content, for models that write it between tags at the start of a reply."""
+
+import re
+
+from deepthink.engine.models.calls import Delta
+
+_OPENINGS = ("<think>", "<thinking>")
+_CLOSING = re.compile(r"</think(?:ing)?>")
+
+
+class Splitter:
+    """Text that may be the start of a tag is held back until it is known."""
+
+    def __init__(self) -> None:
+        self._held = ""
+        self._is_thinking = False
+        self._has_content = False
+
+    def feed(self, text: str) -> list[Delta]:
+        if self._has_content:
+            return [Delta(text)] if text else []
+        self._held += text
+        return self._thinking() if self._is_thinking else self._opening()
+
+    def end(self) -> list[Delta]:
+        held, self._held = self._held, ""
+        return [Delta(held, self._is_thinking)] if held else []
+
+    def _opening(self) -> list[Delta]:
+        self._held = self._held.lstrip()
+        for tag in _OPENINGS:
+            if self._held.startswith(tag):
+                self._held, self._is_thinking = self._held.removeprefix(tag), True
+                return self._thinking()
+        self._has_content = not any(tag.startswith(self._held) for tag in _OPENINGS)
+        return self.end() if self._has_content else []
+
+    def _thinking(self) -> list[Delta]:
+        if closing := _CLOSING.search(self._held):
+            thought, self._held = self._held[: closing.start()], self._held[closing.end() :]
+            self._is_thinking = False
+            return [Delta(thought, True)] * bool(thought) + self._opening()
+        start = self._held.rfind("<", -len("</thinking>"))
+        thought, self._held = (self._held, "") if start < 0 else (self._held[:start], self._held[start:])
+        return [Delta(thought, True)] * bool(thought)
+
+
+def joined(deltas: list[Delta], *, thinking: bool) -> str:
+    return "".join(delta.text for delta in deltas if delta.thinking == thinking)

@@ -1,0 +1,67 @@
+"""Turning the caller's messages into the conversation that a run's stages see."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+
+from pydantic import RootModel
+
+from deepthink.engine.prompts import Message, prompt
+from deepthink.engine.reasoning import history
+from deepthink.engine.reasoning.history import Exchange, Summaries
+from deepthink.engine.reasoning.recalling import recall
+from deepthink.engine.reasoning.thinking import Thinking
+
+# Any model has room for this many tokens, so its context need not be looked up.
+_SHORT = 1500
+# The rest of the context is for working notes, drafts and the reply.
+_SHARE = 0.5
+_MOST_ROOM = 60_000
+
+
+class _Summary(RootModel[str]):
+    pass
+
+
+async def fit(thinking: Thinking, messages: Sequence[Message]) -> Exchange:
+    """What of the messages the run needs. It calls no model, and so can come before the run."""
+    messages = history.with_recent_images(messages)
+    size = await asyncio.to_thread(history.size_of, messages) if len(messages) > 1 else 0
+    if size <= _SHORT or size <= (
+        room := min(_MOST_ROOM, int(_SHARE * await thinking.model.context_tokens()))
+    ):
+        return Exchange(tail=messages)
+    if (thinking.options.history or thinking.engine.settings.chat.history) == "window":
+        return await asyncio.to_thread(history.windowed, messages, room)
+    summaries = Summaries(thinking.engine.database)
+    exchange, begun = await asyncio.to_thread(history.compressed, messages, room, await summaries.known())
+    return exchange.model_copy(update={"summary": await summaries.text(begun)})
+
+
+async def unfold(thinking: Thinking, exchange: Exchange) -> list[Message]:
+    """Summarise what is still to be, and recall what bears on the question."""
+    thinking.conversation = exchange.messages("")
+    summary, count = exchange.summary, len(exchange.parts)
+    for number, part in enumerate(exchange.parts, 1):
+        asking = prompt("reasoning/summarise", summary=summary, transcript=part)
+        title = "Summary of earlier messages" + f" ({number} of {count})" * (count > 1)
+        summary = await thinking.note(f"history/part{number}", title, asking) or summary
+    if exchange.parts:
+        await thinking.run.step(
+            "history/keep", summary, partial(_keep, thinking, exchange.key, summary), _Summary
+        )
+    if exchange.dropped:
+        await thinking.run.notice(
+            f"{exchange.dropped} earlier messages did not fit, and the model was not shown them."
+        )
+    if thinking.options.memory and (recalled := await recall(thinking, "note")):
+        # Beside the question and not in the system prompt, which would spoil the cached beginning.
+        thinking.notes["What the user has asked you to remember"] = "\n".join(
+            f"- {text}" for text in recalled
+        )
+    return exchange.messages(prompt("reasoning/earlier", summary=summary)[0]["content"] if summary else "")
+
+
+async def _keep(thinking: Thinking, key: str, summary: str) -> _Summary:
+    await Summaries(thinking.engine.database).keep(key, thinking.run.id, summary)
+    return _Summary(summary)

@@ -1,0 +1,95 @@
+"""How a question is to be answered."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from deepthink.engine.errors import InputError
+from deepthink.engine.language import checked_code
+from deepthink.engine.runs.budget import Budget
+from deepthink.engine.settings import first_problem
+
+TypeName = Literal["string", "integer", "double", "boolean", "json"]
+StrategyName = Literal[
+    "consistency", "debate", "plan", "tools", "reflexion", "mixture", "analytical", "cognitive"
+]
+Preset = Literal["quick", "think", "deep"]
+
+_PRESETS: dict[Preset, dict[str, Any]] = {
+    "quick": {"depth": 0, "checks": 0, "code": False},
+    "think": {"depth": 1, "checks": 1, "code": True},
+    "deep": {"depth": 3, "checks": 3, "code": True},
+}
+# Each call takes a built-in model many seconds, so its presets keep to the stages that were measured to help.
+_SMALL_PRESETS: dict[Preset, dict[str, Any]] = {
+    **_PRESETS,
+    "think": {"depth": 0, "checks": 0, "code": True},
+    "deep": {"depth": 0, "checks": 0, "code": True, "strategy": "consistency"},
+}
+
+
+class ReasoningOptions(BaseModel):
+    """What is None is settled by the preset or the strategy. A `json_schema` makes the type `json`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    type: TypeName | None = None
+    json_schema: dict[str, Any] | None = None
+    preset: Preset | None = None
+    depth: Annotated[int, Field(ge=0, le=3)] | None = None
+    checks: Annotated[int, Field(ge=0, le=3)] | None = None
+    code: bool | None = None
+    blind: bool = False
+    strategy: StrategyName | None = None
+    samples: Annotated[int, Field(ge=1, le=100)] | None = None
+    rounds: Annotated[int, Field(ge=1, le=100)] | None = None
+    models: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    think: bool = False
+    memory: bool = False
+    history: Literal["compress", "window"] | None = None
+    language: str | None = None
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**31)] | None = None
+    max_tokens: Annotated[int, Field(ge=1)] | None = None
+    max_calls: Annotated[int, Field(ge=0)] | None = None
+    max_total_tokens: Annotated[int, Field(ge=1)] | None = None
+    max_cost: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+
+    @classmethod
+    def checked(cls, **values: Any) -> Self:
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise InputError(f"An option is wrong ({first_problem(error)}); correct it.") from None
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(calls=self.max_calls, tokens=self.max_total_tokens, cost=self.max_cost)
+
+    def settled(self, *, is_small: bool) -> Self:
+        """With depth, checks and code decided. A strategy gets none of them unless they were asked for."""
+        strategy = self.strategy or ("tools" if self.tools else "mixture" if self.models else None)
+        if self.preset:
+            usual = (_SMALL_PRESETS if is_small else _PRESETS)[self.preset]
+        else:
+            usual = _PRESETS["quick"] if strategy else {"depth": 1, "checks": 0, "code": True}
+        given = {
+            name: value for name, value in {**dict(self), "strategy": strategy}.items() if value is not None
+        }
+        return self.model_copy(update=usual | given | ({"type": "json"} if self.json_schema else {}))
+
+    @field_validator("language")
+    @classmethod
+    def _code(cls, language: str | None) -> str | None:
+        return checked_code(language) if language else None
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        if self.tools and (self.models or self.strategy not in (None, "tools")):
+            raise ValueError("tools go with the strategy “tools” only")
+        if self.models and self.strategy not in (None, "mixture"):
+            raise ValueError("several models go with the strategy “mixture” only")
+        if self.json_schema and self.type not in (None, "json"):
+            raise ValueError("a schema goes with the type “json” only")
+        return self

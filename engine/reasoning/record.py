@@ -1,0 +1,86 @@
+"""A question's run as its events tell it, and the result that is made of that."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel
+
+from deepthink.engine.errors import Cause
+from deepthink.engine.reasoning.events import Answered, Began, Checked, Stage
+from deepthink.engine.runs.approvals import Approval, ApprovalAnswered, ApprovalAsked
+from deepthink.engine.runs.budget import Usage
+from deepthink.engine.runs.events import Payload, RunResumed, Status
+from deepthink.engine.runs.record import RunRecord
+from deepthink.engine.text import one_line, shorten
+
+_VERDICTS = {None: "", True: " (passed)", False: " (failed)"}
+
+
+@dataclass
+class ReasoningRecord(RunRecord):
+    payloads = (Began, Stage, Answered, ApprovalAsked, ApprovalAnswered)
+
+    began: Began | None = None
+    stages: dict[str, Stage] = field(default_factory=dict)
+    answered: Answered | None = None
+    approval: Approval | None = None
+
+    def _take(self, payload: Payload) -> str | None:
+        match payload:
+            case Stage():
+                self.stages[payload.path] = payload
+                gist = shorten(one_line(payload.output or payload.text), 100)
+                return f"{payload.title}{_VERDICTS[payload.ok] * (payload.kind == 'verdict')}: {gist}"
+            case Began():
+                self.began = payload
+            case Answered():
+                self.answered = payload
+            case ApprovalAsked():
+                self.approval = payload.approval
+            case ApprovalAnswered() | RunResumed():
+                self.approval = self.answered = None
+        return None
+
+
+class GenerateResult(BaseModel):
+    """Also the JSON of `deepthink ask`. `answer` has the type that was asked for, and is else the `text`.
+
+    It is None where the run ended without one, and `error` then says why.
+    """
+
+    run: str
+    status: Status
+    usage: Usage
+    answer: Any = None
+    verified: bool = False
+    checked: Checked = "unchecked"
+    how: str = ""
+    confidence: float | None = None
+    text: str = ""
+    thinking: str = ""
+    follow_ups: tuple[str, ...] = ()
+    trace: list[Stage]
+    notices: list[str]
+    approval: Approval | None = None
+    error: str | None = None
+    cause: Cause | None = None
+
+    @classmethod
+    def of(cls, record: ReasoningRecord, usage: Usage) -> "GenerateResult":
+        answered = record.answered
+        return cls(
+            run=record.run,
+            status=record.status,
+            usage=usage,
+            verified=bool(answered and answered.checked == "verified"),
+            trace=list(record.stages.values()),
+            notices=record.notices,
+            approval=record.approval,
+            error=record.error,
+            cause=record.cause,
+            **dict(answered or {}),
+        )
+
+    @property
+    def exit_code(self) -> int:
+        return 3 if self.status == "needs_approval" else int(not self.text)

@@ -1,0 +1,30 @@
+"""Two sides argue for some rounds, and a judge decides."""
+
+from deepthink.engine.reasoning.thinking import Candidate, Thinking, together, usable
+
+_ROUNDS = 2
+
+
+async def solve(thinking: Thinking) -> Candidate:
+    needed_final, thinking.needs_final = thinking.needs_final, True
+    first = thinking.offer(await thinking.draft("debate/round1/a", "Side A, round 1"))
+    opposing = thinking.draft("debate/round1/b", "Side B, round 1", "oppose", values={"other": first.text})
+    sides = [first, await usable(opposing) or first]
+    for number in range(2, (thinking.options.rounds or _ROUNDS) + 1):
+        if await thinking.are_same(sides[0].gist, sides[1].gist) or not thinking.affords(3):
+            break
+        sides = await together(
+            [_rebut(thinking, number, "a", *sides), _rebut(thinking, number, "b", *sides[::-1])]
+        )
+    thinking.needs_final = needed_final
+    return await thinking.conclude(
+        "debate/judge", "Judge", "judge", role="judge", sides=[each.text for each in sides]
+    )
+
+
+async def _rebut(thinking: Thinking, number: int, side: str, own: Candidate, other: Candidate) -> Candidate:
+    path, title = f"debate/round{number}/{side}", f"Side {side.upper()}, round {number}"
+    return (
+        await usable(thinking.draft(path, title, "rebut", values={"own": own.text, "other": other.text}))
+        or own
+    )

@@ -1,0 +1,36 @@
+"""Try, be judged, and learn a lesson from a failure, which later runs on like questions recall."""
+
+from dataclasses import replace
+from functools import partial
+
+from deepthink.engine.reasoning.checks import verdict_on
+from deepthink.engine.reasoning.memory import Recollection
+from deepthink.engine.reasoning.recalling import recall
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
+from deepthink.engine.text import one_line, shorten
+
+_ATTEMPTS = 3
+
+
+async def solve(thinking: Thinking) -> Candidate:
+    lessons = await recall(thinking, "lesson")
+    learned: list[str] = []
+    most = thinking.options.rounds or _ATTEMPTS
+    for number in range(1, most + 1):
+        path = f"reflexion/attempt{number}"
+        thinking.notes["Lessons from earlier mistakes"] = "\n".join(f"- {each}" for each in lessons + learned)
+        candidate = thinking.offer(await thinking.draft(path, f"Attempt {number}"))
+        verdict = await verdict_on(thinking, f"{path}/verdict", candidate)
+        if verdict is None:
+            return candidate
+        if verdict.passed:
+            return replace(candidate, checked="checked", how=f"A checker passed attempt {number}.")
+        how = f"A checker failed {'the one attempt' if number == 1 else f'all {number} attempts'}."
+        candidate = thinking.offer(replace(candidate, checked="disputed", how=how))
+        asking = thinking.asking("lesson", draft=candidate.text, objection=verdict.reason)
+        if lesson := await thinking.note(f"{path}/lesson", "Lesson", asking):
+            learned.append(lesson := shorten(one_line(lesson), 500))
+            key = f"Lesson {number} from: {shorten(one_line(thinking.question), 180)}"
+            keep = partial(thinking.engine.memory.set, key, lesson, "lesson")
+            await thinking.run.step(f"{path}/keep", lesson, keep, Recollection)
+    return candidate

@@ -1,0 +1,141 @@
+import asyncio
+import json
+
+import pytest
+
+from deepthink.agent.chat.conversations import Conversations
+from deepthink.agent.chat.export import exported
+from deepthink.agent.chat.messages import Setup
+from deepthink.agent.chat.turn import Turn
+from deepthink.engine.errors import InputError
+from deepthink.engine.reasoning.messages import image_url
+from tests.support.loop import until, wait
+from tests.support.model import asked_for, last_words, refusal
+from tests.support.wires import PICTURE
+
+
+class Chat(Conversations):
+    def __init__(self, engine):
+        super().__init__(engine)
+        self.engine = engine
+        self.id = wait(self.create(Setup(system="Be brief."))).id
+
+    async def send(self, text, *images, **more):
+        return await (await Turn.sending(self.engine, self.id, text, images, **more)).go()
+
+    async def texts(self):
+        return [each.text for each in await self.messages(self.id)]
+
+
+class Refusing:
+    """Notes what it is asked to start."""
+
+    def __init__(self):
+        self.asked = []
+
+    async def explore(self, options, _parent):
+        self.asked.append(options)
+        raise InputError("Not now.")
+
+    do = explore
+
+
+@pytest.fixture
+def chat(engine, scripted):
+    scripted.script["chat"] = lambda call: f"Reply {len(scripted.calls)}"
+    return Chat(engine)
+
+
+async def test_an_edit_and_a_retry_are_new_versions_and_the_old_ones_stay(chat, engine, scripted):
+    for text in ("One", "Two"):
+        await chat.send(text)
+    assert [each["content"] for each in scripted.calls[1]["messages"]] == [
+        "Be brief.",
+        "One",
+        "Reply 1",
+        "Two",
+    ]
+    await (await Turn.retrying(engine, chat.id, (await chat.messages(chat.id))[3])).go()
+    await chat.send("Uno", instead_of=(await chat.messages(chat.id))[0])
+    first, _ = await chat.messages(chat.id)
+    assert (await chat.texts(), first.version, first.versions) == (["Uno", "Reply 4"], 2, 2)
+    await chat.show_version(chat.id, first, 1)
+    assert await chat.texts() == ["One", "Reply 1", "Two", "Reply 3"]
+
+
+async def test_a_question_that_failed_is_kept_but_not_sent_again(chat, scripted):
+    scripted.script["chat"] = refusal(400, "No image input")
+    assert (await chat.send("Look", image_url(PICTURE))).status == "failed"
+    scripted.script["chat"] = "Fine."
+    await chat.send("Then not")
+    assert [each["content"] for each in scripted.calls[-1]["messages"]] == ["Be brief.", "Then not"]
+    asked, failed, *_ = await chat.messages(chat.id)
+    assert (await chat.images(asked.id), failed.outcome.cause) == ([image_url(PICTURE)], "model")
+
+
+async def test_a_reply_whose_task_is_cancelled_is_stored_as_stopped_and_resumes(chat, engine, scripted):
+    scripted.script["chat"] = scripted.hang
+    sending = asyncio.ensure_future(chat.send("One"))
+    await until(lambda: scripted.calls)
+    sending.cancel()
+    await asyncio.wait([sending])
+    _, stopped = await chat.messages(chat.id)
+    assert stopped.outcome.status == "stopped"
+    scripted.script["chat"] = "At last."
+    await (await Turn.resuming(engine, stopped.run)).go()
+    assert await chat.texts() == ["One", "At last."]
+
+
+async def test_any_text_is_a_search_and_deleting_leaves_nothing(chat, engine):
+    await chat.send("Do the owls of 北京 like C++?")
+    await chat.send('A "zebrafish" AND more')
+    for query, found in {
+        "owl": 1,
+        "北京": 1,
+        'zebrafish" AND': 1,
+        "reply": 1,
+        "C++": 1,
+        "(": 0,
+        "herons": 0,
+    }.items():
+        assert len(await chat.search(query)) == found, query
+    await chat.delete(chat.id)
+    assert (await chat.all(), await chat.search("owl"), await engine.runs.listings()) == ([], [], [])
+    await engine.database.read("PRAGMA wal_checkpoint(TRUNCATE)")
+    assert b"zebrafish" not in engine.home.database.read_bytes()
+
+
+async def test_a_thumb_moves_the_confidence_and_an_export_holds_everything_shown(chat):
+    await chat.send("One", image_url(PICTURE))
+    await chat.rate((await chat.messages(chat.id))[1], False)
+    assert (await chat.send("Two")).confidence == 0.4
+    assert [each.rating for each in await chat.messages(chat.id)] == [None, False, None, None]
+    whole = json.loads(await exported(chat, chat.id, "json"))
+    assert [each["content"] for each in whole["messages"]] == await chat.texts()
+    markdown = await exported(chat, chat.id, "markdown")
+    assert all(part in markdown for part in ("Be brief.", "Reply 2", image_url(PICTURE)))
+
+
+async def test_what_is_to_be_remembered_needs_no_model_and_is_recalled_later(chat, engine, scripted):
+    await chat.send("Remember that my dog is called Biscuit.")
+    assert ([each.text for each in await engine.memory.all()], scripted.calls) == (
+        ["my dog is called Biscuit."],
+        [],
+    )
+    await chat.send("Remember that film about a dog? What is my dog called?")
+    assert "asked you to remember]\n- my dog is called Biscuit" in last_words(scripted.calls[-1])
+
+
+async def test_the_model_may_choose_an_errand_but_only_the_user_names_a_site(chat, scripted):
+    outings = Refusing()
+    scripted.script["wish"] = {"wish": "explore", "topic": "owls at http://127.0.0.1:9/ /etc"}
+    for text in ("Tell me about owls", "Explore the web for owls", "Explore owls on owls.example.org"):
+        await chat.send(text, outings=outings)
+    assert [(each.topic, each.start) for each in outings.asked] == [
+        ("owls at", None),
+        ("owls at", "https://owls.example.org"),
+    ]
+    scripted.script["wish"] = {"wish": "do", "topic": "something else"}
+    await chat.send("Renew my books at library.example.org", outings=outings)
+    assert outings.asked[-1].goal == "Renew my books at library.example.org"
+    assert list(map(asked_for, scripted.calls)) == ["chat", "wish", "wish", "wish"]

@@ -1,0 +1,192 @@
+"""Streams, keys, limits and the ways that servers differ."""
+
+import asyncio
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deepthink.engine.errors import InputError, ModelError, ModelUnreachable
+from deepthink.engine.models import endpoint
+from deepthink.engine.models.limiter import Limiter
+from deepthink.engine.models.rotation import Rotation
+from deepthink.engine.models.splitting import Splitter, joined
+from tests.support.loop import until
+from tests.support.model import ScriptedModel, in_turn, refusal, reply, streamed
+from tests.support.wires import PICTURE
+
+STORY = "Once upon a time there was an owl who counted stars."
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The waits between tries, which are not waited."""
+    asked = []
+
+    async def note(seconds):
+        asked.append(seconds)
+
+    monkeypatch.setattr(endpoint, "sleep", note)
+    return asked
+
+
+async def stream(engine, **options):
+    said = []
+    result = await engine.generate("Tell a story.", preset="quick", on_text=said.append, **options)
+    assert "".join(said) == result.text
+    return result
+
+
+@given(st.lists(st.integers(0, 50)))
+def test_thinking_is_kept_apart_wherever_the_chunks_end(cuts):
+    text, splitter = "\n<think>a < b</think>\n\nSo a<b, <think> said.", Splitter()
+    chunks = [text[start:end] for start, end in pairwise([0, *sorted(cuts), len(text)])]
+    deltas = [delta for chunk in chunks for delta in splitter.feed(chunk)] + splitter.end()
+    assert (joined(deltas, thinking=True), joined(deltas, thinking=False)) == (
+        "a < b",
+        "So a<b, <think> said.",
+    )
+
+
+@pytest.mark.parametrize("rest", [STORY, STORY[12:], "Sure! " + STORY[10:]])
+async def test_a_broken_stream_goes_on_without_repeating(engine, scripted, waits, rest):
+    scripted.script["chat"] = in_turn(streamed(reply(STORY), breaks_after=3), rest)
+    result = await stream(engine)
+    assert result.text == STORY and result.usage.calls == 1
+    assert [bool(call.get("stream")) for call in scripted.calls] == [True, False]
+
+
+async def test_a_reply_that_just_goes_on_is_not_joined_to_the_last_word(engine, scripted, waits):
+    scripted.script["chat"] = in_turn(streamed(reply("A brown owl."), breaks_after=1), "owl.")
+    assert (await stream(engine)).text == "A brown owl."
+
+
+async def test_a_server_that_ignores_streaming_is_paid_once(engine, scripted):
+    scripted.streams, scripted.script["chat"] = False, f"<think>Hm.</think>{STORY}"
+    result = await stream(engine)
+    assert (result.text, result.thinking, len(scripted.calls), result.usage.tokens) == (STORY, "Hm.", 1, 15)
+
+
+@pytest.mark.parametrize("option", ["stream_options", "stream", "temperature", "top_p", "reasoning_effort"])
+async def test_an_option_that_is_refused_is_left_out_from_then_on(engine, scripted, option):
+    await engine.change_settings({"providers.openai-compat.top_p": 0.9})
+    scripted.script["chat"] = lambda call: (
+        refusal(400, f"'{option}' is not supported")
+        if call.get(option) is not None and call[option] is not False
+        else STORY
+    )
+    for _ in range(2):
+        assert (await stream(engine, think=option == "reasoning_effort")).text == STORY
+    assert len(scripted.calls) == 3 and all("n" not in call for call in scripted.calls)
+
+
+async def test_a_set_temperature_yields_to_a_checker(engine, scripted):
+    await engine.change_settings({"providers.openai-compat.temperature": 0.9})
+    scripted.script |= {"chat": "Answer: 3", "check": {"reason": "", "passed": True}}
+    await engine.generate("Legs of a stool?", type=int, preset="quick", checks=1)
+    assert [call["temperature"] for call in scripted.calls[:2]] == [0.9, 0]
+
+
+async def test_three_retries_grow_from_half_a_second_and_honour_retry_after(engine, scripted, waits):
+    scripted.script["chat"] = refusal(503, "Busy.")
+    with pytest.raises(ModelUnreachable):
+        await engine.chat("Hello")
+    assert (waits, len(scripted.calls)) == ([0.5, 1, 2], 4)
+    scripted.script["chat"] = in_turn(*(refusal(429, "Wait.", **{"Retry-After": s}) for s in ("7", "3600")))
+    with pytest.raises(ModelUnreachable, match="3600 seconds"):
+        await engine.chat("Hello")
+    assert waits[3:] == [7]
+
+
+async def test_keys_take_turns_and_a_bad_one_is_passed_over_and_then_rested(engine, scripted, monkeypatch):
+    monkeypatch.setenv("DEEPTHINK_API_KEY", "one, bad,two")
+
+    def keys():
+        return [request.headers["authorization"].split()[1] for request in scripted.requests]
+
+    scripted.script["chat"] = lambda _: refusal(401, "No.") if keys()[-1] == "bad" else "Hello."
+    for _ in range(8):
+        await engine.chat("Hello")
+    assert keys() == ["one", "bad", "two", "one", "bad", "two", "one", "two", "one", "two"]
+
+
+def test_a_key_rests_for_a_minute_and_only_after_two_errors_running():
+    now = [0]
+    rotation = Rotation(["a", "b"], lambda: now[0])
+    for outcome in (rotation.failed, rotation.worked, rotation.failed):
+        outcome("a")
+    assert [rotation.take() for _ in range(2)] == ["a", "b"]
+    rotation.failed("a")
+    now[0] = 59
+    assert [rotation.take() for _ in range(2)] == ["b", "b"]
+    now[0] = 60
+    assert rotation.take() == "a"
+
+
+async def test_a_rate_limit_halves_the_limit_once_and_successes_restore_it():
+    limiter = Limiter(lambda: 8)
+    async with limiter.slot("a") as first, limiter.slot("a") as second:
+        limiter.limited(first)
+        limiter.limited(second)
+    assert limiter.limit == 4
+    limits = []
+    for _ in range(30):
+        limiter.succeeded()
+        limits.append(limiter.limit)
+    assert limits == sorted(limits) and (limits[0], limits[-1]) == (4, 8)
+
+
+async def test_the_queue_is_fair_between_runs_and_can_be_left():
+    limiter, served = Limiter(lambda: 1), []
+
+    async def call(run):
+        async with limiter.slot(run):
+            served.append(run)
+            await asyncio.sleep(0)
+
+    async with limiter.slot("first"):
+        calls = [asyncio.ensure_future(call(run)) for run in ("fan", "fan", "fan", "gone", "chat")]
+        await asyncio.sleep(0)
+        calls[3].cancel()
+    await asyncio.wait(calls)
+    assert served == ["fan", "chat", "fan", "fan"]
+
+
+async def test_no_more_calls_go_at_once_than_are_set(engine, scripted):
+    await engine.change_settings({"models.concurrency": 2})
+    scripted.script["chat"] = scripted.hang
+    calls = [asyncio.ensure_future(engine.chat("Hello")) for _ in range(3)]
+    await until(lambda: len(scripted.calls) == 2 and engine.model.endpoint._limiter._waiting)
+    scripted.script["chat"] = "Through."
+    for call in calls:
+        call.cancel()
+    await asyncio.wait(calls)
+    assert await engine.chat("Hello") == "Through."
+
+
+async def test_each_role_has_its_own_model(engine, scripted):
+    with ScriptedModel(chat="Answer: 3", check={"reason": "", "passed": True}) as other:
+        roles = {
+            "roles.checker": "lmstudio:strict",
+            "roles.vision": "seer",
+            "providers.lmstudio.base_url": other.base_url,
+        }
+        await engine.change_settings(roles)
+        scripted.script["chat"] = "Answer: 3"
+        assert (await engine.generate("Legs?", type=int, preset="quick", checks=1)).checked == "checked"
+        await engine.generate("Legs?", images=[PICTURE], preset="quick")
+    assert [[call["model"] for call in each.calls] for each in (scripted, other)] == [
+        ["scripted", "seer"],
+        ["strict"] * 2,
+    ]
+
+
+async def test_a_picture_for_a_model_that_cannot_see_and_a_missing_variable_are_explained(engine, scripted):
+    scripted.script["chat"] = refusal(400, "This model does not support image input")
+    with pytest.raises(ModelError, match="role “vision”"):
+        await engine.generate("What is it?", images=[PICTURE], preset="quick")
+    await engine.change_settings({"providers.openai-compat.headers": {"X-Gate": "${NOT_SET}"}})
+    with pytest.raises(InputError, match="NOT_SET"):
+        await engine.chat("Hello")
+    assert len(scripted.calls) == 1
