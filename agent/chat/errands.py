@@ -15,7 +15,7 @@ from deepthink.agent.chat.telling import of_exploration, of_task
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, ToolError
 from deepthink.engine.evidence.words import phrases_in
-from deepthink.engine.language import shipped, word_set
+from deepthink.engine.language import in_any_language
 from deepthink.engine.prompts import prompt
 from deepthink.engine.reasoning.solving import solve
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
@@ -81,7 +81,7 @@ async def _errand_in(thinking: Thinking) -> Call | None:
     if (fact := _to_remember(text)) and thinking.options.memory:
         return Call("remember", {"text": fact})
     addresses, words = addresses_in(text), phrases_in(text)
-    may_explore, may_do = (not words.isdisjoint(_cues(name)) for name in ("exploring", "errands"))
+    may_explore, may_do = (not words.isdisjoint(in_any_language(name)) for name in ("exploring", "errands"))
     # A small model takes too many questions for errands, so for a task it needs a site to go to.
     if not (may_explore or addresses or (may_do and not thinking.is_small)):
         return None
@@ -106,12 +106,8 @@ def _exploring(topic: str, message: str) -> Call:
     )
 
 
-def _cues(name: str) -> frozenset[str]:
-    return frozenset().union(*(word_set(code, name) for code in shipped()))
-
-
 def _to_remember(text: str) -> str | None:
-    cues = "|".join(map(re.escape, sorted(_cues("remembering"), key=len, reverse=True)))
+    cues = "|".join(map(re.escape, sorted(in_any_language("remembering"), key=len, reverse=True)))
     said = re.fullmatch(rf"(?:please,? )?(?:{cues})[:,]? ([^?]+)", one_line(text), re.IGNORECASE)
     return said[1] if said else None
 

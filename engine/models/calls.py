@@ -36,6 +36,8 @@ class Asking:
     think: bool = False
     tools: Sequence[ToolSpec] = ()
     streams: bool = False
+    # Whether `max_tokens` is the user's own, which no room for thinking is added to.
+    is_capped: bool = False
 
 
 @dataclass(frozen=True)

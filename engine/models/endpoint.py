@@ -19,7 +19,7 @@ from deepthink.engine.models.manner import THINKING_TOKENS, Manner
 from deepthink.engine.models.providers import Choice
 from deepthink.engine.models.relay import Relay
 from deepthink.engine.models.rotation import Rotation
-from deepthink.engine.models.servers import offered_models
+from deepthink.engine.models.servers import offered_models, ollama_capabilities
 from deepthink.engine.progress import Report, unreported
 from deepthink.engine.settings import ProviderSettings, Settings
 from deepthink.engine.web.addresses import Origin, is_loopback
@@ -85,6 +85,10 @@ class Endpoint:
     async def route(self) -> str:
         """litellm's name for the model."""
         return f"{self._choice.provider.route}/{(await self.connect()).model}"
+
+    async def capabilities(self) -> list[str] | None:
+        to = await self.connect()
+        return await ollama_capabilities(to.base_url, to.model, to.keys.keys[0], self._headers())
 
     async def ask(self, asking: Asking, relay: Relay, *, run: str, urgent: bool) -> Reply:
         waits, manner, spent = iter(_WAITS), self.manner, set[str | None]()

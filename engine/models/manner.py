@@ -39,7 +39,7 @@ class Manner:
         """The messages and options to send. `sampling` is from settings."""
         options: dict[str, Any] = {
             **sampling,
-            "max_tokens": asking.max_tokens + self.thinking_tokens,
+            "max_tokens": asking.max_tokens + self.thinking_tokens * (not asking.is_capped),
             "temperature": sampling.get("temperature", 0)
             if asking.temperature is None
             else asking.temperature,

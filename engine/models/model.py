@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from deepthink.engine.errors import InputError, ReplyError
+from deepthink.engine.errors import InputError, ReplyError, SettingError
 from deepthink.engine.models import completion
 from deepthink.engine.models.builtin.model import BuiltinModel
 from deepthink.engine.models.builtin.server import CONTEXT
@@ -86,7 +86,8 @@ class Model:
 
     async def sees(self) -> bool:
         """Whether the model is known to take images."""
-        return not self.builtin and (await self._facts()).sees
+        is_blind = await self._is_blind()
+        return (await self._facts()).sees if is_blind is None else not is_blind
 
     async def context_tokens(self) -> int:
         if self.builtin:
@@ -138,6 +139,7 @@ class Model:
         *,
         shape: type[BaseModel] | dict[str, Any] | None = None,
         max_tokens: int = 1024,
+        is_capped: bool = False,
         temperature: float | None = None,
         seed: int | None = None,
         stop: Sequence[str] = (),
@@ -152,10 +154,10 @@ class Model:
         With no `temperature` it is the provider's setting, or 0.
         """
         schema = strict_schema(shape) if isinstance(shape, type) else shape
-        asking, relay = (
-            Asking(messages, max_tokens, temperature, schema, seed, stop, think, tools),
-            Relay(on_delta),
+        asking = Asking(
+            messages, max_tokens, temperature, schema, seed, stop, think, tools, is_capped=is_capped
         )
+        relay = Relay(on_delta)
 
         async def produce() -> Reply:
             await self._refuse_what_cannot_work(run, messages)
@@ -172,15 +174,22 @@ class Model:
         # A stored reply has not been passed on yet.
         return relay.finish(await run.step(path, _intent(asking), produce, Reply))
 
+    async def _is_blind(self) -> bool | None:
+        """None if only trying would tell. Ollama drops a picture that its model cannot take, and answers."""
+        if self.choice.provider.name != "ollama":
+            return True if self.builtin else None
+        able = await self.endpoint.capabilities()
+        return None if able is None else "vision" not in able
+
     async def _facts(self) -> Facts:
         return await self._worker.call(
             partial(completion.facts, await self.endpoint.route()), deadline=IMPORT_SECONDS
         )
 
     async def _refuse_what_cannot_work(self, run: Run, messages: list[Message]) -> None:
-        if self.builtin and any(each.get("images") for each in messages):
-            raise InputError(
-                "The built-in model cannot see pictures; choose one that can for the role “vision”."
+        if any(each.get("images") for each in messages) and await self._is_blind():
+            raise SettingError(
+                f"{self.name} cannot see pictures; choose a model that can, for the role “vision”."
             )
         is_capped = not self.is_local and any(link.budget.cost is not None for link in run.lineage)
         if is_capped and not (await self._facts()).is_priced:

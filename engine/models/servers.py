@@ -27,9 +27,7 @@ async def offered_models(
     try:
         with explaining(url):
             async with client_for(url, timeout=timeout) as client:
-                answer = await client.get(
-                    url, headers={**({"Authorization": f"Bearer {key}"} if key else {}), **headers}
-                )
+                answer = await client.get(url, headers=_headers(key, headers))
     except WebError as error:
         raise ModelUnreachable(str(error)) from error
     if answer.status_code in (401, 403):
@@ -44,6 +42,18 @@ async def offered_models(
     return [name for name in names if "embed" not in name.lower()]
 
 
+async def ollama_capabilities(
+    base_url: str, model: str, key: str | None, headers: Mapping[str, str]
+) -> list[str] | None:
+    """Such as `vision` and `tools`. None if it does not say, as older versions do not."""
+    url = f"{base_url}/api/show"
+    with suppress(WebError, ValueError, KeyError, TypeError), explaining(url):
+        async with client_for(url, timeout=10) as client:
+            answer = await client.post(url, json={"model": model}, headers=_headers(key, headers))
+        return list(answer.json()["capabilities"])
+    return None
+
+
 async def running_servers() -> list[tuple[Choice, list[str]]]:
     """Ollama and LM Studio, where they answer at their usual addresses, each with its models."""
 
@@ -54,3 +64,7 @@ async def running_servers() -> list[tuple[Choice, list[str]]]:
         return None
 
     return [found for found in await asyncio.gather(look("ollama"), look("lmstudio")) if found]
+
+
+def _headers(key: str | None, others: Mapping[str, str]) -> dict[str, str]:
+    return {**({"Authorization": f"Bearer {key}"} if key else {}), **others}

@@ -84,7 +84,7 @@ async def answer(reasoning: Reasoning, **callbacks: Callable[[str], object] | No
 
 
 async def greeting(engine: "Deepthink", model: Model) -> str:
-    options = ReasoningOptions(preset="quick", max_tokens=40)
+    options = ReasoningOptions(preset="quick", max_tokens=40 if model.is_small else None)
     return (await answer(Reasoning(engine, prompt("greeting"), options, model=model))).text
 
 

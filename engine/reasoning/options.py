@@ -2,12 +2,10 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import Field, model_validator
 
-from deepthink.engine.errors import InputError
-from deepthink.engine.language import checked_code
+from deepthink.engine.options import RunOptions
 from deepthink.engine.runs.budget import Budget
-from deepthink.engine.settings import first_problem
 
 TypeName = Literal["string", "integer", "double", "boolean", "json"]
 StrategyName = Literal[
@@ -28,10 +26,8 @@ _SMALL_PRESETS: dict[Preset, dict[str, Any]] = {
 }
 
 
-class ReasoningOptions(BaseModel):
+class ReasoningOptions(RunOptions):
     """What is None is settled by the preset or the strategy. A `json_schema` makes the type `json`."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     type: TypeName | None = None
     json_schema: dict[str, Any] | None = None
@@ -48,20 +44,11 @@ class ReasoningOptions(BaseModel):
     think: bool = False
     memory: bool = False
     history: Literal["compress", "window"] | None = None
-    language: str | None = None
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     seed: Annotated[int, Field(ge=0, lt=2**31)] | None = None
     max_tokens: Annotated[int, Field(ge=1)] | None = None
-    max_calls: Annotated[int, Field(ge=0)] | None = None
     max_total_tokens: Annotated[int, Field(ge=1)] | None = None
     max_cost: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
-
-    @classmethod
-    def checked(cls, **values: Any) -> Self:
-        try:
-            return cls(**values)
-        except ValidationError as error:
-            raise InputError(f"An option is wrong ({first_problem(error)}); correct it.") from None
 
     @property
     def budget(self) -> Budget:
@@ -78,11 +65,6 @@ class ReasoningOptions(BaseModel):
             name: value for name, value in {**dict(self), "strategy": strategy}.items() if value is not None
         }
         return self.model_copy(update=usual | given | ({"type": "json"} if self.json_schema else {}))
-
-    @field_validator("language")
-    @classmethod
-    def _code(cls, language: str | None) -> str | None:
-        return checked_code(language) if language else None
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:

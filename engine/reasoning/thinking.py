@@ -118,7 +118,9 @@ class Thinking:
     ) -> Reply:
         """`manner` is as for `Model.say`."""
         self.calls += 1
-        manner.setdefault("max_tokens", self.options.max_tokens or _REPLY_TOKENS[self.is_small])
+        if "max_tokens" not in manner:
+            cap = self.options.max_tokens
+            manner |= {"max_tokens": cap or _REPLY_TOKENS[self.is_small], "is_capped": bool(cap)}
         manner.setdefault("temperature", self.options.temperature)
         if streams and self.run.watchers:
             manner["on_delta"] = partial(self._pass_on, path, streams)

@@ -112,12 +112,13 @@ class Wire(Site):
         self._speak, model, ending = PROTOCOLS[provider]
         self.choice = {"provider": provider, "model": model, "base_url": self.url + ending}
         self.words = WORDS
+        self.capabilities = ["completion", "vision"]
         self.refusals = []
         self.asked = []
 
     def answer(self, request):
         if request.path == "/api/show":
-            return Response("{}", headers=JSON)
+            return Response(json.dumps({"capabilities": self.capabilities}), headers=JSON)
         self.asked.append(request)
         return (
             self.refusals.pop(0)

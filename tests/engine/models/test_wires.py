@@ -6,7 +6,7 @@ import json
 import pytest
 from pydantic import BaseModel
 
-from deepthink.engine.errors import ModelError
+from deepthink.engine.errors import InputError, ModelError
 from deepthink.engine.models.calls import ToolSpec
 from deepthink.engine.models.providers import PROVIDERS
 from deepthink.engine.models.splitting import joined
@@ -98,3 +98,14 @@ async def test_a_rate_limit_passes_and_a_wrong_key_does_not(wire, on_delta):
     with pytest.raises(ModelError, match=PROVIDERS[wire.name].key_variable):
         await say(wire, on_delta=on_delta)
     assert len(wire.asked) == 2
+
+
+async def test_ollama_gets_its_context_and_the_users_cap_but_no_picture_that_it_would_drop(open_engine):
+    with wires.Wire("ollama") as wire:
+        engine, wire.capabilities = await open_engine(**wire.choice), ["completion"]
+        await engine.change_settings({"providers.ollama.context": 9000})
+        await engine.generate("Is ice cold?", preset="quick", max_tokens=40)
+        with pytest.raises(InputError, match="cannot see pictures"):
+            await engine.generate("And this?", preset="quick", images=[PICTURE])
+    (options,) = [json.loads(request.body)["options"] for request in wire.asked]
+    assert (options["num_predict"], options["num_ctx"]) == (40, 9000)

@@ -1,0 +1,28 @@
+"""What the user may ask of any run."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from deepthink.engine.errors import InputError
+from deepthink.engine.language import checked_code
+from deepthink.engine.settings import first_problem
+
+
+class RunOptions(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    language: str | None = None
+    max_calls: Annotated[int, Field(ge=0)] | None = None
+
+    @classmethod
+    def checked(cls, **values: Any) -> Self:
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise InputError(f"An option is wrong ({first_problem(error)}); correct it.") from None
+
+    @field_validator("language")
+    @classmethod
+    def _code(cls, language: str | None) -> str | None:
+        return checked_code(language) if language else None
