@@ -82,7 +82,7 @@ class Deepthink:
 
     async def chat(self, messages: Prompt) -> str:
         """One stateless call: text, or messages with `role` and `content`, in; the reply's text out."""
-        return (await self.generate(messages, preset="quick")).text
+        return (await self.generate(messages, preset="quick", history="whole")).text
 
     async def generate(
         self,
@@ -156,7 +156,7 @@ class Deepthink:
             theirs = {"provider": used.provider, "model": used.name, "base_url": used.base_url}
             choice = Choice.resolve(self.settings.model_copy(update=theirs), *self._asked)
             self._asked = (choice.provider.name, choice.model, choice.base_url)
-        if str(self.model.used) != str(used):
+        if not self.model.used.may_be(used):
             raise InputError(
                 f"The run was begun with {used}, not {self.model.used}; use that model, or say that it may "
                 "change, with --change-model."

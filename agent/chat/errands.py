@@ -1,7 +1,9 @@
 """What a message may ask for besides an answer: to explore, to do a task, or to remember something."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Literal, Protocol
 
 from pydantic import BaseModel
@@ -17,6 +19,7 @@ from deepthink.engine.errors import InputError, ToolError
 from deepthink.engine.evidence.words import phrases_in
 from deepthink.engine.language import in_any_language
 from deepthink.engine.prompts import prompt
+from deepthink.engine.reasoning.memory import Recollection
 from deepthink.engine.reasoning.solving import solve
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
 from deepthink.engine.registry import Call, Registry, Tool, ToolResult
@@ -63,6 +66,9 @@ async def reply(outings: Outings, thinking: Thinking) -> Candidate:
         return await solve(thinking)
     errands = _Errands(thinking, outings)
     tools = [Tool(errands.explore, "read"), Tool(errands.do, "external"), Tool(errands.remember, "write")]
+    if call.tool == "do" and await thinking.run.is_unfinished("errand"):
+        # `do` itself finds the task that was begun, and never begins a second.
+        await thinking.run.forget("errand")
     result = await Registry(tools).call(thinking.run, "errand", call)
     await thinking.stage("errand", "tool", call.tool, " ".join(call.arguments.values()), ok=result.ok)
     told = Candidate(result.text, how="")
@@ -75,11 +81,12 @@ async def _errand_in(thinking: Thinking) -> Call | None:
     text = thinking.question.strip()
     if command := _COMMAND.fullmatch(text):
         said = command[2].strip()
-        return _exploring(said, said) if command[1] == "explore" else Call(command[1], {"text": said})
+        return _exploring(said, said, _place) if command[1] == "explore" else Call(command[1], {"text": said})
     if len(text) > _LONGEST_ORDER:
         return None
     if (fact := _to_remember(text)) and thinking.options.memory:
-        return Call("remember", {"text": fact})
+        await thinking.run.step("remember", fact, partial(_keep, thinking, fact), Recollection)
+        await thinking.run.notice(f"Remembered: {fact}")
     addresses, words = addresses_in(text), phrases_in(text)
     may_explore, may_do = (not words.isdisjoint(in_any_language(name)) for name in ("exploring", "errands"))
     # A small model takes too many questions for errands, so for a task it needs a site to go to.
@@ -91,24 +98,35 @@ async def _errand_in(thinking: Thinking) -> Call | None:
     if wish.wish == "do":
         # The goal names the origins that a task may visit, so it is the user's own words and no model's.
         return Call("do", {"text": text}) if addresses or not thinking.is_small else None
-    return _exploring(wish.topic, text)
+    return _exploring(wish.topic, text, _site)
 
 
-def _exploring(topic: str, message: str) -> Call:
+def _exploring(topic: str, message: str, place: Callable[[str], str]) -> Call:
     """Where to start is taken from the user's message alone, since naming an origin or a folder admits it."""
-
-    def place(word: str) -> str:
-        return next(iter(addresses_in(word)), word if re.match(r"file:|~?/\w", word) else "")
-
     start = next(filter(None, map(place, message.split())), "")
     return Call(
         "explore", {"topic": " ".join(word for word in topic.split() if not place(word)), "start": start}
     )
 
 
+def _site(word: str) -> str:
+    return next(iter(addresses_in(word)), "")
+
+
+def _place(word: str) -> str:
+    """A folder counts only in a command. In plain words it may just be what the question is about."""
+    return _site(word) or (word if re.match(r"file:|~?/\w", word) else "")
+
+
+async def _keep(thinking: Thinking, text: str) -> Recollection:
+    return await thinking.engine.memory.set(shorten(one_line(text), 120), text)
+
+
 def _to_remember(text: str) -> str | None:
     cues = "|".join(map(re.escape, sorted(in_any_language("remembering"), key=len, reverse=True)))
-    said = re.fullmatch(rf"(?:please,? )?(?:{cues})[:,]? ([^?]+)", one_line(text), re.IGNORECASE)
+    said = re.match(
+        rf"(?:please,? )?(?:{cues})[:,]? ([^?]+?)(?:[.!](?: |$)|$)", one_line(text), re.IGNORECASE
+    )
     return said[1] if said else None
 
 
@@ -119,6 +137,7 @@ class _Errands:
 
     async def explore(self, topic: str, start: str) -> ToolResult:
         """Browse about a topic, from an address or a folder if one is given."""
+        await self._refuse_a_second()
         options = ExploreOptions.checked(topic=topic, start=start, steps=_EXPLORING_STEPS)
         result = await self._outings.explore(options, self._thinking.run)
         return ToolResult(ok=bool(result.discoveries), text=of_exploration(result))
@@ -127,13 +146,21 @@ class _Errands:
         """Do a task in the browser."""
         if not text:
             raise ToolError("Say what to do after /do.")
+        await self._refuse_a_second()
         result = await self._outings.do(TaskOptions.checked(goal=text), self._thinking.run)
         return ToolResult(ok=result.confirmed, text=of_task(result))
 
     async def remember(self, text: str) -> ToolResult:
         """Keep a note for later conversations."""
         try:
-            await self._thinking.engine.memory.set(shorten(one_line(text), 120), text)
+            await _keep(self._thinking, text)
         except InputError as error:
             raise ToolError(str(error)) from None
         return ToolResult(ok=True, text="I will remember that. Memory lists it, and can delete it.")
+
+    async def _refuse_a_second(self) -> None:
+        for child in await self._thinking.engine.runs.children(self._thinking.run.id):
+            raise ToolError(
+                f"This began run {child}, and is not begun twice. "
+                f"Go on with `deepthink runs resume {child}`, or choose Try again to start afresh."
+            )

@@ -11,6 +11,7 @@ from deepthink.agent.chat.errands import Outings, Unwatched, reply
 from deepthink.agent.chat.messages import ChatMessage, Outcome
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError, Stopped
+from deepthink.engine.models.providers import Choice
 from deepthink.engine.progress import Report, unreported
 from deepthink.engine.prompts import Message
 from deepthink.engine.reasoning.history import TURNS_WITH_IMAGES
@@ -83,8 +84,8 @@ class Turn:
     ) -> Self:
         """Go on with a reply that was stopped or cut short, without paying again for its finished calls."""
         solve, used = partial(reply, outings or Unwatched(engine)), await engine.runs.model_of(run)
-        if "model" not in more and used not in (None, engine.model.used):
-            more["model"] = engine.model_named(str(used))
+        if "model" not in more and used:
+            more["model"] = engine.roster.model(Choice.of(used.provider, used.name, used.base_url))
         return cls(engine, await Reasoning.resuming(engine, run, changes, solve=solve, **more))
 
     async def go(self) -> GenerateResult:
@@ -133,7 +134,7 @@ async def _reasoning(
     options = ReasoningOptions(
         preset=setup.preset,
         strategy=setup.strategy,
-        think=setup.think,
+        native_thinking=setup.think,
         memory=engine.settings.chat.memory,
         **manner,
     )

@@ -55,7 +55,9 @@ def ask(
     ] = None,
     system: Annotated[str | None, typer.Option(help="A system prompt.")] = None,
     image: Annotated[list[Path] | None, typer.Option(help="A picture to go with it. Repeatable.")] = None,
-    think: Annotated[bool, typer.Option("--think", help="Switch on the model's own thinking.")] = False,
+    native_thinking: Annotated[
+        bool, typer.Option("--native-thinking", help="Switch on the model's own thinking.")
+    ] = False,
     memory: Annotated[bool, typer.Option("--memory", help="Recall lasting memories.")] = False,
     temperature: Annotated[float | None, typer.Option(help="0 to 2.")] = None,
     seed: Annotated[int | None, typer.Option(help="Where the seeds of samples begin.")] = None,
@@ -77,7 +79,7 @@ def ask(
         "checks": checks,
         "blind": blind,
         "code": code,
-        "think": think,
+        "native_thinking": native_thinking,
     }
     asked |= {
         "strategy": strategy,

@@ -114,7 +114,11 @@ async def _call(request: Request) -> Any:
 
 def _reply(request: Request, response: Any) -> Reply:
     message, tokens, splitter = response.choices[0].message, getattr(response, "usage", None), Splitter()
-    deltas = splitter.feed(message.content or "") + splitter.end()
+    content = message.content or ""
+    # Some templates open the tag in the prompt. A stream has by now passed that thinking on as content.
+    if not request.options.get("stream") and "</think>" in content and "<think>" not in content:
+        content = f"<think>{content}"
+    deltas = splitter.feed(content) + splitter.end()
     usage = Usage(
         calls=1,
         input_tokens=getattr(tokens, "prompt_tokens", 0) or 0,

@@ -12,7 +12,7 @@ from deepthink.engine.errors import ModelError, ModelUnreachable, NoNativeTools,
 from deepthink.engine.models import completion
 from deepthink.engine.models.builtin.model import BuiltinModel
 from deepthink.engine.models.calls import Asking, Delta, Failure, Reply, Request
-from deepthink.engine.models.failures import explain, is_about_the_account
+from deepthink.engine.models.failures import explain, is_about_length, is_about_the_account
 from deepthink.engine.models.keys import Keys, Source
 from deepthink.engine.models.limiter import Limiter
 from deepthink.engine.models.manner import THINKING_TOKENS, Manner
@@ -22,6 +22,7 @@ from deepthink.engine.models.rotation import Rotation
 from deepthink.engine.models.servers import offered_models, ollama_capabilities
 from deepthink.engine.progress import Report, unreported
 from deepthink.engine.settings import ProviderSettings, Settings
+from deepthink.engine.text import estimated_tokens
 from deepthink.engine.web.addresses import Origin, is_loopback
 from deepthink.engine.workers.worker import Worker
 
@@ -92,6 +93,7 @@ class Endpoint:
 
     async def ask(self, asking: Asking, relay: Relay, *, run: str, urgent: bool) -> Reply:
         waits, manner, spent = iter(_WAITS), self.manner, set[str | None]()
+        is_telling = True
         asking = replace(asking, think=asking.think or self.settings.think)
         while True:
             if asking.tools and "tools" in manner.refused:
@@ -106,13 +108,15 @@ class Endpoint:
                 async with self._builtin.turn(urgent) if self._builtin else nullcontext():
                     result = await self._send(request, relay)
                 if isinstance(result, Reply):
-                    self.manner = self.manner.merged(manner)
+                    self.manner = self.manner.merged(manner) if is_telling else self.manner
                     self._limiter.succeeded()
                     to.keys.worked(key)
                     return result
                 if result.status == 429:
                     self._limiter.limited(mark)
             if (plainer := manner.after(result, request.options)) != manner:
+                # What a long prompt or a low cap did not leave room for says nothing about other calls.
+                is_telling &= not (is_about_length(result) and (asking.is_capped or _is_long(asking)))
                 manner = plainer
                 continue
             error = explain(
@@ -199,3 +203,7 @@ class Endpoint:
         if not offered:
             raise ModelError(f"{choice.base_url} has no model; load one there, or choose another.")
         return Connection(offered[0], choice.base_url or "", Rotation(keys), source)
+
+
+def _is_long(asking: Asking) -> bool:
+    return sum(estimated_tokens(each["content"]) for each in asking.messages) > THINKING_TOKENS

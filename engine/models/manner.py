@@ -49,7 +49,8 @@ class Manner:
         if asking.think and "reasoning_effort" not in self.refused:
             # Providers want their own temperature while a model thinks.
             options |= {"reasoning_effort": "medium", "temperature": None}
-        if asking.streams and "stream" not in self.refused:
+        # Half of a JSON value could not be mended after a break.
+        if asking.streams and not asking.schema and "stream" not in self.refused:
             options |= {"stream": True, "stream_options": {"include_usage": True}}
         if asking.tools:
             options["tools"] = [{"type": "function", "function": vars(tool)} for tool in asking.tools]
@@ -67,8 +68,9 @@ class Manner:
     def after(self, failure: Failure, sent: dict[str, Any]) -> "Manner":
         """A plainer way to ask, if the failure may have been about the way. Else this one."""
         if is_about_length(failure):
-            is_thinking = "reasoning_effort" in sent
-            return self._without("reasoning_effort") if is_thinking else replace(self, thinking_tokens=0)
+            if self.thinking_tokens:
+                return replace(self, thinking_tokens=0)
+            return self._without("reasoning_effort") if "reasoning_effort" in sent else self
         if not is_about_the_request(failure):
             return self
         named = (

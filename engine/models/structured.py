@@ -16,6 +16,8 @@ from deepthink.engine.text import storable
 Shape = TypeVar("Shape", bound=BaseModel)
 
 _THINKING = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL)
+_MEANT_AS_JSON = re.compile(r"""(?:\[\s*){0,5}(?:\{\s*(?:["']|\w+\s*:)|["'\d])""")
+_MOST_FAILURES = 200
 _LONGEST = 20_000
 
 
@@ -75,13 +77,15 @@ def parse(shape: type[Shape], text: str, thinking: str = "") -> Shape:
 def json_values(text: str, openings: str = "{[") -> Iterator[Any]:
     """Whole objects and lists, last first since a model drafts before it answers; then a mended one."""
     decoder, found, position = json.JSONDecoder(strict=False), [], 0
-    opening, broken = re.compile(f"[{re.escape(openings)}]"), None
-    while start := opening.search(text, position):
+    opening, broken, failures = re.compile(f"[{re.escape(openings)}]"), None, 0
+    while (start := opening.search(text, position)) and failures < _MOST_FAILURES:
         try:
             value, position = decoder.raw_decode(text, start.start())
             found.append(value)
         except (ValueError, RecursionError):
-            position, broken = start.end(), broken or (start.start(), len(found))
+            position, failures = start.end(), failures + 1
+            if broken is None and _MEANT_AS_JSON.match(text, start.start()):
+                broken = start.start(), len(found)
     # What is whole inside something broken is only a part of the answer.
     whole = len(found) if broken is None or openings == "{" else broken[1]
     yield from reversed(found[:whole])

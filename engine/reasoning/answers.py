@@ -13,23 +13,26 @@ from deepthink.engine.errors import InputError, ReplyError
 from deepthink.engine.models.structured import json_values
 from deepthink.engine.reasoning.numerals import is_unworked, numbers_in, plain
 from deepthink.engine.reasoning.options import TypeName
+from deepthink.engine.reasoning.replies import (
+    fenced_blocks,
+    final_of,
+    unfenced,
+    without_citations,
+    without_thinking,
+)
 from deepthink.engine.settings import first_problem
 
-_THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.DOTALL)
-_FENCED = re.compile(r"```(?:([\w+-]*)[ \t]*\n)?(.*?)(?:```|\Z)", re.DOTALL)
-_MARKED = re.compile(
-    r"(?:\b(?:answer|antwort|respuesta)[*_ ]*(?::|=|\bis\b:?)"
-    r"|^####(?= *[-$]?\d[\d,.]* *$))(?:[*_]+(?=\s))?\s*(.+)",
-    re.IGNORECASE | re.MULTILINE,
-)
-_BOXED = re.compile(r"\\boxed\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
-_BRACKETED = re.compile(r"\[\s*([-+]?[\d.,/]+|true|false|yes|no)\s*\]\W*\Z", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
-_YES, _NO = "yes|true|correct|ja|wahr|sí|verdadero", "no|false|incorrect|nein|falsch|falso"
-_TRUTH = re.compile(rf"\W*(?:({_YES})|{_NO})(?:\s*$|\s*[.,:;!*\"”)\]}}—–]|\s+[-(])", re.IGNORECASE)
+_YES, _NO = "yes|true|ja|wahr|sí|verdadero", "no|false|nein|falsch|falso"
+_TRUTH = re.compile(
+    rf"\W*(?:({_YES}|correct\W*$)|{_NO}|incorrect\W*$)(?:\s*$|\s*[.,:;!*\"”)\]}}—–]|\s+(?:[-(]|it\b))",
+    re.IGNORECASE,
+)
 _STATED_TRUTH = re.compile(r"\b(?:is|was|be)(n't| not)? \W*(true|false)\W*$", re.IGNORECASE)
+_REASON = re.compile(r"(?<=\w),? (?:\(|because\b|since\b).*")
 _DOUBT = re.compile(
-    r"\b(cannot|can't|unable|unknown|not (know|sure|possible|enough)|don't know)\b", re.IGNORECASE
+    r"\b(cannot|can't|unable|unknown|not (know|sure|possible|enough)|don't know|doubt|whether)\b",
+    re.IGNORECASE,
 )
 _SEARCHED = 20_000
 _WANTED = {
@@ -61,19 +64,21 @@ class AnswerType:
 
     def read(self, reply: str) -> Any:
         """A value that JSON can hold. Where there is none, or it is in doubt, this raises `ReplyError`."""
-        text = _THINKING.sub("", reply).strip()
+        text = without_thinking(reply)
         if self.name == "json":
             return self._json(text)
+        if self.name not in (None, "string"):
+            text = without_citations(text[-_SEARCHED:]).strip()
         marked = final_of(text[-_SEARCHED:])
         if self.name is None:
             return marked
         value: object
         if self.name == "string":
-            value = marked or _unfenced(text) or None
+            value = marked or unfenced(text) or None
         elif self.name == "boolean":
-            value = truth_of(marked or _unfenced(text))
+            value = truth_of(marked or unfenced(text))
         else:
-            value = self._number(marked, _unfenced(text)[-_SEARCHED:])
+            value = self._number(marked, unfenced(text))
         if value is None:
             raise self._unusable(f"it did not end with {self.wanted}")
         return value
@@ -85,7 +90,7 @@ class AnswerType:
         sentences = [each for each in _SENTENCE_END.split(marked or text) if re.search(r"\d", each)]
         if not sentences or _DOUBT.search(sentence := sentences[0 if marked else -1]):
             return None
-        said = re.sub(r"(?<=\w)\s+\(.*", "", plain(sentence)) if marked else plain(sentence)
+        said = _REASON.sub("", plain(sentence)) if marked else plain(sentence)
         said = said.rpartition("=")[2]
         found = numbers_in(said, self.language, whole=self.name == "integer")
         # Only a marked answer may be followed by other numbers, as in “18 dollars in 2 days”.
@@ -120,32 +125,8 @@ class AnswerType:
         )
 
 
-def final_of(text: str) -> str | None:
-    """What a reply marks as its final answer, if anything."""
-    marks = [*_MARKED.finditer(text), *_BOXED.finditer(text), *_BRACKETED.finditer(text)]
-    if not marks:
-        return None
-    last = max(marks, key=lambda match: match.start())
-    said = _unfenced(text[last.start(1) :]) if last[1].startswith("```") else last[1]
-    said = re.sub(r"\\text(?:bf)?\{([^{}]*)\}", r"\1", said).strip().removesuffix(".")
-    while wrapped := re.fullmatch(r"(\*{1,2}|`|\"|\$)(.+?)\.?\1|“(.+?)\.?”|\\[(\[](.+)\\[)\]]", said):
-        said = (wrapped[2] or wrapped[3] or wrapped[4]).strip()
-    # A bold line that began before the mark leaves its end behind.
-    return said.removesuffix("**").removesuffix(".").strip() or None
-
-
-def fenced_blocks(text: str) -> list[tuple[str, str]]:
-    """Each fenced block's language and content. The last may lack its closing fence."""
-    return [(language.lower(), content.strip("\n")) for language, content in _FENCED.findall(text)]
-
-
 def shown(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _unfenced(text: str) -> str:
-    whole = _FENCED.fullmatch(text.strip())
-    return whole[2].strip() if whole and "```" not in whole[2] else text
 
 
 def truth_of(text: str) -> bool | None:
@@ -170,12 +151,13 @@ def _double(number: Fraction) -> float | None:
 
 
 def _json_in(text: str) -> Iterator[Any]:
-    for source in (text, *(content for _, content in reversed(fenced_blocks(text)))):
+    for source in (text, *reversed(fenced_blocks(text))):
         try:
             yield json.loads(source, strict=False)
         except (ValueError, RecursionError):
             continue
-    yield from json_values(text)
+    # In prose, “[1]” is a citation.
+    yield from sorted(json_values(text), key=lambda value: bool(re.fullmatch(r"\[\d\d?\]", str(value)[:5])))
 
 
 def _validator(schema: dict[str, Any]) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pydantic import BaseModel
 
 from deepthink.engine.progress import Progress
+from deepthink.engine.reasoning.comparing import are_same
 from deepthink.engine.reasoning.events import Checked
 from deepthink.engine.reasoning.thinking import Candidate, Thinking, together, usable
 
@@ -99,14 +100,14 @@ async def _revise(thinking: Thinking, last: _Round, number: int) -> Candidate | 
     )
     if revised and last.candidate.checked == "verified":
         # Checkers may improve the wording of what programs have verified, but not overturn it.
-        is_kept = await thinking.are_same(revised.value, last.candidate.value)
+        is_kept = await are_same(thinking, revised.value, last.candidate.value)
         return replace(revised, checked="verified", how=last.candidate.how) if is_kept else None
     return revised
 
 
 async def _reason_to_leave(thinking: Thinking, rounds: list[_Round]) -> str | None:
     *earlier, last = rounds
-    same = [await thinking.are_same(each.candidate.gist, last.candidate.gist) for each in earlier]
+    same = [await are_same(thinking, each.candidate.gist, last.candidate.gist) for each in earlier]
     if any(is_same and each.pattern == last.pattern for each, is_same in zip(earlier, same, strict=True)):
         return "The same answer got the same verdicts again."
     if any(same) and not same[-1]:
@@ -135,7 +136,7 @@ async def _derive_again(thinking: Thinking, best: _Round) -> Candidate:
 
 
 async def _agree(thinking: Thinking, first: Candidate, second: Candidate) -> bool | None:
-    if await thinking.are_same(first.gist, second.gist):
+    if await are_same(thinking, first.gist, second.gist):
         return True
     if thinking.form.name not in (None, "string"):
         return False

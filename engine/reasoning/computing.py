@@ -12,6 +12,7 @@ from deepthink.engine.evidence.words import numbers
 from deepthink.engine.progress import Progress
 from deepthink.engine.reasoning.answers import shown
 from deepthink.engine.reasoning.calibration import topic_of
+from deepthink.engine.reasoning.comparing import are_same, groups
 from deepthink.engine.reasoning.events import Checked
 from deepthink.engine.reasoning.numerals import numbers_in
 from deepthink.engine.reasoning.programs import (
@@ -137,7 +138,7 @@ async def _sides(thinking: Thinking, programs: list[Program], draft: Candidate |
             [programs[index] for index in group if index < len(programs)],
             draft if len(programs) in group else None,
         )
-        for group in await thinking.groups(values)
+        for group in await groups(thinking, values)
     ]
     given = set(filter(None, numbers_in(thinking.question, thinking.form.language)))
     return sorted(sides, key=lambda side: (not side.is_verified, -side.votes, side.ignored(given)))
@@ -179,6 +180,6 @@ async def _explained(thinking: Thinking, computed: Candidate) -> Candidate:
     told = await usable(
         thinking.draft("code/explain", "Explanation", "explain", values={"value": computed.gist})
     )
-    if told and await thinking.are_same(told.value, computed.value):
+    if told and await are_same(thinking, told.value, computed.value):
         return replace(computed, text=told.text, thinking=told.thinking)
     return computed

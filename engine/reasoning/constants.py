@@ -6,6 +6,7 @@ from typing import Any
 
 from deepthink.engine.reasoning.answers import shown
 from deepthink.engine.reasoning.likeness import are_alike
+from deepthink.engine.reasoning.numerals import numbers_in
 from deepthink.engine.sandbox.sandbox import Language
 
 _STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`"""
@@ -13,7 +14,7 @@ _NUMBER = r"(?<![\w.])(?P<number>\d[\d_]*(?:\.\d*)?(?:e[-+]?\d+)?)(?=n?\b|\W)"
 _LITERAL = rf"(?P<string>{_STRING})|{_NUMBER}|\b(?P<truth>[Tt]rue|[Ff]alse)\b"
 _COMMENTS: dict[Language, str] = {"python": r'#.*|"""[\s\S]*?"""', "javascript": r"//.*|/\*[\s\S]*?\*/"}
 # Each of a program's other literals is moved in these ways, since one move may leave the result as it was.
-_MOVES: tuple[Callable[[float], float], ...] = (lambda n: n + 1, lambda n: n * 7 + 3, lambda n: n // 2)
+_MOVES: tuple[Callable[[float], float], ...] = (lambda n: n + 1, lambda n: n * 7 + 3, lambda n: n // 100)
 
 
 def variations(source: str, language: Language, value: Any) -> list[str] | None:
@@ -21,23 +22,47 @@ def variations(source: str, language: Language, value: Any) -> list[str] | None:
 
     If none of these prints something else, the program only prints a constant.
     """
-    pattern = re.compile(f"{_COMMENTS[language]}|{_LITERAL}")
-    if not any(_states(match, value) for match in pattern.finditer(source)):
+    pattern, parts = re.compile(f"{_COMMENTS[language]}|{_LITERAL}"), _parts_of(value)
+    literals = [match for match in pattern.finditer(source) if match.lastgroup]
+    if not all(any(_states(match, part) for match in literals) for part in parts):
         return None
+    # Changing the input of a test for yes or no often leaves its verdict as it was.
+    if are_alike(value, True) or are_alike(value, False):
+        return None if re.search(r"\bif\b|\?", pattern.sub("", source)) else []
 
     def varied(move: Callable[[float], float]) -> str:
-        return pattern.sub(lambda match: match[0] if _states(match, value) else _moved(match, move), source)
+        return pattern.sub(
+            lambda match: match[0] if any(_states(match, part) for part in parts) else _moved(match, move),
+            source,
+        )
 
     return [each for each in dict.fromkeys(map(varied, _MOVES)) if each != source]
 
 
-def _states(match: re.Match[str], value: Any) -> bool:
-    if match["string"]:
-        text = match["string"][1:-1]
-        wanted = re.escape(shown(value).removesuffix(".0"))
-        return are_alike(text, value) or bool(re.search(rf"(?<!\w){wanted}(?!\w)", text, re.IGNORECASE))
-    written = match["number"] or match["truth"]
-    return bool(written) and any(are_alike(sign + written.replace("_", ""), value) for sign in ("", "-"))
+def _parts_of(value: Any) -> list[Any]:
+    """What a program would have to hold in order to print this without working anything out."""
+    if isinstance(value, list | dict):
+        return [
+            part
+            for each in (value.values() if isinstance(value, dict) else value)
+            for part in _parts_of(each)
+        ]
+    return (_numbers(value) if isinstance(value, str) else []) or [value]
+
+
+def _numbers(text: str) -> list[str]:
+    return [str(abs(number)) for number in numbers_in(text.replace("/", " ÷ ")) if number is not None]
+
+
+def _states(match: re.Match[str], part: Any) -> bool:
+    part = abs(part) if isinstance(part, int | float) and not isinstance(part, bool) else part
+    if not match["string"]:
+        return are_alike((match["number"] or match["truth"] or "").replace("_", "") or None, part)
+    text = match["string"][1:-1]
+    fractions = [str(abs(number)) for number in numbers_in(text) if number is not None]
+    if any(are_alike(each, part) for each in [text, *_numbers(text), *fractions]):
+        return True
+    return bool(re.search(rf"(?<!\w){re.escape(shown(part))}(?!\w)", text, re.IGNORECASE))
 
 
 def _moved(match: re.Match[str], move: Callable[[float], float]) -> str:

@@ -25,6 +25,8 @@ class _Summary(RootModel[str]):
 
 async def fit(thinking: Thinking, messages: Sequence[Message]) -> Exchange:
     """What of the messages the run needs. It calls no model, and so can come before the run."""
+    if thinking.options.history == "whole":
+        return Exchange(tail=messages)
     messages = history.with_recent_images(messages)
     size = await asyncio.to_thread(history.size_of, messages) if len(messages) > 1 else 0
     if size <= _SHORT or size <= (
@@ -56,7 +58,7 @@ async def unfold(thinking: Thinking, exchange: Exchange) -> list[Message]:
         )
     if thinking.options.memory and (recalled := await recall(thinking, "note")):
         # Beside the question and not in the system prompt, which would spoil the cached beginning.
-        thinking.notes["What the user has asked you to remember"] = "\n".join(
+        thinking.facts["What the user has asked you to remember"] = "\n".join(
             f"- {text}" for text in recalled
         )
     return exchange.messages(prompt("reasoning/earlier", summary=summary)[0]["content"] if summary else "")

@@ -11,10 +11,17 @@ _NUMBER = re.compile(
     (?:(?P<whole>\d+)\ (?=\d+/\d))?
     (?P<digits>{_DIGITS})(?:\ ?/\ ?(?P<below>{_DIGITS}))?
     (?:(?:[eE]|\ ?[x×*]\ ?10\^)(?P<power>[-+]?\d{{1,3}})(?!\d))?
-    (?:\ (?P<scale>thousand|million|billion|trillion)\b)?""",
+    (?:\ (?P<scale>(?i:dozen|hundred|thousand|million|billion|trillion))\b)?""",
     re.VERBOSE,
 )
-_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_SCALES = {
+    "dozen": 12,
+    "hundred": 100,
+    "thousand": 10**3,
+    "million": 10**6,
+    "billion": 10**9,
+    "trillion": 10**12,
+}
 _LONGEST = 4000
 _MARKUP = (
     (r"(\d) ?\\[dt]?frac", r"\1 \\frac"),
@@ -26,11 +33,13 @@ _MARKUP = (
     (r"\\(?:times|cdot)", "×"),
     (r"\\approx|≈", "="),
     (r"\\[()\[\]]|\\(?=[$%])|`|\*\*(?!\d)|(?<![\d)])\*\*", ""),
-    (r"−|(?<!\d)–", "-"),
+    (r"−|(?<!\d)–|(?i:^\W*(?:negative|minus)|(?<=is )(?:negative|minus)) (?=\d)", "-"),
 )
 # What is left of a sum that was never worked out, whose first number would be a wrong answer.
 _UNWORKED = re.compile(
-    r"[\d)] ?(?:[-+*×÷^–:]|\*\*| x ) ?[$(]?\d|\d!\B.|sqrt|√|\\pi\b|π|\bpi\b|\\frac|\d ?\*|\d (?:or|to) \d"
+    r"[\d)] ?(?:[-+*×÷^–:]|\*\*| x ) ?[$(]?\d|\d ?\*|\d (?:or|to|in|of|out of) \d|\bnot \W?\d"
+    r"|sqrt|√|π|\bpi\b|\\(?:pi|frac|ln|log|sin|cos|tan|exp|binom)|^\W*\d!\W*$|\d ?[¼-¾⅐-⅞²³⁴-⁹]|\d[kM]\b"
+    r"|\d (?i:mill|bill|tausend|mil\b)"
 )
 
 
@@ -63,7 +72,7 @@ def _value(match: re.Match[str], decimal_comma: bool, whole: bool) -> Fraction |
     except (ValueError, ZeroDivisionError):
         return None
     value = (value + int(match["whole"] or 0)) * Fraction(10) ** int(match["power"] or 0)
-    return value * _SCALES.get(match["scale"], 1) * (-1 if match["sign"] else 1)
+    return value * _SCALES.get((match["scale"] or "").lower(), 1) * (-1 if match["sign"] else 1)
 
 
 def _decimal(digits: str, decimal_comma: bool, whole: bool) -> Fraction:

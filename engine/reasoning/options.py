@@ -41,9 +41,9 @@ class ReasoningOptions(RunOptions):
     rounds: Annotated[int, Field(ge=1, le=100)] | None = None
     models: tuple[str, ...] = ()
     tools: tuple[str, ...] = ()
-    think: bool = False
+    native_thinking: bool = False
     memory: bool = False
-    history: Literal["compress", "window"] | None = None
+    history: Literal["compress", "window", "whole"] | None = None
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     seed: Annotated[int, Field(ge=0, lt=2**31)] | None = None
     max_tokens: Annotated[int, Field(ge=1)] | None = None

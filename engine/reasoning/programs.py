@@ -7,9 +7,9 @@ from typing import Any
 
 from deepthink.engine.errors import ReplyError
 from deepthink.engine.prompts import Message, prompt
-from deepthink.engine.reasoning.answers import fenced_blocks
 from deepthink.engine.reasoning.constants import variations
 from deepthink.engine.reasoning.likeness import are_alike
+from deepthink.engine.reasoning.replies import fenced_blocks
 from deepthink.engine.reasoning.thinking import Thinking
 from deepthink.engine.sandbox.sandbox import CodeResult, Language
 from deepthink.engine.text import shorten
@@ -64,7 +64,7 @@ async def _try(
     # A small model goes on to explain its program, which would double the time.
     stop = ["\n```\n"] * thinking.is_small
     reply = await thinking.say(path, messages, max_tokens=_TOKENS[thinking.is_small], stop=stop)
-    blocks = [content for _, content in fenced_blocks(reply.text)] or [reply.text]
+    blocks = fenced_blocks(reply.text) or [reply.text]
     source = next((each for each in reversed(blocks) if _PRINTS.search(each)), None)
     value, error, output = None, None, "It wrote no program that prints anything."
     if source is not None:

@@ -10,7 +10,9 @@ from deepthink.engine.errors import (
     BudgetSpent,
     DeepthinkError,
     InputError,
+    ModelError,
     NeedsApproval,
+    ReplyError,
     Stopped,
     StorageError,
 )
@@ -161,12 +163,17 @@ class Reasoning:
             await self.run.unless_stopped(self._prepare_and_answer())
         except NeedsApproval as needed:
             status, self.failure = "needs_approval", needed
-        except BudgetSpent as spent:
-            status, self.failure = "stopped", spent
-            if best := self.thinking.best:
-                self.failure = None
-                await self.run.notice(f"{spent} This is the best answer so far.")
+        except (BudgetSpent, ModelError) as error:
+            status, self.failure = "stopped" if isinstance(error, BudgetSpent) else "failed", error
+            if (best := self.thinking.best) and best.text.startswith(self.thinking.committed):
+                status, self.failure = "stopped", None
+                await self.run.notice(f"{error} This is the best answer so far.")
                 await self._deliver(best)
+        except ReplyError as error:
+            status, self.failure = "failed", error
+            # Resuming would otherwise read the same replies from the record, and fail in the same way.
+            for path in self.thinking.unusable:
+                await self.run.forget(path)
         except Stopped as stopped:
             status, self.failure = "stopped", stopped
         except DeepthinkError as error:

@@ -1,17 +1,15 @@
 """What every stage and strategy works with: the question, the models, working memory and the trace."""
 
 import asyncio
-import hashlib
 import json
-import re
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel
 
-from deepthink.engine.errors import ReplyError, SandboxError
+from deepthink.engine.errors import ReplyError
 from deepthink.engine.models.calls import Delta, Reply
 from deepthink.engine.models.model import Model
 from deepthink.engine.models.roster import Role
@@ -20,7 +18,6 @@ from deepthink.engine.progress import Progress, Report
 from deepthink.engine.prompts import Message, prompt
 from deepthink.engine.reasoning.answers import AnswerType, shown
 from deepthink.engine.reasoning.events import Checked, Stage, StageKind
-from deepthink.engine.reasoning.likeness import are_alike
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.record import ReasoningRecord
 from deepthink.engine.registry import Registry
@@ -33,7 +30,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_FORMULA = re.compile(r"\\[a-z]+|[\w)] ?(\*\*|[-+*/^]) ?[\w(]|sqrt|^[\[{(].*\d.*[\]})]$")
 _REPLY_TOKENS = {True: 1024, False: 4096}
 _NOTE_TOKENS = {True: 250, False: 1000}
 _NOTES_CHARACTERS = {True: 3000, False: 24_000}
@@ -69,12 +65,16 @@ class Thinking:
     conversation: list[Message] = field(default_factory=list)
     # Working memory: what this run has worked out so far, which later stages are shown.
     notes: dict[str, str] = field(default_factory=dict)
+    # What is given beside the question, such as memories and the results of tools. Checkers see it too.
+    facts: dict[str, str] = field(default_factory=dict)
     # Whether a reply with no type must mark a short final answer, to be compared with others.
     needs_final: bool = False
     # Whether the strategy's conclusion is the last word, and so may stream as the answer.
     may_commit: bool = False
     # What stands if the budget ends first.
     best: Candidate | None = None
+    # The steps of replies that held no answer.
+    unusable: list[str] = field(default_factory=list)
     # The answer's text, as far as it has been streamed.
     committed: str = ""
     # Stored calls count like new ones, so that a resumed run makes the same choices.
@@ -85,11 +85,18 @@ class Thinking:
         return self.conversation[-1]["content"]
 
     @property
+    def given(self) -> str:
+        return "\n\n".join([self.question, *(f"[{title}]\n{text}" for title, text in self.facts.items())])
+
+    @property
     def problem(self) -> str:
         """The question with what led to it, for a prompt that stands apart from the conversation."""
-        earlier = [each for each in self.conversation[:-1] if each["role"] != "system"][-_CONTEXT_TURNS:]
-        lines = [f"{each['role'].title()}: {shorten(each['content'], 600)}" for each in earlier]
-        return "\n".join([*lines, "", self.question]).strip()
+        *earlier, _ = self.conversation
+        system = [each for each in earlier if each["role"] == "system"]
+        room = _NOTES_CHARACTERS[self.is_small] // _CONTEXT_TURNS
+        turns = system + earlier[len(system) :][-_CONTEXT_TURNS:]
+        lines = [f"{each['role'].title()}: {shorten(each['content'], room)}" for each in turns]
+        return "\n".join([*lines, "", self.given]).strip()
 
     @property
     def is_small(self) -> bool:
@@ -100,7 +107,7 @@ class Thinking:
 
     def asking(self, name: str, /, **values: object) -> list[Message]:
         """The conversation, with its last message set in a prompt."""
-        (turn,) = prompt(f"reasoning/{name}", question=self.question, notes=self._recent_notes(), **values)
+        (turn,) = prompt(f"reasoning/{name}", question=self.given, notes=self._recent_notes(), **values)
         last = self.conversation[-1].copy()
         if turn["content"] != self.question.strip():
             last["content"] = turn["content"]
@@ -160,7 +167,7 @@ class Thinking:
         """An answer by the prompt `name`. If it has no value of its type, that is asked for once more."""
         self.report(Progress(title))
         messages = self.asking(name, ending=self.ending, **(values or {}))
-        manner = {"streams": "draft", "think": self.options.think, "shape": self._shape, **manner}
+        manner = {"streams": "draft", "think": self.options.native_thinking, "shape": self._shape, **manner}
         return await self.read(
             path, title, messages, await self.say(path, messages, **manner), manner.get("model")
         )
@@ -176,17 +183,12 @@ class Thinking:
         self, path: str, title: str, messages: list[Message], reply: Reply, model: Model | None = None
     ) -> Candidate:
         text = reply.text if reply.text.strip() or reply.cut_off else reply.thinking
-        if not text.strip():
-            raise ReplyError("The model's reply was empty; ask again, or choose another model.")
-        if reply.cut_off:
-            await self.run.notice("A reply was cut off at its limit of tokens.")
         try:
-            if reply.cut_off and self.form.name:
-                raise ReplyError("The model's reply was cut off before its answer; allow it more tokens.")
-            value = self.form.read(text)
+            value, text = await self._value_in(path, messages, text, reply.cut_off, model)
         except ReplyError as problem:
-            value = await self._ask_again(path, messages, text, problem, model)
-            text += f"\n\nAnswer: {shown(value)}"
+            self.unusable += [path, f"{path}/again"]
+            await self.stage(path, "draft", title, text.strip(), ok=False, output=str(problem))
+            raise
         await self.stage(path, "draft", title, text.strip(), output=None if value is None else shown(value))
         return Candidate(text, value, reply.thinking)
 
@@ -204,39 +206,6 @@ class Thinking:
         stage = Stage(path=path, kind=kind, title=title, text=text, **more)
         if self.record.stages.get(path) != stage:
             await self.run.emit(stage)
-
-    async def are_same(self, first: Any, second: Any) -> bool:
-        """Whether two values are one answer. Formulas are compared with sympy."""
-        if are_alike(first, second):
-            return True
-        if first is None or second is None or self.form.name not in (None, "string"):
-            return False
-        pair = sorted(map(shown, (first, second)))
-        if max(map(len, pair)) > 300 or not any(map(_FORMULA.search, pair)):
-            return False
-
-        async def compare() -> _Truth:
-            try:
-                await self.engine.sandbox.prepare("python", self.report)
-                return _Truth(await self.engine.sandbox.equivalent(*pair))
-            except SandboxError as error:
-                await self.run.notice(f"Formulas are compared only as they are written. {error}")
-                return _Truth(False)
-
-        path = f"compare/{hashlib.sha256(json.dumps(pair).encode()).hexdigest()[:16]}"
-        return (await self.run.step(path, pair, compare, _Truth)).root
-
-    async def groups(self, values: Sequence[Any]) -> list[list[int]]:
-        """The places of the values that are one answer: the largest group first, and then the earliest."""
-        found: list[list[int]] = []
-        for index, value in enumerate(values):
-            for group in found:
-                if await self.are_same(values[group[0]], value):
-                    group.append(index)
-                    break
-            else:
-                found.append([index])
-        return sorted(found, key=len, reverse=True)
 
     @property
     def ending(self) -> str:
@@ -258,6 +227,22 @@ class Thinking:
     def _shape(self) -> type[BaseModel] | dict[str, Any] | None:
         schema = self.form.schema
         return (self.form.shape or schema) if schema and schema.get("type") == "object" else None
+
+    async def _value_in(
+        self, path: str, messages: list[Message], text: str, cut_off: bool, model: Model | None
+    ) -> tuple[Any, str]:
+        """Also gives the text, which gains a last line if the value had to be asked for."""
+        if not text.strip():
+            raise ReplyError("The model's reply was empty; ask again, or choose another model.")
+        if cut_off:
+            await self.run.notice("A reply was cut off at its limit of tokens.")
+        try:
+            if cut_off and self.form.name:
+                raise ReplyError("The model's reply was cut off before its answer; allow it more tokens.")
+            return self.form.read(text), text
+        except ReplyError as problem:
+            value = await self._ask_again(path, messages, text, problem, model)
+            return value, f"{text}\n\nAnswer: {shown(value)}"
 
     async def _ask_again(
         self, path: str, messages: list[Message], text: str, problem: ReplyError, model: Model | None
@@ -291,10 +276,6 @@ class Thinking:
         if kind == "answer" and not delta.thinking:
             self.committed += delta.text
         self.run.signal(Streamed(path, "thinking" if delta.thinking else kind, delta.text))
-
-
-class _Truth(RootModel[bool]):
-    pass
 
 
 async def together(work: Iterable[Awaitable[T]]) -> list[T]:

@@ -86,6 +86,12 @@ class UsedModel(BaseModel):
     name: str | None
     base_url: str | None
 
+    def may_be(self, other: "UsedModel") -> bool:
+        """A server may have moved, so its address does not count."""
+        return self.provider == other.provider and (
+            self.name == other.name or None in (self.name, other.name)
+        )
+
     def __str__(self) -> str:
         return f"{self.provider}:{self.name}" if self.name else self.provider
 

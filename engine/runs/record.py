@@ -75,6 +75,8 @@ class RunRecord:
                 self.status, self.error, self.cause = payload.status, payload.error, payload.cause
             case ModelCalled():
                 self.usage += payload.usage
+                if self.model and self.model.name is None:
+                    self.model = self.model.model_copy(update={"name": payload.model})
             case Notice() if payload.text not in self.notices:
                 self.notices.append(payload.text)
                 return payload.text

@@ -168,6 +168,9 @@ class Runs:
                 await run.set_status("stopped")
         return listing, True
 
+    async def children(self, id: str) -> list[str]:
+        return [row["id"] for row in await self._database.read("SELECT id FROM runs WHERE parent = ?", id)]
+
     async def model_of(self, id: str) -> UsedModel | None:
         return RunRecord.of(id, await self.events(id)).model
 

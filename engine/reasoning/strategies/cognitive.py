@@ -5,6 +5,7 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from deepthink.engine.reasoning.checks import verdict_on
+from deepthink.engine.reasoning.comparing import are_same
 from deepthink.engine.reasoning.strategies.plan import distinct, take_steps
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
 
@@ -18,9 +19,9 @@ class FollowUps(BaseModel):
 
 async def solve(thinking: Thinking) -> Candidate:
     notes, most = thinking.notes, thinking.options.rounds or _FRAMINGS
-    notes["Representation"] = await thinking.note(
-        "cognitive/represent", "Representation", thinking.asking("represent")
-    )
+    if thinking.affords(2):
+        asking = thinking.asking("represent")
+        notes["Representation"] = await thinking.note("cognitive/represent", "Representation", asking)
     for number in range(1, most + 1):
         path = f"cognitive/framing{number}"
         steps = await take_steps(thinking, path)
@@ -36,7 +37,7 @@ async def solve(thinking: Thinking) -> Candidate:
     answer = await thinking.conclude(
         "cognitive/answer", "Integrated", "integrate", draft=draft.text, review=review
     )
-    if verdict and await thinking.are_same(answer.value, draft.value):
+    if verdict and await are_same(thinking, answer.value, draft.value):
         how = f"A checker {'passed' if verdict.passed else 'failed'} the draft that gave this answer."
         answer = thinking.offer(replace(answer, checked="checked" if verdict.passed else "disputed", how=how))
     asking = thinking.asking("follow_up", draft=answer.text, most=_FOLLOW_UPS)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from deepthink.engine.reasoning.comparing import groups
 from deepthink.engine.reasoning.events import Checked
 from deepthink.engine.reasoning.thinking import Candidate, Thinking, no_answer, together, usable
 
@@ -25,7 +26,7 @@ async def solve(thinking: Thinking) -> Candidate:
         taken += wave
         votes += filter(None, samples)
         if votes:
-            winner, *others = await thinking.groups([vote.gist for vote in votes])
+            winner, *others = await groups(thinking, [vote.gist for vote in votes])
             lead = len(winner) - max(map(len, others), default=0)
             thinking.offer(_elected(votes[winner[0]], len(winner), taken))
     if not votes:

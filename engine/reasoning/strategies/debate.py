@@ -1,5 +1,6 @@
 """Two sides argue for some rounds, and a judge decides."""
 
+from deepthink.engine.reasoning.comparing import are_same
 from deepthink.engine.reasoning.thinking import Candidate, Thinking, together, usable
 
 _ROUNDS = 2
@@ -11,7 +12,7 @@ async def solve(thinking: Thinking) -> Candidate:
     opposing = thinking.draft("debate/round1/b", "Side B, round 1", "oppose", values={"other": first.text})
     sides = [first, await usable(opposing) or first]
     for number in range(2, (thinking.options.rounds or _ROUNDS) + 1):
-        if await thinking.are_same(sides[0].gist, sides[1].gist) or not thinking.affords(3):
+        if await are_same(thinking, sides[0].gist, sides[1].gist) or not thinking.affords(3):
             break
         sides = await together(
             [_rebut(thinking, number, "a", *sides), _rebut(thinking, number, "b", *sides[::-1])]

@@ -5,6 +5,7 @@ from typing import Any
 
 from deepthink.engine.errors import ModelError, ReplyError
 from deepthink.engine.models.model import Model
+from deepthink.engine.reasoning.comparing import are_same
 from deepthink.engine.reasoning.thinking import Candidate, Thinking, together
 
 _SAMPLES_OF_ONE = 3
@@ -23,7 +24,7 @@ async def solve(thinking: Thinking) -> Candidate:
     merged = await thinking.conclude(
         "mixture/judge", "Judge", "merge", role="judge", drafts=[d.text for d in drafts]
     )
-    agreeing = sum([await thinking.are_same(draft.value, merged.value) for draft in drafts])
+    agreeing = sum([await are_same(thinking, draft.value, merged.value) for draft in drafts])
     if agreeing > max(1, len(models) / 2):
         return replace(merged, checked="agreed", how=f"{agreeing} of {len(models)} drafts gave this answer.")
     return merged

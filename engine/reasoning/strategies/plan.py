@@ -12,8 +12,7 @@ class Steps(BaseModel):
 
 
 async def solve(thinking: Thinking) -> Candidate:
-    if thinking.affords(3):
-        await take_steps(thinking, "plan")
+    await take_steps(thinking, "plan")
     if thinking.affords(2):
         thinking.notes["Reflection"] = await thinking.note(
             "plan/reflect", "Reflection", thinking.asking("reflect")
@@ -23,6 +22,8 @@ async def solve(thinking: Thinking) -> Candidate:
 
 async def take_steps(thinking: Thinking, path: str) -> list[str]:
     """Each step's result goes into working memory. Gives the titles of those notes."""
+    if not thinking.affords(3):
+        return []
     planned = await thinking.decide(f"{path}/steps", thinking.asking("steps", most=_MOST_STEPS), Steps)
     steps = distinct(planned.steps if planned else [])[:_MOST_STEPS]
     listed = "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))

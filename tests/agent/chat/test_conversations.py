@@ -9,6 +9,7 @@ from deepthink.agent.chat.messages import Setup
 from deepthink.agent.chat.turn import Turn
 from deepthink.engine.errors import InputError
 from deepthink.engine.reasoning.messages import image_url
+from deepthink.engine.runs.budget import Budget
 from tests.support.loop import until, wait
 from tests.support.model import asked_for, last_words, refusal
 from tests.support.wires import PICTURE
@@ -116,12 +117,10 @@ async def test_a_thumb_moves_the_confidence_and_an_export_holds_everything_shown
     assert all(part in markdown for part in ("Be brief.", "Reply 2", image_url(PICTURE)))
 
 
-async def test_what_is_to_be_remembered_needs_no_model_and_is_recalled_later(chat, engine, scripted):
-    await chat.send("Remember that my dog is called Biscuit.")
-    assert ([each.text for each in await engine.memory.all()], scripted.calls) == (
-        ["my dog is called Biscuit."],
-        [],
-    )
+async def test_what_is_to_be_remembered_is_kept_answered_and_recalled_later(chat, engine, scripted):
+    result = await chat.send("Remember that my dog is called Biscuit. Suggest a game.")
+    assert (result.text, result.notices) == ("Reply 1", ["Remembered: my dog is called Biscuit"])
+    assert [each.text for each in await engine.memory.all()] == ["my dog is called Biscuit"]
     await chat.send("Remember that film about a dog? What is my dog called?")
     assert "asked you to remember]\n- my dog is called Biscuit" in last_words(scripted.calls[-1])
 
@@ -129,13 +128,31 @@ async def test_what_is_to_be_remembered_needs_no_model_and_is_recalled_later(cha
 async def test_the_model_may_choose_an_errand_but_only_the_user_names_a_site(chat, scripted):
     outings = Refusing()
     scripted.script["wish"] = {"wish": "explore", "topic": "owls at http://127.0.0.1:9/ /etc"}
-    for text in ("Tell me about owls", "Explore the web for owls", "Explore owls on owls.example.org"):
+    for text in ("Tell me about owls", "Explore the web for ~/owls", "Explore owls on owls.example.org"):
         await chat.send(text, outings=outings)
     assert [(each.topic, each.start) for each in outings.asked] == [
-        ("owls at", None),
-        ("owls at", "https://owls.example.org"),
+        ("owls at /etc", None),
+        ("owls at /etc", "https://owls.example.org"),
     ]
     scripted.script["wish"] = {"wish": "do", "topic": "something else"}
     await chat.send("Renew my books at library.example.org", outings=outings)
     assert outings.asked[-1].goal == "Renew my books at library.example.org"
     assert list(map(asked_for, scripted.calls)) == ["chat", "wish", "wish", "wish"]
+
+
+@pytest.mark.parametrize("command", ["/do Order a kettle", "/explore owls"])
+async def test_resuming_never_begins_an_errand_a_second_time(chat, engine, command):
+    class Hanging(Refusing):
+        async def do(self, _options, parent):
+            async with engine.runs.owned(child := engine.runs.new(Budget(), parent=parent), "task", ""):
+                self.asked.append(child.id)
+                await asyncio.Event().wait()
+
+        explore = do
+
+    turn = await Turn.sending(engine, chat.id, command, outings=(outings := Hanging()))
+    going = asyncio.ensure_future(turn.go())
+    await until(lambda: outings.asked)
+    turn.reasoning.stop()
+    result = await (await Turn.resuming(engine, (await going).run, outings=outings)).go()
+    assert len(outings.asked) == 1 and f"runs resume {outings.asked[0]}" in result.text

@@ -57,9 +57,14 @@ async def test_a_broken_stream_goes_on_without_repeating(engine, scripted, waits
     assert [bool(call.get("stream")) for call in scripted.calls] == [True, False]
 
 
-async def test_a_reply_that_just_goes_on_is_not_joined_to_the_last_word(engine, scripted, waits):
-    scripted.script["chat"] = in_turn(streamed(reply("A brown owl."), breaks_after=1), "owl.")
-    assert (await stream(engine)).text == "A brown owl."
+async def test_a_stream_never_breaks_inside_a_word_or_a_number(engine, scripted, waits):
+    scripted.script["chat"] = in_turn(streamed(reply("It is 1234 owls."), breaks_after=1), "1234 owls.")
+    assert (await stream(engine)).text == "It is 1234 owls."
+
+
+async def test_thinking_whose_tag_was_opened_in_the_prompt_is_kept_apart(engine, scripted):
+    scripted.script["chat"] = "Hm.</think>Paris"
+    assert await engine.chat("Where?") == "Paris"
 
 
 async def test_a_server_that_ignores_streaming_is_paid_once(engine, scripted):
@@ -77,7 +82,7 @@ async def test_an_option_that_is_refused_is_left_out_from_then_on(engine, script
         else STORY
     )
     for _ in range(2):
-        assert (await stream(engine, think=option == "reasoning_effort")).text == STORY
+        assert (await stream(engine, native_thinking=option == "reasoning_effort")).text == STORY
     assert len(scripted.calls) == 3 and all("n" not in call for call in scripted.calls)
 
 

@@ -59,13 +59,14 @@ async def test_by_default_it_analyses_and_asks_whether_to_compute(engine, script
 
 
 async def test_a_reply_with_no_value_is_asked_for_once_more_and_then_is_an_error(engine, scripted):
-    scripted.script["chat"] = in_turn("Lots.", "42", "Lots.", "Lots.")
+    scripted.script["chat"] = in_turn("Lots.", "42", "Lots.", "Lots.", "42")
     said = []
     result = await engine.generate(QUESTION, type=int, on_text=said.append, **PLAIN)
     assert (result.answer, "".join(said)) == (42, "Lots.\n\nAnswer: 42")
     with pytest.raises(ReplyError) as raised:
         await engine.generate(QUESTION, type=int, **PLAIN)
     assert (await engine.runs.find(raised.value.run)).status == "failed"
+    assert (await engine.resume(raised.value.run)).answer == 42
 
 
 async def test_a_number_in_a_reply_that_was_cut_off_is_no_answer(engine, scripted):

@@ -4,7 +4,7 @@ from typing import get_args
 
 import pytest
 
-from deepthink.engine.errors import BudgetSpent, InputError, NeedsApproval, Stopped
+from deepthink.engine.errors import InputError, NeedsApproval, Stopped
 from deepthink.engine.reasoning.options import StrategyName
 from deepthink.engine.reasoning.reasoning import Reasoning
 from tests.support.loop import until
@@ -54,10 +54,7 @@ async def test_it_honours_type_and_streaming_adds_no_stages_and_replays(engine, 
 
 @every_strategy
 async def test_it_keeps_to_a_budget(engine, scripted, strategy):
-    try:
-        assert (await engine.generate(QUESTION, type=int, strategy=strategy, max_calls=2)).answer == 42
-    except BudgetSpent:
-        assert strategy == "cognitive"
+    assert (await engine.generate(QUESTION, type=int, strategy=strategy, max_calls=2)).answer == 42
     assert len(scripted.calls) <= 2
 
 
@@ -227,3 +224,20 @@ async def test_a_tool_that_was_cut_short_is_repeated_only_with_approval(engine, 
         await engine.resume(run, tools=[legs])
     await engine.approvals.answer(run, "once")
     assert ((await engine.resume(run, tools=[legs])).answer, len(used)) == (42, 2)
+
+
+async def test_programs_and_checkers_are_given_what_the_tools_gave_and_the_system_prompt(engine, scripted):
+    scripted.script["chat"] = lambda call: (
+        calling(animal="bird") if len(scripted.calls) == 1 else "Answer: 42"
+    )
+    scripted.script["formal"] = {"computable": True, "statement": ""}
+    await engine.generate(QUESTION, type=int, system="Count wings too.", tools=[legs], code=True, checks=1)
+    later = [json.dumps(call["messages"]) for call in scripted.calls[2:]]
+    assert len(later) == 7 and all("gave: " in each and "Count wings" in each for each in later)
+
+
+async def test_a_checker_that_is_down_does_not_cost_the_answer(engine, scripted):
+    scripted.script["check"] = refusal(404, "No.")
+    result = await engine.generate(QUESTION, type=int, preset="quick", checks=1)
+    assert (result.answer, result.checked, result.status) == (42, "unchecked", "stopped")
+    assert "does not know the model" in result.notices[0]
