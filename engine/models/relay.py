@@ -64,4 +64,7 @@ def _beyond(said: str, text: str) -> str:
     for size in range(min(len(said), _MOST_OVERLAP), _LEAST_OVERLAP - 1, -1):
         if 0 <= (start := text.find(said[-size:])) <= len(said):
             return text[start + size :]
-    return text
+    last_words = (
+        said[space + 1 :] for space in range(-min(len(said), _LEAST_OVERLAP), -1) if said[space] == " "
+    )
+    return text.removeprefix(next(filter(text.startswith, last_words), ""))

@@ -8,11 +8,12 @@ from typing import Any
 from deepthink.engine.reasoning.answers import truth_of
 from deepthink.engine.reasoning.numerals import is_unworked, numbers_in, plain
 
-# One number, with perhaps a label and a sign of money before it, and a unit after it.
+# One number, with perhaps some words and a sign of money before it, and a unit after it.
 _QUANTITY = re.compile(
-    r"(?:(?P<label>[^\W\d][\w ]{0,40}?) ?[:=] ?|about |approximately )?(?P<money>[$€£¥]?)"
+    r"(?:about |approximately |(?P<label>[^\W\d](?:[^\W\d]|[ '’]){0,60}?)(?: ?[:=] ?| ))?(?P<money>[$€£¥]?)"
     r"(?P<number>[-\[(]?\d[\d.,/ ]*+(?:e[-+]?\d+)?)[\])%°]?(?P<unit>(?: ?[^\W\d]{2,}+){0,4})[.!]?"
 )
+_NOT_QUITE = re.compile(r"\b(not|least|most|than|over|under|up to|minus|negative|root|square|cube|half)\b")
 _SCALE = re.compile("dozen|hundred|thousand|[mb]illion|trillion")
 
 
@@ -40,7 +41,7 @@ def _essence(value: Any) -> tuple[Any, dict[str | int, str]]:
     if len(said) < 200 and (quantity := _QUANTITY.fullmatch(" ".join(plain(said).split()))):
         stated = quantity["number"] + quantity["unit"]
         number, *others = numbers_in(stated) or [None]
-        if number is not None and not others and not is_unworked(stated):
+        if number is not None and not others and not (is_unworked(stated) or _NOT_QUITE.search(said)):
             words: dict[str | int, str] = {
                 name: quantity[name] for name in ("label", "money") if quantity[name]
             }

@@ -81,7 +81,8 @@ async def _try(
         "program",
         approach.title,
         shown,
-        ok=value is not None,
+        # A program that runs has passed nothing yet.
+        ok=False if value is None else None,
         language=approach.language,
         output=output.strip(),
     )

@@ -26,7 +26,7 @@ async def solve(thinking: Thinking) -> Candidate:
 
 
 async def _directly(thinking: Thinking) -> Candidate:
-    return await thinking.conclude("answer", "Answer")
+    return await thinking.conclude("answer", "Worked answer" if thinking.needs_final else "Answer")
 
 
 async def _given(draft: Candidate, _thinking: Thinking) -> Candidate:

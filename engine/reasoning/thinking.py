@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from pydantic import BaseModel
 
 from deepthink.engine.errors import ReplyError
+from deepthink.engine.evidence.words import numbers
 from deepthink.engine.models.calls import Delta, Reply
 from deepthink.engine.models.model import Model
 from deepthink.engine.models.roster import Role
@@ -94,7 +95,9 @@ class Thinking:
         *earlier, _ = self.conversation
         system = [each for each in earlier if each["role"] == "system"]
         room = _NOTES_CHARACTERS[self.is_small] // _CONTEXT_TURNS
-        turns = system + earlier[len(system) :][-_CONTEXT_TURNS:]
+        # A small model mixes up the figures of two questions, so one with its own stands alone.
+        stands_alone = self.is_small and len(numbers(self.question, self.form.language)) > 1
+        turns = system + earlier[len(system) :][-_CONTEXT_TURNS:] * (not stands_alone)
         lines = [f"{each['role'].title()}: {shorten(each['content'], room)}" for each in turns]
         return "\n".join([*lines, "", self.given]).strip()
 

@@ -49,7 +49,7 @@ def test_thinking_is_kept_apart_wherever_the_chunks_end(cuts):
     )
 
 
-@pytest.mark.parametrize("rest", [STORY, STORY[12:], "Sure! " + STORY[10:]])
+@pytest.mark.parametrize("rest", [STORY, STORY[12:], STORY[17:], "Sure! " + STORY[10:]])
 async def test_a_broken_stream_goes_on_without_repeating(engine, scripted, waits, rest):
     scripted.script["chat"] = in_turn(streamed(reply(STORY), breaks_after=3), rest)
     result = await stream(engine)

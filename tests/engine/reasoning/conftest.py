@@ -5,6 +5,7 @@ from tests.support.model import last_words
 APPROACHES = {
     "JavaScript": "script",
     "direct way": "function",
+    "Python function": "function",
     "symbolically": "equations",
     "no formula": "search",
 }

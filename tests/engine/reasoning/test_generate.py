@@ -158,6 +158,23 @@ async def test_the_languages_are_compared_with_sympy_and_the_words_must_reach_th
     assert result.verified and "".join(said) == result.answer == "Answer: 2.82842712475"
 
 
+async def test_a_small_model_is_asked_for_no_statement_mending_or_explanation(
+    open_engine, scripted, programs
+):
+    engine = await open_engine(**scripted.choice | {"provider": "builtin"})
+    programs("So, she has 21 * 2.\nAnswer: She has 42 eggs", script="console.log(six)", function=PY)
+    earlier = [{"role": "user", "content": "And 3 + 4?"}, {"role": "assistant", "content": "7"}]
+    result = await engine.generate([*earlier, {"role": "user", "content": "What is 6 * 7?"}], preset="think")
+    assert (result.checked, result.usage.calls) == ("agreed", 3) and result.answer.endswith("42 eggs")
+    assert last_words(scripted.calls[0]) == "What is 6 * 7?"
+    assert (await engine.generate("Who wrote 1984?", preset="think")).usage.calls == 1
+
+
+async def test_a_tie_goes_to_the_answer_that_uses_the_questions_numbers(engine, programs):
+    programs(script="console.log(6 * 6)", function=PY)
+    assert (await engine.generate(QUESTION, type=int, depth=0)).answer == 42
+
+
 async def test_checkers_overturn_a_candidate_but_not_what_is_verified(engine, scripted, programs):
     def worked(asked):
         return "Answer: 43" if "objected" in asked or "different route" in asked else "Answer: 42"
