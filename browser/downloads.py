@@ -13,12 +13,11 @@ from deepthink.browser.guard.gate import Gate
 from deepthink.browser.news import News
 from deepthink.browser.tasks import Tasks
 from deepthink.engine.evidence.observations import Observation
-from deepthink.engine.files import writing_to
+from deepthink.engine.files import is_device_name, writing_to
 
 LARGEST_DOWNLOAD = 2_000_000_000
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]')
-_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)", re.IGNORECASE)
 _ENDING = re.compile(r"(\.tar)?\.\w{1,10}$")
 _LONGEST_STEM_BYTES = 150
 
@@ -91,7 +90,7 @@ def safe_name(name: str) -> str:
     """A name that every system accepts, that is not hidden, and that cannot lead out of its folder."""
     stem, ending = _split(_UNSAFE.sub("_", name).strip(". "))
     stem = stem.encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore").rstrip(". ") or "download"
-    return f"_{stem}{ending}" if _DEVICES.match(stem) else stem + ending
+    return f"_{stem}{ending}" if is_device_name(stem) else stem + ending
 
 
 def _split(name: str) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from deepthink.browser.looking import Anchor
 from deepthink.browser.outcome import Outcome, PageError
 from deepthink.browser.reading import FRAME_READING_SECONDS, READING_SECONDS
 from deepthink.browser.target import placement_of
+from deepthink.engine.text import storable
 
 if TYPE_CHECKING:
     from deepthink.browser.surface import Surface
@@ -26,7 +27,7 @@ class Finder:
         self._index = 0
 
     async def find(self, surface: "Surface", text: str) -> Outcome:
-        text = " ".join(text.encode(errors="replace").decode().split())
+        text = " ".join(storable(text).split())
         if not text:
             return Outcome(False, "There is nothing to find; give some words.")
         page, matches = await _search(surface.top, None, text)

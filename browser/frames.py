@@ -34,10 +34,6 @@ class Sessions:
         self._known: dict[str, tuple[PlaywrightFrame, Channel]] = {}
         self._searching = asyncio.Lock()
 
-    @property
-    def channels(self) -> list[Channel]:
-        return [channel for frame, channel in self._known.values() if not frame.is_detached()]
-
     async def of(self, frame_id: str) -> Channel:
         async with self._searching:
             self._known = {key: pair for key, pair in self._known.items() if not pair[0].is_detached()}

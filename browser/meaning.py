@@ -21,6 +21,8 @@ def means_the_same(typed: str, held: str, decimal_mark: str = ".") -> bool:
 
     The page's `decimal_mark` decides between the two readings of a number such as “1.250”.
     """
+    if "@" in typed + held:
+        return _plain(typed) == _plain(held)
     one, other = _amount(typed, decimal_mark), _amount(held, decimal_mark)
     if one is not None and other is not None and one[1:] == other[1:]:
         return one == other

@@ -19,11 +19,9 @@ if TYPE_CHECKING:
     from deepthink.browser.surface import Surface
 
 
-async def take(
-    surface: "Surface", width: int | None, hidden: Sequence[str], marked: Sequence[Element]
-) -> bytes:
-    """A JPEG, `width` or else the viewport's CSS pixels wide. What holds `hidden` text is masked."""
-    hidden = [squeezed for text in (*hidden, *surface.gate.secrets.values) if (squeezed := _squeeze(text))]
+async def take(surface: "Surface", width: int | None, marked: Sequence[Element]) -> bytes:
+    """A JPEG, `width` or else the viewport's CSS pixels wide. What holds a secret is masked."""
+    hidden = [squeezed for text in surface.gate.secrets.values if (squeezed := _squeeze(text))]
     # From before and after the screenshot, in case something moved.
     masks = await _masks(surface.top, Placement(), {}, hidden)
     screenshot = await surface.screenshot()

@@ -10,10 +10,9 @@ from pathlib import Path
 import filelock
 
 from deepthink.engine.errors import InputError, StorageError
-from deepthink.engine.files import writing_to
+from deepthink.engine.files import is_device_name, writing_to
 
 _NAME = re.compile(r"[^\W_][\w-]{0,39}")
-_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 _POLL_SECONDS = 0.1
 
 
@@ -27,7 +26,7 @@ class Profiles:
     def checked_name(name: str) -> str:
         """In lower case, since some file systems would take “Work” and “work” for one folder."""
         name = name.strip().lower()
-        if not _NAME.fullmatch(name) or _WINDOWS_DEVICE.fullmatch(name):
+        if not _NAME.fullmatch(name) or is_device_name(name):
             raise InputError(f"“{name}” cannot name a profile; use up to 40 letters, digits and dashes.")
         return name
 

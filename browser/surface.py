@@ -1,7 +1,7 @@
 """One Chromium page, with the parts that see and move in it."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -56,11 +56,6 @@ class Surface:
         eyes = Eyes(top, gate.secrets.hide)
         return cls(page, target, channel, scripts, navigator, devices, hands, gate, top, eyes, Finder())
 
-    @property
-    def channels(self) -> list[Channel]:
-        """The page's session, and those of the frames in other processes that have been seen."""
-        return [self.channel, *self.top.sessions.channels]
-
     async def target(self, ref: int) -> Target:
         return await Target.find(self, ref)
 
@@ -71,13 +66,13 @@ class Surface:
         """A look that the agent is not shown, so names that have changed still count as changed."""
         return await self.eyes.look(counts=False)
 
-    async def marked(self, hidden: Sequence[str] = ()) -> bytes:
+    async def marked(self) -> bytes:
         """The viewport as a JPEG in CSS pixels, with a numbered box around each element."""
         elements = [element for element in (await self.peek()).elements if not element.covered]
-        return await pictures.take(self, None, hidden, elements)
+        return await pictures.take(self, None, elements)
 
-    async def picture(self, width: int, hidden: Sequence[str] = ()) -> bytes:
-        return await pictures.take(self, width, hidden, ())
+    async def picture(self, width: int) -> bytes:
+        return await pictures.take(self, width, ())
 
     async def find(self, text: str) -> Outcome:
         return await self.finder.find(self, text)

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -150,11 +149,11 @@ class Tab:
 
     async def picture(self, width: int = 640) -> bytes | None:
         """The viewport as a JPEG, with secrets masked."""
-        return await self._capture(lambda hidden: self.surface.picture(width, hidden))
+        return await self._capture(lambda: self.surface.picture(width))
 
     async def marked(self) -> bytes | None:
         """The viewport as a JPEG in CSS pixels, with each element's ref on it."""
-        return await self._capture(lambda hidden: self.surface.marked(hidden))
+        return await self._capture(lambda: self.surface.marked())
 
     def interrupt(self, reason: str) -> None:
         """End the actions under way, which report `reason`."""
@@ -166,8 +165,8 @@ class Tab:
     async def _go(self, navigate: Callable[[], Awaitable[Outcome]]) -> Outcome:
         return await self._act(lambda scene: going.go(scene, navigate))
 
-    async def _capture(self, take: Callable[[Sequence[str]], Awaitable[bytes]]) -> bytes | None:
+    async def _capture(self, take: Callable[[], Awaitable[bytes]]) -> bytes | None:
         if not self._tabs.gate.holding:
             with suppress(PageError):
-                return await self._runner.ask(partial(take, self._tabs.gate.secrets.values))
+                return await self._runner.ask(take)
         return None

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from deepthink.browser.channel import answer
 from deepthink.browser.dialogs import Dialog
 from deepthink.browser.hands import BUTTONS, Devices
+from deepthink.browser.keys import MODIFIERS
 from deepthink.browser.live import Desk, FileRequest
 from deepthink.browser.motion import Point
 from deepthink.browser.noticing import Noticing
 from deepthink.browser.tabs import Tabs
 from deepthink.browser.tasks import Tasks, eventually
 from deepthink.engine.errors import AddressRefused, DeepthinkError
-from deepthink.engine.web.addresses import Origin, is_loopback
+from deepthink.engine.web.addresses import Origin, usual_scheme
 
 if TYPE_CHECKING:
     from playwright.async_api import FileChooser, Page
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 _DRAIN_SECONDS = 2
 _CURSOR_SECONDS = 0.04
 _UPLOAD_SECONDS = 60
-_MODIFIERS = ("Shift", "Control", "Alt", "Meta")
 
 
 class _Input(NamedTuple):
@@ -121,7 +121,7 @@ class Takeover:
     def key_down(self, key: str) -> None:
         if key in ("Enter", "Tab"):
             self._add_for_page(_Input(self._before_commit))
-        elif key in _MODIFIERS:
+        elif key in MODIFIERS:
             self._add_for_page(_Input(self._noticing.before))
         self._type(lambda: self._devices.key_down(key))
 
@@ -264,8 +264,7 @@ def complete_address(address: str) -> str:
     address = address.strip()
     if re.match(r"[a-z][a-z0-9+.-]*://", address, re.IGNORECASE):
         return address
-    # Servers on this computer hardly ever have a certificate.
-    return f"{'http' if is_loopback(Origin.of(f'https://{address}').host) else 'https'}://{address}"
+    return f"{usual_scheme(Origin.of(f'https://{address}').host)}://{address}"
 
 
 async def _quietly(send: Callable[[], Awaitable[object]]) -> None:

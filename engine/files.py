@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import secrets
 import tempfile
 from collections.abc import Iterator
@@ -9,6 +10,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from deepthink.engine.errors import StorageError
+
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)", re.IGNORECASE)
+
+
+def is_device_name(name: str) -> bool:
+    """Windows has no file of such a name, whatever its ending."""
+    return bool(_WINDOWS_DEVICE.match(name))
 
 
 @contextmanager

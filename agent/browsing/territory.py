@@ -10,7 +10,7 @@ from urllib.request import url2pathname
 
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import AddressRefused, InputError, ProxyFailed, Unreachable, WebError
-from deepthink.engine.web.addresses import Origin, is_loopback, is_public, look_up
+from deepthink.engine.web.addresses import Origin, is_public, look_up, usual_scheme
 from deepthink.engine.web.fetch import Fetcher
 from deepthink.engine.web.folders import Folders
 from deepthink.engine.web.manners import Manners
@@ -112,7 +112,7 @@ def _as_path(start: str) -> Path | None:
 
 def with_scheme(address: str) -> str:
     if (match := _HOST.fullmatch(address)) and not _FILE_NAME.fullmatch(address):
-        return f"{'http' if is_loopback(match[1].strip('[]')) else 'https'}://{address}"
+        return f"{usual_scheme(match[1].strip('[]'))}://{address}"
     return address
 
 

@@ -89,7 +89,9 @@ async def _drawn(scene: Scene, target: Target, field: Field | None, wanted: str)
     if shown is None:
         # The box was drawn anew, so only the screen can tell.
         shown = effects.view.text.split("\n") if effects.view else []
-    if not _shows(shown, label):
+    # “Business” is no short form of “Business Plus” where both are on offer.
+    others = {option.label for option in options} - {label}
+    if not _shows([text for text in shown if text not in others], label):
         return Outcome(False, f"{name} does not show it as chosen.").joined(rest)
     follow_value(scene, target)
     return Outcome.seen(holding(scene, target.element.name, label, name)).joined(rest)

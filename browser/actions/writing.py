@@ -177,6 +177,8 @@ async def _read_back(effects: Effects, target: Target, field: Field, text: str) 
         return Outcome(True, "The field has gone, so its value could not be read back.").joined(rest)
     held, is_same = found["held"], means_the_same(text, found["held"], field.decimal_mark)
     if field.secret:
+        # A code or a card's number may be spaced out, but no other secret may change at all.
+        is_same = held == text or (is_same and not any(map(str.isalpha, text)))
         # The page may echo what it made of the secret.
         if is_same or len(held) >= len(text) / 2:
             scene.tabs.gate.secrets.add(held)

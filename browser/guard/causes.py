@@ -66,7 +66,9 @@ def is_set_off(outgoing: Outgoing, senders: list[Shown], is_typed: bool) -> bool
     """Whether a write is the agent's doing. `senders` may have made it, the one last acted on first."""
     shown = next((shown for shown in senders if shown.is_own(outgoing)), None)
     if shown is None:
-        return is_typed
+        # Trackers only ever POST, so any other write goes to the page's own backend.
+        is_aftermath = any(each.idle_seconds < AFTERMATH_SECONDS for each in senders)
+        return is_typed or (is_aftermath and outgoing.method in ("PUT", "PATCH", "DELETE"))
     if outgoing.event["resourceType"] == "CSPViolationReport":
         return False
     if shown.idle_seconds < (math.inf if is_typed else AFTERMATH_SECONDS):

@@ -12,6 +12,7 @@ from datetime import datetime
 from deepthink.browser.conceal import MASK, Concealer
 from deepthink.browser.guard.bodies import BODY, Field, Outgoing, digest
 from deepthink.engine.runs.requests import Request
+from deepthink.engine.text import shorten
 from deepthink.engine.web.addresses import Origin
 
 FINGERPRINT = "(fingerprint of what is concealed)"
@@ -67,7 +68,7 @@ def sending(
     fields = [*in_address, *outgoing.content] if outgoing.is_write else outgoing.query
     return Request(
         kind="send",
-        action=f"{verb} {path if len(path) <= 80 else f'{path[:79]}…'}",
+        action=f"{verb} {shorten(path, 80)}",
         origin=str(outgoing.origin),
         source=source,
         target=f"{outgoing.method} {outgoing.origin}{path}",

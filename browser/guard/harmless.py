@@ -31,7 +31,7 @@ _NOT_ALONE = _any_of("name to from post number by")
 _EFFECTS = _any_of(
     "buy purchase checkout pay payment transfer amount iban recipient card quantity qty cart basket delete "
     "remove cancel destroy send subscribe unsubscribe save update create add confirm approve vote comment "
-    "message email mail phone password invite share grant publish "
+    "message email mail phone password invite share grant publish saved alerts notify clear "
     "kaufen bestellen bestellung kasse betrag loeschen senden speichern comprar pagar borrar enviar"
 )
 _LONGEST_SETTING = 300
@@ -86,7 +86,8 @@ def _is_term(field: Field, clues: Clues, says_search: bool, is_write: bool) -> b
     is_named = name in _TERMS or bool(re.fullmatch(r"search(term|text|query|string|for|words?)?", name))
     if field.value and plain(field.value) in clues.terms:
         return is_named or ((says_search or clues.at_search_box) and not _EFFECTS.intersection(field.words))
-    return is_named and (says_search or not is_write)
+    # One letter may as well stand for a size.
+    return is_named and (says_search or not (is_write or name in ("s", "k")))
 
 
 def _is_more(field: Field, clues: Clues) -> bool:

@@ -106,14 +106,14 @@ class Holding:
         is_form = self._witness.is_form(outgoing, tab)
         if is_form or outgoing.is_write:
             self._witness.conceal_passwords()
-        if by_user and self._is_users(outgoing, tab):
+        if by_user and self._is_users(outgoing, tab, is_form):
             return Nature()
         shown, source = tab and tab.shown, self._witness.source_of(outgoing, tab)
         if not await self._may_send(outgoing, tab, is_form) or self._is_search(outgoing, tab):
             return Nature(source=source)
         await asyncio.sleep(_REPORT_SECONDS)
         self._witness.conceal_passwords()
-        if by_user and self._is_users(outgoing, tab):
+        if by_user and self._is_users(outgoing, tab, is_form):
             return Nature()
         is_next_pages = tab is not None and tab.shown is not shown and tab.has_just_loaded(outgoing)
         return Nature(not (is_next_pages or self._is_search(outgoing, tab)), is_form, source)
@@ -169,10 +169,14 @@ class Holding:
         tabs = self._witness.tabs.values() if tab is None else [tab]
         return sorted((each.sender_of(outgoing) for each in tabs), key=lambda shown: shown.idle_seconds)
 
-    def _is_users(self, outgoing: Outgoing, tab: Watched | None) -> bool:
+    def _is_users(self, outgoing: Outgoing, tab: Watched | None, is_form: bool) -> bool:
         """Until the user touches a page, what its scripts send is still the agent's doing."""
         senders = self._senders(outgoing, tab)
-        return outgoing.is_document or not senders or senders[0].idle_seconds >= AFTERMATH_SECONDS
+        return (
+            (outgoing.is_document and not is_form)
+            or not senders
+            or senders[0].idle_seconds >= AFTERMATH_SECONDS
+        )
 
     def _redirected(self, outgoing: Outgoing) -> Nature | None:
         hop = self._hops.pop(outgoing.event.get("redirectedRequestId", ""), None)

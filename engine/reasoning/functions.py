@@ -1,4 +1,4 @@
-"""A caller's own functions as tools."""
+"""The tools of a question: the caller's own functions, and the sandbox."""
 
 import asyncio
 import inspect
@@ -12,7 +12,9 @@ from pydantic import PydanticUserError
 from pydantic_core import to_jsonable_python
 
 from deepthink.engine.errors import InputError
+from deepthink.engine.progress import Report
 from deepthink.engine.registry import Registry, Tool, ToolResult
+from deepthink.engine.sandbox.sandbox import Language, Sandbox
 from deepthink.engine.text import storable
 
 Function = Callable[..., Any]
@@ -23,6 +25,17 @@ def registry_of(functions: Sequence[Function]) -> Registry:
     if len(registry.tools) != len(functions):
         raise InputError("Two tools have the same name; rename one.")
     return registry
+
+
+def code_tool(sandbox: Sandbox, report: Report) -> Tool:
+    async def run_code(source: str, language: Language = "python") -> ToolResult:
+        """Run a program with no files or network, and get what it prints. Python has sympy."""
+        result = await sandbox.run(source, language, report=report)
+        return ToolResult(
+            ok=result.ok, text=f"{result.output}{result.error or ''}".strip() or "It printed nothing."
+        )
+
+    return Tool(run_code, "read")
 
 
 def _tool(function: Function) -> Tool:

@@ -13,6 +13,8 @@ StrategyName = Literal[
 ]
 Preset = Literal["quick", "think", "deep"]
 
+RUN_CODE = "run_code"
+
 _PRESETS: dict[Preset, dict[str, Any]] = {
     "quick": {"depth": 0, "checks": 0, "code": False},
     "think": {"depth": 1, "checks": 1, "code": True},
@@ -64,6 +66,8 @@ class ReasoningOptions(RunOptions):
         given = {
             name: value for name, value in {**dict(self), "strategy": strategy}.items() if value is not None
         }
+        if strategy == "tools" and self.code is not False:
+            given["tools"] = tuple(dict.fromkeys([*self.tools, RUN_CODE]))
         return self.model_copy(update=usual | given | ({"type": "json"} if self.json_schema else {}))
 
     @model_validator(mode="after")

@@ -24,9 +24,9 @@ from deepthink.engine.reasoning import fitting
 from deepthink.engine.reasoning.answers import AnswerType
 from deepthink.engine.reasoning.calibration import topic_of
 from deepthink.engine.reasoning.events import Answered, Began
-from deepthink.engine.reasoning.functions import Function, registry_of
+from deepthink.engine.reasoning.functions import Function, code_tool, registry_of
 from deepthink.engine.reasoning.history import Exchange
-from deepthink.engine.reasoning.options import ReasoningOptions
+from deepthink.engine.reasoning.options import RUN_CODE, ReasoningOptions
 from deepthink.engine.reasoning.record import GenerateResult, ReasoningRecord
 from deepthink.engine.reasoning.solving import solve
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
@@ -66,6 +66,8 @@ class Reasoning:
             options = ReasoningOptions.checked(**dict(options) | given).settled(is_small=model.is_small)
             for name in options.models:
                 engine.model_named(name)
+        if RUN_CODE in options.tools:
+            registry.tools.setdefault(RUN_CODE, code_tool(engine.sandbox, report))
         self.run = earlier[0] if earlier else engine.runs.new(options.budget, effects=EVERY_EFFECT)
         self.record = earlier[1] if earlier else ReasoningRecord(self.run.id)
         self.run.listeners.insert(0, self.record.add)

@@ -22,6 +22,7 @@ from deepthink.engine.models.hub.locks import locked
 from deepthink.engine.progress import Progress, Report, unreported
 from deepthink.engine.sandbox import image, jobs
 from deepthink.engine.sandbox.limits import LIMITS, OUTPUT_CHARACTERS, TOO_MUCH_OUTPUT
+from deepthink.engine.text import storable
 from deepthink.engine.workers.worker import Worker
 
 Language = Literal["python", "javascript"]
@@ -67,8 +68,7 @@ class Sandbox:
         known = _language(language)
         if not isinstance(source, str):
             raise InputError(f"A program must be text, not {type(source).__name__}; pass its source code.")
-        # Half of a surrogate pair has no UTF-8.
-        source = source.encode(errors="replace").decode().removeprefix("\ufeff")
+        source = storable(source).removeprefix("\ufeff")
         async with self._ready(known, report) as worker:
             started = time.monotonic()
             output, error = await self._watch(worker, known, source)

@@ -44,6 +44,11 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast
 
 
+def usual_scheme(host: str) -> str:
+    """Servers on this computer hardly ever have a certificate."""
+    return "http" if is_loopback(host) else "https"
+
+
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback

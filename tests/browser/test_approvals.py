@@ -208,6 +208,18 @@ async def test_a_third_party_gets_what_was_typed_only_if_approved(rig, serve, na
     assert (request.origin, writes(site)) == (at(site, "tracker.test"), [])
 
 
+async def test_a_delete_to_a_backend_on_another_site_is_asked_about(rig, serve, names, tab):
+    site = serve()
+    allowed = {"Access-Control-Allow-Origin": "*", "Access-Control-Allow-Methods": "*"}
+    site.pages["/note"] = Response("", headers=allowed)
+    site.pages["/"] = button(f"fetch('{at(site, 'backend.test')}/note', {{method: 'DELETE'}})")
+    await tab.open(at(site, "shop.test"))
+    rig.answer = False
+    await click(tab)
+    (request,) = await until(lambda: rig.asked)
+    assert request.target.startswith("DELETE") and "DELETE" not in [each.method for each in site.requests]
+
+
 async def test_a_redirect_that_takes_a_form_to_another_site_is_asked_again(rig, serve, names, tab):
     site = serve({"/": "<form method=post action=/a><input name=x value=1><button>Los</button></form>"})
     site.pages |= {"/a": moved(f"{at(site, 'pay.shop.test')}/b", 307), "/c": "Done"}

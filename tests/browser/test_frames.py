@@ -80,8 +80,7 @@ async def test_a_shadow_menu_far_down_in_another_sites_frame(elsewhere, visit, t
     await target.reach()
     await tab.surface.hands.click()
     await until(lambda: "/chosen" in other.paths)
-    assert len(tab.surface.channels) == 2
-    assert (await target.handle())[0] is tab.surface.channels[1]
+    assert (await target.handle())[0] is not tab.surface.channel
     await press(tab, "Name")
     assert await shows(tab, "Name (focused)")
     assert (await tab.surface.call_focused("focusedField"))["name"] == "Name"

@@ -147,6 +147,8 @@ def test_values_hold_no_secret():
         (False, "GET", "/search?q=bees&action=wipe", ""),
         (False, "GET", "/search?q=bees&x=typed+elsewhere", ""),
         (False, "GET", "/order?item=4", ""),
+        (False, "GET", "/order?item=4&s=M", ""),
+        (False, "POST", "/api/saved-searches", "q=bees"),
         (False, "POST", "/search", "q=bees&to=mallory"),
         (False, "POST", "/search", "q=bees&empfaenger=mallory"),
         (False, "POST", "/search", "q=bees&query=ann@example.test"),

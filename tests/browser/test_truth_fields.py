@@ -242,6 +242,7 @@ async def test_uploading(visit, tab, tmp_path, html):
         ("-5", "5", False),
         ("01234", "1234", False),
         ("a.b@c.de", "ab@cde", False),
+        ("a_b@c.de", "ab@c.de", False),
         ("Müller", "Mller", False),
     ],
 )

@@ -349,7 +349,8 @@ async def test_the_marked_picture_boxes_controls_and_masks_secrets(visit, tab):
         <button style="left:100px;top:100px;width:200px;height:99px"></button>
         <p style="left:100px;top:300px">hun<b>ter2</b></p>
         <input style="left:100px;top:400px" value="a hunter2">""")
-    image = QImage.fromData(await tab.surface.marked(["hunter2"]), "JPEG")
+    tab.surface.gate.secrets.add("hunter2")
+    image = QImage.fromData(await tab.marked(), "JPEG")
     assert (image.width(), image.height()) == (1280, 720)
     assert image.pixelColor(200, 100).lightness() < 200 < image.pixelColor(200, 150).lightness()
     for spot in [(110, 305), (200, 305), (450, 420)]:

@@ -83,7 +83,7 @@ class _Handler(BaseHTTPRequestHandler):
             for part in [content] if isinstance(content, bytes) else content:
                 self.wfile.write(part)
 
-    do_POST = do_PUT = do_DELETE = do_HEAD = do_GET
+    do_OPTIONS = do_POST = do_PUT = do_DELETE = do_HEAD = do_GET
 
     def log_message(self, *_):
         pass

@@ -65,7 +65,10 @@ class _Offer:
 def extract(page: Page, fields: list[Wanted], language: str, about: str = "") -> dict[str, Cut]:
     """The fields that the page gives without doubt. `about` names the item, or is a sentence that does."""
     layout = Layout(page, language)
-    subject = Subject(layout, about)
+    return _extract(layout, Subject(layout, about), fields)
+
+
+def _extract(layout: Layout, subject: Subject, fields: list[Wanted]) -> dict[str, Cut]:
     cuts = {wanted.name: _Search(layout, subject, wanted).result() for wanted in fields}
     return {name: cut for name, cut in cuts.items() if cut}
 
@@ -76,8 +79,8 @@ def extract_for(page: Page, fields: list[Wanted], language: str, row: str, goal:
     for about in (row, goal):
         subject = Subject(layout, about)
         if subject.lines and not subject.is_whole_page:
-            return extract(page, fields, language, about)
-    return extract(page, fields, language)
+            return _extract(layout, subject, fields)
+    return _extract(layout, Subject(layout, ""), fields)
 
 
 def date_in(text: str) -> re.Match[str] | None:

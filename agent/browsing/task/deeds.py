@@ -65,8 +65,7 @@ class Deeds:
             if files := [each for each in self._record.observed if each.kind == "download" and each.ok]:
                 return files[-1:]
             raise Doubt("No file was seen to be downloaded.")
-        sends = [send for send in self.sends if send.observation.ok and _amounts_to(send, deed)]
-        sends = [send for send in sends if not site or is_same_site(send.observation.subject, site)]
+        sends = [send for send in self._sends_to(site) if send.observation.ok and _amounts_to(send, deed)]
         where = site_of(site) or "the site"
         if not sends and deed == "upload":
             raise Doubt(f"No file was seen to be sent to {where}.")
@@ -85,14 +84,18 @@ class Deeds:
             if not send.observation.ok and not self._is_made_good(send):
                 raise Doubt(send.observation.text)
 
-    def refuse_complaints(self) -> None:
+    def refuse_complaints(self, site: str) -> None:
         """Many sites refuse a form with HTTP 200 and a message."""
-        effect = self.sends[-1].effect if self.sends else ""
+        sends = self._sends_to(site)
+        effect = sends[-1].effect if sends else ""
         is_thanked = _reports_success(effect)
         for line in effect.replace(". ", ".\n").splitlines():
             complains = says(line, "failed") or (says(line, "amiss") and not is_thanked)
             if complains and not says(line, "conditions"):
                 raise Doubt(f"After the form was sent, the page said: “{line.strip()[:200]}”")
+
+    def _sends_to(self, site: str) -> list[Send]:
+        return [send for send in self.sends if not site or is_same_site(send.observation.subject, site)]
 
     def _is_made_good(self, failed: Send) -> bool:
         """By Enter in place of the button, by the other way round, or by its answer coming late."""
@@ -152,7 +155,7 @@ def _amounts_to(send: Send, deed: Deed) -> bool:
     # A form with a password may also be a registration, and a sign-in may go without one.
     is_sign_in = says(send.cause, "to_sign_in") or (send.after_a_password and not says(send.cause, "to_send"))
     if deed == "sign_in":
-        return is_sign_in or send.after_a_password
+        return send.after_a_password
     if deed == "upload":
         return send.after_a_file
     if is_sign_in or (says(send.cause, "consenting") and not send.after_input):

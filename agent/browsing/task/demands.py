@@ -14,16 +14,23 @@ QUOTATION = r"""\"[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|‘[^’
 
 _NAMED: tuple[Deed, ...] = tuple(deed for deed in get_args(Deed) if deed != "change")
 _LITERAL = re.compile(rf"{QUOTATION}|\S+://\S*[^\s.,?!]|\S+@\S+|\b[\w-]+(\.[a-z]{{2,}})+\b")
+# A word that stands for a quotation until the goal has been split.
+_QUOTED = "0quoted0"
 _CLAUSE_END = re.compile(r"[.!?;:,](?:\s+|$)|\n")
 
 
 @dataclass
 class Demands:
-    """`operations` are the clauses that say what to do on the page, such as "tick the box"."""
+    """`operations` are the clauses that say what to do on the page, such as "tick the box".
+
+    Those in `quoting` held a quotation, and the deeds in `everywhere` are wanted on each site.
+    """
 
     asks: bool = False
     deeds: list[Deed] = field(default_factory=list)
     operations: list[str] = field(default_factory=list)
+    quoting: set[str] = field(default_factory=set)
+    everywhere: set[Deed] = field(default_factory=set)
 
 
 def says(text: str, kind: str) -> bool:
@@ -36,11 +43,14 @@ def demands_of(goal: str) -> Demands:
 
     A goal that is not understood is taken to want a change, so that only an accepted request confirms it.
     """
-    plain = _LITERAL.sub(" ", goal)
-    demands, seeks = Demands(), False
+    plain = _LITERAL.sub(lambda found: f" {_QUOTED} " if re.fullmatch(QUOTATION, found[0]) else " ", goal)
+    demands, seeks, all_everywhere = Demands(), False, False
     # "List the orders and delete the last" wants no answer.
     asking = in_any_language("asking") - in_any_language("seeking")
-    for clause in _clauses(plain):
+    for marked in _clauses(plain):
+        if not (clause := " ".join(marked.replace(_QUOTED, "").split())):
+            continue
+        demands.quoting |= {clause} - {marked}
         # German puts the verb, or its prefix, last.
         verbs = openings(clause) | ({clause.split()[-1]} & in_any_language("verbs_last"))
         if not in_any_language("forbidding").isdisjoint(verbs):
@@ -48,9 +58,13 @@ def demands_of(goal: str) -> Demands:
         deeds = [deed for deed in _NAMED if not in_any_language(f"to_{deed}").isdisjoint(verbs)]
         if not asking.isdisjoint(openings(clause)) and not _leads_with_a_phrase(clause, deeds):
             demands.asks = True
-        elif deeds:
+            continue
+        if deeds:
             demands.deeds += [deed for deed in deeds[-1:] if deed not in demands.deeds]
-        elif not in_any_language("operating").isdisjoint(verbs) or says(clause, "settable"):
+            demands.everywhere.update(deeds[-1:] * says(clause, "each_site"))
+            continue
+        all_everywhere |= says(clause, "each_site") and not says(clause, "comparing")
+        if not in_any_language("operating").isdisjoint(verbs) or says(clause, "settable"):
             demands.operations.append(clause)
         else:
             seeks |= not in_any_language("seeking").isdisjoint(verbs)
@@ -58,6 +72,7 @@ def demands_of(goal: str) -> Demands:
     demands.asks |= not demands.deeds and (bool(re.search("[?？]", plain)) or (seeks and only_goes))
     if not (demands.asks or demands.deeds or demands.operations):
         demands.deeds.append("change")
+    demands.everywhere.update(demands.deeds * all_everywhere)
     return demands
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from deepthink.agent.browsing.task.answers import invented, quotes_for
 from deepthink.agent.browsing.task.deeds import Deeds, Doubt
-from deepthink.agent.browsing.task.demands import QUOTATION, deeds_claimed, demands_of, says
+from deepthink.agent.browsing.task.demands import QUOTATION, Demands, deeds_claimed, demands_of, says
 from deepthink.agent.browsing.task.errand import Errand
 from deepthink.agent.browsing.task.events import Evidence, Finished, StepTaken
 from deepthink.agent.browsing.task.record import TaskRecord
@@ -43,13 +43,18 @@ async def verdict(errand: Errand, answer: str, achieved: bool) -> Finished:
 
 async def _evidence(errand: Errand, deeds: Deeds, answer: str) -> list[Evidence]:
     record, demands = errand.record, demands_of(errand.record.goal)
-    if record.notes and not demands.operations and demands.deeds in ([], ["change"]):
+    # "The cheapest kettle with shipping" has no verb, and its table is all that it wants.
+    is_survey = says(record.goal, "comparing") or len({note.row for note in record.notes}) > 1
+    if record.notes and not demands.operations and demands.deeds in ([], ["change"] * is_survey):
         return await _proof_of_answer(errand, answer)
-    sites = named_sites(record) if says(record.goal, "each_site") else []
-    proofs = (deeds.proof_of(deed, site) for deed in demands.deeds for site in sites or [""])
-    evidence = [_evidence_of(each) for proof in proofs for each in proof]
+    sites = named_sites(record) if demands.everywhere else []
+    if "download" in demands.everywhere and 0 < len(set(record.downloads)) < len(sites):
+        raise Doubt(f"Fewer files were downloaded than the {len(sites)} sites that were named.")
+    wanted = [(deed, site) for deed in demands.deeds for site in sites * (deed in demands.everywhere) or [""]]
+    evidence = [_evidence_of(each) for deed, site in wanted for each in deeds.proof_of(deed, site)]
     if demands.deeds or not demands.asks:
-        deeds.refuse_complaints()
+        for site in ["", *sites]:
+            deeds.refuse_complaints(site)
     if demands.asks:
         return evidence + await _proof_of_answer(errand, answer)
     # An answer that claims more than was asked must be borne out too.
@@ -57,7 +62,7 @@ async def _evidence(errand: Errand, deeds: Deeds, answer: str) -> list[Evidence]
     evidence += [_evidence_of(each) for deed in claimed for each in deeds.proof_of(deed)]
     if unknown := await asyncio.to_thread(invented, answer, _all_that_was_seen(errand), record.language):
         raise Doubt(f"No page showed {', '.join(sorted(unknown))}, which the answer mentions.")
-    return evidence if demands.deeds else _proof_of_steps(record, demands.operations) + evidence
+    return evidence if demands.deeds else _proof_of_steps(record, demands) + evidence
 
 
 async def _proof_of_answer(errand: Errand, answer: str) -> list[Evidence]:
@@ -92,9 +97,9 @@ def _refuse_what_is_left(errand: Errand) -> None:
             raise Doubt(f"This was not approved: {answered.approval.action.rstrip('.')}.")
 
 
-def _proof_of_steps(record: TaskRecord, operations: list[str]) -> list[Evidence]:
+def _proof_of_steps(record: TaskRecord, demands: Demands) -> list[Evidence]:
     """For a task that only works the page: its last action had an effect, and each clause has its step."""
-    idle = _THINKING if says(" ".join(operations), "looking") else _THINKING + _LOOKING
+    idle = _THINKING if says(" ".join(demands.operations), "looking") else _THINKING + _LOOKING
     steps = [step for step in record.steps if step.action not in idle]
     if steps and not steps[-1].ok:
         raise Doubt(f"The last action failed: {steps[-1].text}")
@@ -110,12 +115,12 @@ def _proof_of_steps(record: TaskRecord, operations: list[str]) -> list[Evidence]
     subject = set(terms(record.goal, record.language))
     clicked = (terms(_words_of(step), record.language) for step in steps if step.action == "click")
     clicks = sum(not subject.isdisjoint(words) for words in clicked)
-    for clause in operations:
+    for clause in demands.operations:
         wanted = set(terms(clause.partition(" ")[2], record.language))
         # "The first result" has no name to look for, so a click on something with the goal's words must do.
         if says(clause, "by_place") and clicks:
             clicks -= 1
-        elif wanted and wanted.isdisjoint(terms(done, record.language)) and not quotations:
+        elif wanted and wanted.isdisjoint(terms(done, record.language)) and clause not in demands.quoting:
             raise Doubt(f"No step was seen to {clause}.")
     evidence = [_evidence_of(each) for step in steps for each in step.observed if each.ok]
     return evidence[-_MOST_EVIDENCE:] or [Evidence(kind="appeared", text=steps[-1].text, url=steps[-1].url)]

@@ -9,8 +9,8 @@ from deepthink.engine.reasoning.events import Checked
 PRESETS = {"quick": "Quick", "think": "Think", "deep": "Deep"}
 ABOUT_PRESETS = {
     "quick": "One call, and no checks",
-    "think": "Works it out with programs where it can, and checks the answer",
-    "deep": "Takes the most time and calls, for the surest answer",
+    "think": "Works it out with programs where it can",
+    "deep": "Takes the most time and calls",
 }
 STRATEGIES = {
     "": "As the preset has it",

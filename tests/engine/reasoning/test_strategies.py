@@ -33,8 +33,8 @@ def legs(animal: str, count: int = 1) -> dict[str, int]:
     return {"legs": {"bird": 2}[animal] * count}
 
 
-def calling(**arguments):
-    call = {"id": "c1", "type": "function", "function": {"name": "legs", "arguments": json.dumps(arguments)}}
+def calling(name="legs", **arguments):
+    call = {"id": "c1", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
     return reply(None, tool_calls=[call])
 
 
@@ -241,3 +241,11 @@ async def test_a_checker_that_is_down_does_not_cost_the_answer(engine, scripted)
     result = await engine.generate(QUESTION, type=int, preset="quick", checks=1)
     assert (result.answer, result.checked, result.status) == (42, "unchecked", "stopped")
     assert "does not know the model" in result.notices[0]
+
+
+async def test_the_tools_strategy_can_run_code_unless_that_is_turned_off(engine, scripted):
+    scripted.script["chat"] = in_turn(calling("run_code", source="print(21 * 2)"), "Answer: 42", "Answer: 41")
+    result = await engine.generate(QUESTION, type=int, strategy="tools")
+    assert (result.trace[0].title, result.trace[0].output) == ("run_code", "42")
+    await engine.generate(QUESTION, type=int, strategy="tools", code=False)
+    assert "tools" not in scripted.calls[-1]

@@ -72,6 +72,12 @@ def posting(label, action="/next"):
         ("Send a message", {"/": posting("Accept cookies"), "/next": "Welcome."}, [click("Accept")]),
         ("Turn off the notifications", {"/": "Notifications are on."}, [{"action": "read"}]),
         ("Sign in", {"/": SIGN_IN, "/next": SIGN_IN}, [[typing("Password", "swordfish"), click("Go")]]),
+        ("Sign in", {"/": posting("Sign in"), "/next": "Check your inbox."}, [click("Sign in")]),
+        (
+            'Type "Ada" in the message field and tick the newsletter box',
+            {"/": FORM},
+            [typing("Message", "Ada")],
+        ),
         (
             "Delete both drafts",
             {
@@ -87,6 +93,8 @@ def posting(label, action="/next"):
         "another form",
         "only reading",
         "asked again",
+        "no password",
+        "one clause of two",
         "one of two",
     ],
 )
@@ -168,3 +176,26 @@ def test_codes_numbers_and_names_that_no_page_showed_are_found():
     answer = "Done. Order AB12 for 3 kettles goes to Lyon."
     assert invented(answer, "Order AB12: 3 kettles to Lyon", "en") == set()
     assert invented(answer, "Order CD12: 2 kettles to Paris", "en") == {"AB12", "3", "Lyon"}
+
+
+@pytest.mark.parametrize(
+    ("goal", "everywhere"),
+    [
+        ("Buy the kettle in both shops", {"buy"}),
+        ("In both shops, buy the kettle", {"buy"}),
+        ("Sign in to each shop and buy the cheapest kettle", {"sign_in"}),
+        ("Compare the kettle in both shops and buy the cheaper one", set()),
+    ],
+)
+def test_each_site_belongs_to_its_own_clause(goal, everywhere):
+    assert demands_of(goal).everywhere == everywhere
+
+
+async def test_a_refusal_at_the_first_of_two_shops_is_not_forgotten(engine, scripted, one_browser):
+    pages = [
+        {"/": posting("Buy now"), "/next": said} for said in ("Payment failed.", "Your order was placed.")
+    ]
+    with Site(pages[0]) as first, Site(pages[1]) as second:
+        scripted.script["do"] = playing(click("Buy"), {"action": "tab", "index": 0}, click("Buy"), done())
+        result = await task_for(engine, "Buy it in both shops", second.url, first.url, approve="all").go()
+    assert not result.confirmed and "Payment failed" in result.doubt
