@@ -86,7 +86,7 @@ async def statement_of(thinking: Thinking) -> str | None:
 
 
 async def compute(thinking: Thinking, statement: str, strategy: Strategy) -> Candidate:
-    """The two languages first. Only if they differ, a worked answer and further approaches."""
+    """The two languages first. If they leave doubt, a worked answer and further approaches."""
     thinking.needs_final, thinking.may_commit = True, False
     try:
         programs = await _attempts(thinking, statement, [SCRIPT, FUNCTION])
@@ -94,7 +94,7 @@ async def compute(thinking: Thinking, statement: str, strategy: Strategy) -> Can
         await thinking.run.notice(f"No program could be run. {error}")
         return await strategy(thinking)
     sides, draft = await _sides(thinking, programs, None), None
-    if not (sides and sides[0].is_verified) or thinking.options.strategy:
+    if not (sides and sides[0].is_verified) or thinking.options.strategy or thinking.is_small:
         draft = await usable(strategy(thinking))
         sides = await _sides(thinking, programs, draft)
     # A small model's further programs seldom run, so they are kept for where nothing agrees yet.
@@ -105,7 +105,7 @@ async def compute(thinking: Thinking, statement: str, strategy: Strategy) -> Can
         sides = await _sides(thinking, programs, draft)
     if not sides:
         raise no_answer()
-    judged = thinking.offer(_judged(sides, draft))
+    judged = thinking.offer(_judged(sides, draft, thinking.is_small))
     return judged if sides[0].draft else await _explained(thinking, judged)
 
 
@@ -144,11 +144,12 @@ async def _sides(thinking: Thinking, programs: list[Program], draft: Candidate |
     return sorted(sides, key=lambda side: (not side.is_verified, -side.votes, side.ignored(given)))
 
 
-def _judged(sides: list[_Side], draft: Candidate | None) -> Candidate:
+def _judged(sides: list[_Side], draft: Candidate | None, is_small: bool) -> Candidate:
     winner, *others = sides
     ran, agreeing = sum(len(side.programs) for side in sides), len(winner.programs)
     candidate = winner.draft or Candidate(f"Answer: {shown(winner.value)}", winner.value)
-    if winner.is_verified:
+    # A small model often misreads a problem in the same way in two programs.
+    if winner.is_verified and (winner.draft or not is_small):
         how = (
             "Programs in Python and in JavaScript"
             if winner.has_both_languages

@@ -20,7 +20,7 @@ _PRESETS: dict[Preset, dict[str, Any]] = {
     "think": {"depth": 1, "checks": 1, "code": True},
     "deep": {"depth": 3, "checks": 3, "code": True},
 }
-# Each call takes a built-in model many seconds, so its presets keep to the stages that were measured to help.
+# Each call takes a built-in model many seconds, so its presets keep to what code can check or count.
 _SMALL_PRESETS: dict[Preset, dict[str, Any]] = {
     **_PRESETS,
     "think": {"depth": 0, "checks": 0, "code": True},

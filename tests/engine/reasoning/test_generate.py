@@ -170,6 +170,16 @@ async def test_a_small_model_is_asked_for_no_statement_mending_or_explanation(
     assert (await engine.generate("Who wrote 1984?", preset="think")).usage.calls == 1
 
 
+@pytest.mark.parametrize(("worked", "checked"), [("Answer: 42", "verified"), ("Answer: 41", "agreed")])
+async def test_a_small_models_programs_verify_only_with_its_worked_answer(
+    open_engine, scripted, programs, worked, checked
+):
+    engine = await open_engine(**scripted.choice | {"provider": "builtin"})
+    programs(worked, script=JS, function=PY)
+    result = await engine.generate(QUESTION, type=int, preset="think")
+    assert (result.answer, result.checked, result.usage.calls) == (42, checked, 3)
+
+
 async def test_a_tie_goes_to_the_answer_that_uses_the_questions_numbers(engine, programs):
     programs(script="console.log(6 * 6)", function=PY)
     assert (await engine.generate(QUESTION, type=int, depth=0)).answer == 42
