@@ -16,6 +16,7 @@ from deepthink.agent.workspace.environment import command_environment
 from deepthink.agent.workspace.output import LONGEST_OUTPUT, Output
 from deepthink.agent.workspace.workspace import Workspace
 from deepthink.engine.errors import ToolError
+from deepthink.engine.program import module_command
 from deepthink.engine.runs.requests import THIS_COMPUTER, Request
 from deepthink.engine.text import one_line, printable, shorten, storable
 
@@ -110,7 +111,7 @@ class Process:
         unconfined: bool = False,
     ) -> "Process":
         place, confinement = await asyncio.to_thread(_prepared, workspace, folder, unconfined)
-        keeper = [sys.executable, "-P", "-m", "deepthink.agent.workspace.keeper"]
+        keeper = module_command("deepthink.agent.workspace.keeper")
         try:
             child = await asyncio.create_subprocess_exec(
                 *(confinement.arguments if confinement else keeper),

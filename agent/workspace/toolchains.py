@@ -10,6 +10,7 @@ from pathlib import Path
 
 from deepthink.agent.workspace.repositories import real
 from deepthink.agent.workspace.workspace import Workspace
+from deepthink.engine.program import IS_FROZEN
 
 _PROGRAMS = ("python3", "python", "pip", "pytest", "uv", "node", "npm", "pnpm", "yarn", "git", "cargo", "go")
 # Parts of the home that hold programs and no credentials.
@@ -36,7 +37,9 @@ def command_path(workspace: Workspace) -> str:
     """The project's own programs come first, and Deepthink's Python last, for a user who has no other."""
     scripts = "Scripts" if sys.platform == "win32" else "bin"
     own = [workspace.root / name for name in (f".venv/{scripts}", f"venv/{scripts}", "node_modules/.bin")]
-    folders = [*(folder for folder in own if folder.is_dir()), *_search_path(), Path(sys.executable).parent]
+    folders = [*(folder for folder in own if folder.is_dir()), *_search_path()]
+    if not IS_FROZEN:
+        folders.append(Path(sys.executable).parent)
     return os.pathsep.join(dict.fromkeys(map(str, folders)))
 
 

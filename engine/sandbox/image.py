@@ -1,6 +1,7 @@
 """The Python sandbox's image: CPython and sympy for WASI, compiled for this computer and kept in one file.
 
 The file's name holds what it was made from and the checksum of its content, so one rename publishes it.
+A frozen build ships an image for any processor of its kind, and lacks the tools to make one.
 """
 
 import hashlib
@@ -19,20 +20,25 @@ from typing import TYPE_CHECKING
 from deepthink import resources
 from deepthink.engine.errors import SandboxError
 from deepthink.engine.files import write_atomically, writing_to
+from deepthink.engine.program import IS_FROZEN
 from deepthink.engine.workers.priority import lower_priority
 
 if TYPE_CHECKING:
     import wasmtime
 
 WASM_STACK = 16 << 20
+SHIPPED = resources.FOLDER / "sandbox" / "image"
 _LIBRARIES = ("sympy", "mpmath")
 _SOURCES = ("guest.py", "guest.wit")
 
 
-def new_engine() -> "wasmtime.Engine":
+def new_engine(target: str | None = None) -> "wasmtime.Engine":
+    """With a target triple, it compiles without this processor's own features."""
     import wasmtime
 
     config = wasmtime.Config()
+    if target:
+        config.target = target
     config.max_wasm_stack = WASM_STACK
     # With a smaller stack for async calls, which Config cannot set, the engine is silently a null pointer.
     wasmtime._ffi.wasmtime_config_async_stack_size_set(config.ptr(), 2 * WASM_STACK)
@@ -41,7 +47,7 @@ def new_engine() -> "wasmtime.Engine":
 
 def find(folder: Path) -> Path | None:
     """The image, if it is current and whole. Loading runs it as machine code, and checks neither."""
-    for path in folder.glob(f"{_stem()}-*.cwasm"):
+    for path in (SHIPPED if IS_FROZEN else folder).glob(f"{_stem()}-*.cwasm"):
         with suppress(OSError), path.open("rb") as file:
             checksum = 0
             while block := file.read(1 << 20):
@@ -56,10 +62,12 @@ def workshop(folder: Path) -> Path:
     return folder / "building"
 
 
-def build(folder: Path) -> Iterator[str]:
+def build(folder: Path, target: str | None = None) -> Iterator[str]:
     """Yields the name of each stage. It changes the process's environment, so it needs a worker to itself."""
     from wasmtime.component import Component
 
+    if IS_FROZEN:
+        raise SandboxError(f"The Python sandbox in {SHIPPED} is damaged; install Deepthink again.")
     lower_priority()
     bench = workshop(folder)
     yield "collecting sympy"
@@ -68,7 +76,7 @@ def build(folder: Path) -> Iterator[str]:
     yield "loading its libraries"
     _componentize(bench)
     yield "compiling it"
-    compiled = bytes(Component.from_file(new_engine(), bench / "guest.wasm").serialize())
+    compiled = bytes(Component.from_file(new_engine(target), bench / "guest.wasm").serialize())
     name = _name(zlib.crc32(compiled))
     write_atomically(bench / name, compiled)
     for stale in folder.glob("*.cwasm"):

@@ -9,7 +9,6 @@ import asyncio
 import itertools
 import os
 import subprocess
-import sys
 import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import aclosing, suppress
@@ -17,6 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from deepthink.engine.errors import WorkerError
+from deepthink.engine.program import module_command
 from deepthink.engine.workers.environment import child_environment
 from deepthink.engine.workers.protocol import HEADER, Message, decode, encode
 
@@ -172,5 +172,4 @@ def start_shared(
 
 
 def _command(name: str) -> list[str]:
-    # -P keeps the user's current folder off the import path.
-    return [sys.executable, "-P", "-m", "deepthink.engine.workers.child", name]
+    return [*module_command("deepthink.engine.workers.child"), name]

@@ -2,15 +2,14 @@
 
 import json
 import os
-import shutil
 import sys
-import sysconfig
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from deepthink.engine.errors import InputError
+from deepthink.engine.program import own_command
 
 NAME = "deepthink"
 KEY_VARIABLE = "DEEPTHINK_API_KEY"
@@ -35,7 +34,7 @@ class Host:
         return _as_name(self.title)
 
     def on_stdio(self, flags: Sequence[str]) -> dict[str, Any]:
-        command, *start = _command()
+        command, *start = own_command()
         server: dict[str, Any] = {"command": command, "args": [*start, "mcp", *flags]}
         # A host starts it with few of the user's variables, and in a folder of its own choice.
         folders = {name: Path(os.environ[name]) for name in _PASSED_ON if os.environ.get(name)}
@@ -67,12 +66,6 @@ def host_named(name: str) -> Host:
 
 def _as_name(words: str) -> str:
     return "-".join(words.lower().replace("_", " ").split())
-
-
-def _command() -> list[str]:
-    """By its whole path, since a host does not have the terminal's PATH."""
-    script = shutil.which(NAME, path=sysconfig.get_path("scripts"))
-    return [script] if script else [sys.executable, "-m", "deepthink.app.main"]
 
 
 def _bearing(key: str) -> dict[str, Any]:
