@@ -41,7 +41,10 @@ class StorageError(DeepthinkError):
 
 
 class WorkerError(DeepthinkError):
-    """A child process died, or missed its deadline."""
+    """A child process died, missed its deadline, or met an unexpected error."""
+
+    # That error, as the error log may hold it.
+    trace = ""
 
 
 class SandboxError(DeepthinkError):
