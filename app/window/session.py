@@ -102,6 +102,7 @@ class Session:
             self._letterbox.open()
         code = await self._open_until_ended()
         self._shell.hide()
+        self._shell.state.flush()
         return code
 
     async def _open_until_ended(self) -> int:

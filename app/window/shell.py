@@ -8,6 +8,7 @@ from PySide6.QtGui import QCloseEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from deepthink.app.window.explore.form import Form
+from deepthink.app.window.state import WindowState
 from deepthink.app.window.widgets.basics import Line, centred, column, frame, label, row, shortcut, styled
 from deepthink.app.window.widgets.icons import IconButton, icon
 from deepthink.app.window.widgets.states import Failure
@@ -34,8 +35,9 @@ class Shell(QWidget):
     # With the reason why a run waits for the user, and its pane.
     called = Signal(str, str)
 
-    def __init__(self) -> None:
+    def __init__(self, state: WindowState) -> None:
         super().__init__()
+        self.state = state
         self.current = "explore"
         self.form = Form()
         self.explore = QStackedWidget()

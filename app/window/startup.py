@@ -9,6 +9,7 @@ from PySide6.QtCore import QEventLoop, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from deepthink.app.window.shell import Shell
+from deepthink.app.window.state import FILE_NAME, WindowState
 from deepthink.app.window.theme import Theme
 from deepthink.engine.home import Home
 
@@ -33,7 +34,7 @@ def painted_shell(application: QApplication, *, may_welcome: bool) -> tuple[Shel
     stored = _glance_at_settings()
     window = stored["window"] if isinstance(stored.get("window"), dict) else {}
     theme = Theme(application, str(window.get("theme")))
-    shell = Shell()
+    shell = Shell(WindowState(Home.find().data / FILE_NAME))
     if may_welcome and is_first_launch(bool(window.get("welcomed")), stored.get("provider")):
         shell.show_pane("welcome")
     waiting = QEventLoop()

@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from deepthink.app.window.session import Session
 from deepthink.app.window.shell import Shell
+from deepthink.app.window.state import FILE_NAME, WindowState
 from deepthink.app.window.theme import Theme
+from deepthink.engine.home import Home
 from deepthink.engine.settings import change_settings
 from tests.support.loop import until, wait
 
@@ -46,7 +48,7 @@ class Window:
         async def find_servers():
             return servers
 
-        self.shell = Shell()
+        self.shell = Shell(WindowState(Home.find().data / FILE_NAME))
         self.results = []
         self.session = Session(
             self.shell,
