@@ -11,7 +11,7 @@ IS_FROZEN: bool = getattr(sys, "frozen", False)
 
 def own_command() -> list[str]:
     """`deepthink` by its whole path, since shortcuts and MCP hosts do not have the terminal's PATH."""
-    # On Windows and macOS a frozen window is a second program beside the command.
+    # On Windows a frozen window is a second program beside the command.
     folder = Path(sys.executable).parent if IS_FROZEN else sysconfig.get_path("scripts")
     program = shutil.which("deepthink", path=folder)
     return [program] if program else module_command("deepthink.app.main")
