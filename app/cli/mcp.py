@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 import typer
 
-from deepthink.agent.serving.setup import SAMPLED_CALLS, Listing, Setup
+from deepthink.agent.mcp.setup import SAMPLED_CALLS, Listing, Setup
 from deepthink.app.cli.shared import AllowFlag, BaseUrlFlag, MaxCallsFlag, ModelFlag, ProviderFlag
 from deepthink.app.cli.terminal import Terminal
 from deepthink.engine.errors import InputError

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from deepthink.agent.serving.setup import Listing, Setup
+from deepthink.agent.mcp.setup import Listing, Setup
 from deepthink.app.cli.shared import AllowFlag, BaseUrlFlag, ModelFlag, ProviderFlag, with_engine
 from deepthink.app.cli.signals import on_signal
 from deepthink.app.cli.terminal import Terminal

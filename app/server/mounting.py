@@ -6,7 +6,7 @@ from importlib import import_module
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from deepthink.agent.serving.setup import Setup
+from deepthink.agent.mcp.setup import Setup
 from deepthink.app.server.bodies import body_of, read_json
 from deepthink.engine.core import Deepthink
 

@@ -14,8 +14,8 @@ import uvicorn
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
+from deepthink.agent.mcp.setup import Setup
 from deepthink.agent.proxy.history import forget_old
-from deepthink.agent.serving.setup import Setup
 from deepthink.app.server.admission import Admission
 from deepthink.app.server.gate import Gate, is_address, origins_of
 from deepthink.app.server.key import VARIABLE, ServerKey, key_from_environment, server_key

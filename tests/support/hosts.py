@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 import mcp_types as types
 from mcp import Client
 
-from deepthink.agent.serving.sessions import Sessions
-from deepthink.agent.serving.setup import Setup
+from deepthink.agent.mcp.sessions import Sessions
+from deepthink.agent.mcp.setup import Setup
 from deepthink.app.server.mcp.server import Handlers, title_of
 
 # The client's names for the protocol with a handshake, and for that of 2026.

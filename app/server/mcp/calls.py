@@ -18,8 +18,8 @@ from mcp.shared.message import ServerMessageMetadata
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
-from deepthink.agent.serving.caller import CALLER, Sample, Sampled
-from deepthink.agent.serving.session import Outcome, Session
+from deepthink.agent.mcp.caller import CALLER, Sample, Sampled
+from deepthink.agent.mcp.session import Outcome, Session
 from deepthink.app.server.mcp.samples import request_for, sampled_from
 from deepthink.app.server.mcp.server import Context
 from deepthink.engine.errors import ModelError

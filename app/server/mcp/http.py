@@ -13,9 +13,9 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from deepthink.agent.browsing.outing import end
-from deepthink.agent.serving.session import Session
-from deepthink.agent.serving.sessions import Sessions
-from deepthink.agent.serving.setup import SAMPLED_CALLS, Setup
+from deepthink.agent.mcp.session import Session
+from deepthink.agent.mcp.sessions import Sessions
+from deepthink.agent.mcp.setup import SAMPLED_CALLS, Setup
 from deepthink.app.server.mcp.server import Context, Handlers, title_of
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError

@@ -12,7 +12,7 @@ import mcp_types as types
 
 from deepthink.agent.journal.entry import Listing
 from deepthink.agent.journal.journal import Journal
-from deepthink.agent.serving.session import Session
+from deepthink.agent.mcp.session import Session
 from deepthink.agent.tools.reach import note_private
 from deepthink.engine.errors import InputError
 from deepthink.engine.runs.runs import RunListing
@@ -78,8 +78,8 @@ async def read(session: Session, uri: str) -> types.TextResourceContents:
 
 async def _run(session: Session, id: str, part: str | None) -> dict[str, Any]:
     # It brings in every kind of job.
-    await asyncio.to_thread(import_module, "deepthink.agent.serving.results")
-    from deepthink.agent.serving.results import part_of, result_of
+    await asyncio.to_thread(import_module, "deepthink.agent.mcp.results")
+    from deepthink.agent.mcp.results import part_of, result_of
 
     listing = await session.jobs.find(id)
     return await (part_of(session.engine, listing, part) if part else result_of(session.engine, listing))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import mcp_types as types
 
-from deepthink.agent.serving.caller import Sample, Sampled
+from deepthink.agent.mcp.caller import Sample, Sampled
 from deepthink.engine.errors import ModelError
 from deepthink.engine.prompts import Message
 

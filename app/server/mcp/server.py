@@ -10,11 +10,11 @@ from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 
 from deepthink import resources
-from deepthink.agent.serving.setup import Setup
+from deepthink.agent.mcp.setup import Setup
 from deepthink.engine.errors import DeepthinkError, InputError
 
 if TYPE_CHECKING:
-    from deepthink.agent.serving.session import Session
+    from deepthink.agent.mcp.session import Session
     from deepthink.app.server.mcp.calls import Calls
     from deepthink.engine.registry import Tool
 

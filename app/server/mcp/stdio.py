@@ -12,19 +12,19 @@ from typing import TYPE_CHECKING, Any
 import anyio
 from mcp.server.stdio import stdio_server
 
-from deepthink.agent.serving.setup import Setup
+from deepthink.agent.mcp.setup import Setup
 from deepthink.app.cli.signals import on_signal
 from deepthink.app.server.mcp.server import Context, Handlers, title_of
 
 if TYPE_CHECKING:
-    from deepthink.agent.serving.session import Session
-    from deepthink.agent.serving.sessions import Sessions
+    from deepthink.agent.mcp.session import Session
+    from deepthink.agent.mcp.sessions import Sessions
     from deepthink.engine.core import Deepthink
 
 Opener = Callable[[], AbstractAsyncContextManager["Deepthink"]]
 
 _CLOSING_SECONDS = 10
-_HEAVY = ("agent.wiring", "agent.serving.sessions", "app.server.mcp.calls", "app.server.mcp.library")
+_HEAVY = ("agent.wiring", "agent.mcp.sessions", "app.server.mcp.calls", "app.server.mcp.library")
 
 
 class _Home:
@@ -49,7 +49,7 @@ class _Home:
 
     async def _open(self) -> "Sessions":
         await asyncio.to_thread(lambda: [import_module(f"deepthink.{name}") for name in _HEAVY])
-        from deepthink.agent.serving.sessions import Sessions
+        from deepthink.agent.mcp.sessions import Sessions
 
         sessions = Sessions(await self._stack.enter_async_context(self._opener()))
         self._stack.push_async_callback(sessions.close)

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QWidget
 
-from deepthink.agent import serving
+from deepthink.agent import mcp
 from deepthink.agent.browsing.routines.parameters import filled
 from deepthink.agent.browsing.routines.routine import Routine
 from deepthink.agent.browsing.routines.routines import Routines
@@ -80,7 +80,7 @@ class CallersShelf(_FormShelf):
 
     async def _session_of(self, run: str) -> RunListing | None:
         listing = await self._engine.runs.find(run)
-        if listing.kind == serving.KIND:
+        if listing.kind == mcp.KIND:
             return listing
         return await self._session_of(listing.parent) if listing.parent else None
 

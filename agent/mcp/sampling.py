@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from deepthink.agent.serving.caller import CALLER, Sample
+from deepthink.agent.mcp.caller import CALLER, Sample
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import BudgetSpent, ModelError, NoNativeTools
 from deepthink.engine.models.calls import Asking, Reply

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from deepthink.agent.serving.setup import Setup
+from deepthink.agent.mcp.setup import Setup
 from deepthink.agent.tools.finding import Finder, index_of, specification
 from deepthink.agent.tools.toolbox import AGENT, Toolbox
 from deepthink.engine.errors import ToolError

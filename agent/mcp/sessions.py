@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from deepthink.agent.serving.session import Past, Session
-from deepthink.agent.serving.setup import Setup
+from deepthink.agent.mcp.session import Past, Session
+from deepthink.agent.mcp.setup import Setup
 from deepthink.engine.core import Deepthink
 
 

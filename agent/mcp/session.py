@@ -9,14 +9,14 @@ from typing import Any, Self
 
 from deepthink.agent.acting.acting import bench_for
 from deepthink.agent.acting.grant import Grant
-from deepthink.agent.serving import KIND, caller
-from deepthink.agent.serving.consent import Waiting, consent_for
-from deepthink.agent.serving.jobs import Jobs
-from deepthink.agent.serving.menu import TOOL_CALL, Menu
-from deepthink.agent.serving.sampling import HostModel
-from deepthink.agent.serving.setup import Setup
-from deepthink.agent.serving.tools import serving_tools
-from deepthink.agent.serving.views import WithModel
+from deepthink.agent.mcp import KIND, caller
+from deepthink.agent.mcp.consent import Waiting, consent_for
+from deepthink.agent.mcp.jobs import Jobs
+from deepthink.agent.mcp.menu import TOOL_CALL, Menu
+from deepthink.agent.mcp.sampling import HostModel
+from deepthink.agent.mcp.setup import Setup
+from deepthink.agent.mcp.tools import serving_tools
+from deepthink.agent.mcp.views import WithModel
 from deepthink.agent.tools.reach import is_private, note_private
 from deepthink.agent.tools.toolbox import AGENT, Toolbox
 from deepthink.engine.core import Deepthink

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from deepthink.agent.serving.jobs import Jobs
-from deepthink.agent.serving.menu import Arguments, as_result
-from deepthink.agent.serving.orders import TOOL_OF, Calls, Dollars, Order, Search, Slow, Tokens
-from deepthink.agent.serving.views import routed
+from deepthink.agent.mcp.jobs import Jobs
+from deepthink.agent.mcp.menu import Arguments, as_result
+from deepthink.agent.mcp.orders import TOOL_OF, Calls, Dollars, Order, Search, Slow, Tokens
+from deepthink.agent.mcp.views import routed
 from deepthink.agent.tools.files import changes_of
 from deepthink.agent.tools.toolbox import AGENT, Toolbox
 from deepthink.engine.core import Deepthink
@@ -121,7 +121,7 @@ class _JobTools:
 
     async def job_result(self, run: str, wait: Wait = 0) -> ToolResult:
         """Get a job's answer, ranking or report. If it is still going, you get its status."""
-        from deepthink.agent.serving.results import result_of
+        from deepthink.agent.mcp.results import result_of
 
         jobs = self._jobs
         status = await jobs.status(listing := await jobs.wait((await jobs.find(run)).run, wait))
@@ -161,7 +161,7 @@ class _JobTools:
         """Export a run as files: its result, candidates, comparisons, scores and usage. Alone it lists them.
         `file` gives one's text, in parts. `folder` writes them all to a new folder in the workspace.
         """
-        from deepthink.agent.serving.results import files
+        from deepthink.agent.mcp.results import files
 
         texts = await files(self._jobs.engine, listing := await self._jobs.find(run))
         if file and folder:
@@ -261,7 +261,7 @@ class _Moves:
         return as_result(await asyncio.to_thread(work))
 
     async def _go(self, order: Order) -> ToolResult:
-        from deepthink.agent.serving.results import brief
+        from deepthink.agent.mcp.results import brief
 
         bench = self._bench
         work = await order.work(routed(bench.engine, order.tool, AGENT), bench, bench.report)

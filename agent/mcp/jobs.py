@@ -7,9 +7,9 @@ from contextvars import Context
 from dataclasses import dataclass, field
 from typing import Any, cast
 
-from deepthink.agent.serving import KIND
-from deepthink.agent.serving.consent import how_to_answer
-from deepthink.agent.serving.orders import TOOL_OF, Order, Work
+from deepthink.agent.mcp import KIND
+from deepthink.agent.mcp.consent import how_to_answer
+from deepthink.agent.mcp.orders import TOOL_OF, Order, Work
 from deepthink.agent.tools.bench import Bench
 from deepthink.agent.tools.reach import note_private
 from deepthink.engine.core import Deepthink
