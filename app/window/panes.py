@@ -22,9 +22,9 @@ from deepthink.engine.models.servers import running_servers
 from deepthink.engine.progress import size_in_words
 
 if TYPE_CHECKING:
-    from deepthink.app.window.away.palette import Palette
     from deepthink.app.window.chat.pane import ChatPane
     from deepthink.app.window.journal.pane import JournalPane
+    from deepthink.app.window.palette.palette import Palette
     from deepthink.app.window.research.pane import ResearchPane
     from deepthink.app.window.settings.pane import SettingsPane
 
@@ -98,8 +98,8 @@ class Panes(QObject):
 
     @cached_property
     def palette(self) -> "Palette":
-        from deepthink.app.window.away.commands import commands_of
-        from deepthink.app.window.away.palette import Palette
+        from deepthink.app.window.palette.commands import commands_of
+        from deepthink.app.window.palette.palette import Palette
 
         self._shell.pane("journal")
         palette = Palette(

@@ -1,1 +1,1 @@
-"""The window beyond its panes: schedules, the tray, one instance, the hotkey and the palette."""
+"""The window while the user is elsewhere: the tray, news, the hotkey, the quick box and a second start."""

@@ -10,9 +10,9 @@ from deepthink.agent.browsing.explore.result import ExploreResult
 from deepthink.agent.schedule.firings import Firing
 from deepthink.agent.schedule.schedules import Schedules
 from deepthink.app.window.away.tray import Action, Tray
-from deepthink.app.window.away.wording import ENDINGS
 from deepthink.app.window.explore.live import Live
 from deepthink.app.window.panes import Panes
+from deepthink.app.window.schedule.wording import ENDINGS
 from deepthink.app.window.shell import Shell
 from deepthink.app.window.task.live import TaskLive
 from deepthink.app.window.widgets.basics import Line, button, frame, row, tip

@@ -21,8 +21,8 @@ from deepthink.app.window.widgets.basics import say
 from deepthink.engine.errors import DeepthinkError, StorageError
 
 if TYPE_CHECKING:
-    from deepthink.app.window.away.pane import SchedulePane
     from deepthink.app.window.away.quick import QuickBox, Wish
+    from deepthink.app.window.schedule.pane import SchedulePane
 
 _IN_THE_TRAY = "Runs and schedules go on. To end them, choose Quit in this icon's menu."
 _BUSY = "The open window is busy with another run; wait for that, or leave out --window."
@@ -47,7 +47,7 @@ class Presence(QObject):
 
     @cached_property
     def pane(self) -> "SchedulePane":
-        from deepthink.app.window.away.pane import SchedulePane
+        from deepthink.app.window.schedule.pane import SchedulePane
 
         pane = SchedulePane(self._panes.engine, self._panes.tasks, self.scheduler)
         pane.run_asked.connect(lambda id: self._begin(self._run_now(id)))

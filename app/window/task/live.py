@@ -15,7 +15,7 @@ from deepthink.app.window.live.wording import spent, step_of
 from deepthink.app.window.task.keeping import Keeping
 from deepthink.app.window.task.real_window import RealWindow, RealWindowState
 from deepthink.app.window.task.report import Report
-from deepthink.app.window.task.saving import Saving
+from deepthink.app.window.task.routine import RoutineForm
 from deepthink.app.window.task.side import Side
 from deepthink.app.window.task.wish import Wish
 from deepthink.app.window.tasks import Tasks
@@ -170,7 +170,7 @@ class TaskLive(Watched):
         return f"{doing} · profile “{profile}”" if profile else doing
 
     def _show_report(self, task: Task, result: TaskResult) -> None:
-        saving = Saving(task.record, partial(Routines(self._engine).save, result.run), self._tasks)
+        saving = RoutineForm(task.record, partial(Routines(self._engine).save, result.run), self._tasks)
         self.report = Report(result, saving, Keeping(self._engine, result.run, self._tasks))
         self.report.keeping.entry_asked.connect(self.entry_asked)
         self._stack.addWidget(self.report)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from deepthink.agent.browsing.task.result import TaskResult
 from deepthink.app.window.task.keeping import Keeping
-from deepthink.app.window.task.saving import Saving
+from deepthink.app.window.task.routine import RoutineForm
 from deepthink.app.window.task.sources import fact_card, file_card, quote_card
 from deepthink.app.window.task.table import TableView
 from deepthink.app.window.widgets.basics import Item, centred, column, frame, label, scrolling
@@ -16,7 +16,7 @@ _ANSWER_SIZE = 15
 
 
 class Report(QWidget):
-    def __init__(self, result: TaskResult, saving: Saving, keeping: Keeping) -> None:
+    def __init__(self, result: TaskResult, saving: RoutineForm, keeping: Keeping) -> None:
         super().__init__()
         self.verdict = label(
             *(("Confirmed", "confirmed") if result.confirmed else ("Not confirmed", "doubted"))

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 from deepthink.agent.desktop.keyboard import checked_hotkey
 from deepthink.agent.schedule.order import Order
 from deepthink.app.window.away import quick, tray
-from deepthink.app.window.away.commands import commands_of
-from deepthink.app.window.away.fuzzy import closeness
+from deepthink.app.window.palette.commands import commands_of
+from deepthink.app.window.palette.fuzzy import closeness
 from deepthink.app.window.task.approval import ApprovalCard
 from deepthink.app.window.theme import DARK, tokens
 from deepthink.engine.errors import InputError

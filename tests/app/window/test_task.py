@@ -7,7 +7,7 @@ from deepthink.agent.browsing.task.events import Landmark, StepTaken
 from deepthink.agent.browsing.task.record import TaskRecord
 from deepthink.agent.browsing.task.table import Cell, Row, Table
 from deepthink.app.window.task.approval import ApprovalCard
-from deepthink.app.window.task.saving import Saving
+from deepthink.app.window.task.routine import RoutineForm
 from deepthink.app.window.task.sources import file_card
 from deepthink.app.window.task.table import TableView
 from deepthink.app.window.widgets.words import Words
@@ -60,7 +60,7 @@ def test_a_password_is_not_offered_as_a_parameter(qtbot, theme):
         )
 
     record = TaskRecord("run", steps=[typed("ann", False), typed("hunter-22", True)])
-    qtbot.addWidget(saving := Saving(record, None, None))
+    qtbot.addWidget(saving := RoutineForm(record, None, None))
     assert [value.text() for _, value in saving.parameters] == ["ann"]
 
 

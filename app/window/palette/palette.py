@@ -22,7 +22,7 @@ from shiboken6 import isValid
 
 from deepthink.agent.journal.entry import Listing
 from deepthink.agent.journal.journal import Journal
-from deepthink.app.window.away.fuzzy import closeness
+from deepthink.app.window.palette.fuzzy import closeness
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.theme import CAPTION, INTERFACE, font, tokens
 from deepthink.app.window.widgets.basics import column, field, label, styled

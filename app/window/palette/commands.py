@@ -7,10 +7,10 @@ from functools import partial
 from PySide6.QtWidgets import QAbstractButton, QWidget
 from shiboken6 import isValid
 
-from deepthink.app.window.away.form import CHOICES
-from deepthink.app.window.away.palette import Command
 from deepthink.app.window.help.pane import HelpPane
+from deepthink.app.window.palette.palette import Command
 from deepthink.app.window.panes import Panes
+from deepthink.app.window.schedule.form import CHOICES
 from deepthink.app.window.settings.wording import THEMES
 from deepthink.app.window.shell import PANE_KEYS, Shell
 from deepthink.app.window.task.approval import ApprovalCard

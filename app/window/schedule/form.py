@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QWidget
 from deepthink.agent.schedule.order import TAKEN, USUAL_MINUTES, Order
 from deepthink.agent.schedule.schedules import Clock, Schedule
 from deepthink.agent.schedule.timing import Timing, local_zone
-from deepthink.app.window.away.wording import when_in_words
+from deepthink.app.window.schedule.wording import when_in_words
 from deepthink.app.window.widgets.basics import (
     Select,
     button,

@@ -12,8 +12,8 @@ from deepthink.agent.browsing.routines.routines import Routines
 from deepthink.agent.schedule.firings import Firing
 from deepthink.agent.schedule.scheduler import Scheduler
 from deepthink.agent.schedule.schedules import Schedule
-from deepthink.app.window.away.form import ScheduleForm
-from deepthink.app.window.away.wording import ENDINGS, KINDS, when_in_words
+from deepthink.app.window.schedule.form import ScheduleForm
+from deepthink.app.window.schedule.wording import ENDINGS, KINDS, when_in_words
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.theme import CAPTION
 from deepthink.app.window.widgets.basics import button, centred, column, frame, label, row, say, scrolling

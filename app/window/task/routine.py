@@ -16,7 +16,7 @@ _ABOUT = "A routine takes these steps again with no model. A value with a name c
 _MOST_SUGGESTED = 6
 
 
-class Saving(QFrame):
+class RoutineForm(QFrame):
     """`parameters` are pairs of fields: a name, and the value that it stands for in this task."""
 
     def __init__(self, record: TaskRecord, save: Save, tasks: Tasks) -> None:

@@ -1,0 +1,1 @@
+"""The palette, which finds any command, setting or entry."""

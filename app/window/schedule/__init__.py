@@ -1,0 +1,1 @@
+"""The Schedule pane: what runs while the user is away."""
