@@ -5,7 +5,8 @@ from importlib import import_module
 
 from deepthink.agent.acting.grant import Grant
 from deepthink.agent.chat.conversations import Conversations
-from deepthink.agent.notebooks.chatting import ModeWish, notebook_of, think_through
+from deepthink.agent.notebooks.chatting import notebook_of, think_through
+from deepthink.agent.notebooks.wishes import ModeWish
 from deepthink.agent.tools.bench import Outings
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
 from deepthink.engine.runs.run import Run

@@ -29,7 +29,7 @@ class Approach:
             return cls()
         for key, preset in PRESETS.items():
             if bare_name(key) == bare_name(name):
-                return cls(key.replace("-", " ").capitalize(), preset.modes, preset.how, preset.weights)
+                return cls(key.replace("-", " ").capitalize(), preset.modes, preset.way, preset.weights)
         modes = {mode.name: mode.title for mode in map(mode_named, name.strip(", ").split(","))}
         return cls(", ".join(modes.values()), tuple(modes))
 
@@ -42,7 +42,7 @@ class Approach:
         approach = cls.named(",".join(thought.input or ()))
         ranks = {mode: place for place, mode in enumerate(result.get("order", ()))}
         modes = tuple(sorted(approach.modes, key=lambda mode: ranks.get(mode, 0)))
-        return replace(approach, modes=modes, way=result["how"], weights=result.get("weights", {}))
+        return replace(approach, modes=modes, way=result["merge"], weights=result.get("weights", {}))
 
     def merged_by(self, way: str | None, weights: Mapping[str, float]) -> Self:
         if not (way or weights):
@@ -83,7 +83,7 @@ def listed() -> dict[str, list[dict[str, Any]]]:
             {"name": mode.name, "title": mode.title, "about": mode.about} for mode in every_mode().values()
         ],
         "presets": [
-            {"name": name, "about": preset.about, "modes": list(preset.modes), "merge": preset.how}
+            {"name": name, "about": preset.about, "modes": list(preset.modes), "merge": preset.way}
             for name, preset in PRESETS.items()
         ],
     }

@@ -8,20 +8,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from deepthink.agent.journal.markup import escape
 from deepthink.agent.notebooks.events import Thought, ThoughtThrough
 from deepthink.agent.notebooks.wishes import ModeWish, wish_in
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, WorkerError
-from deepthink.engine.modes.diagram import Diagram
 from deepthink.engine.modes.mode import Solution
 from deepthink.engine.progress import Progress
 from deepthink.engine.reasoning.events import Checked
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
 from deepthink.engine.runs.run import Replay
 from deepthink.engine.text import one_line, shorten
-
-__all__ = ["ModeWish", "diagrams_of", "notebook_of", "think_through", "wish_in"]
 
 _HOW_TO_ASK = (
     "Say what to think through, as in “Think this through as bayesian: 1% of people have a disease…”, "
@@ -33,16 +29,18 @@ async def think_through(thinking: Thinking, wish: ModeWish, notebook: str | None
     """The thoughts go in `notebook`, or in a new one if there is none or it has been deleted."""
     from deepthink.agent.notebooks.documents.blocks import for_a_reply
     from deepthink.agent.notebooks.documents.markdown import markdown_of
+    from deepthink.agent.notebooks.remedies import for_chat
 
     try:
         drafts, revises = await _worked(thinking, wish, notebook)
     except (InputError, WorkerError) as error:
-        return Candidate(escape(str(error)), how="")
+        return Candidate(await asyncio.to_thread(for_chat, error), how="")
     keep = partial(_keep, thinking, drafts, notebook, revises)
     kept = await thinking.run.step("think/kept", None, keep, ThoughtThrough)
     blocks = await asyncio.to_thread(for_a_reply, drafts)
-    numbers = " to ".join(map(str, sorted({kept.thoughts[0], kept.thoughts[-1]})))
-    where = f"Kept in notebook `{kept.notebook}` as thought{'s' * (len(drafts) > 1)} {numbers}"
+    first, last = kept.thoughts[0], kept.thoughts[-1]
+    numbers = f"thought {first}" if first == last else f"thoughts {first} to {last}"
+    where = f"Kept in notebook `{kept.notebook}` as {numbers}"
     checked, how = badge(drafts)
     revising = f", in place of thought {revises}" if revises else ""
     return Candidate(f"{markdown_of(blocks)}\n{where}{revising}.", checked=checked, how=how)
@@ -67,17 +65,9 @@ def badge(drafts: Sequence[Thought]) -> tuple[Checked, str]:
 
 
 async def notebook_of(engine: Deepthink, run_id: str) -> str | None:
-    return next((each.notebook for each in await _uses(engine, run_id)), None)
-
-
-async def diagrams_of(engine: Deepthink, run_id: str) -> list[Diagram]:
-    return next((list(each.diagrams) for each in await _uses(engine, run_id)), [])
-
-
-async def _uses(engine: Deepthink, run_id: str) -> list[ThoughtThrough]:
     query = "SELECT data FROM events WHERE run = ? AND type = ? ORDER BY seq DESC"
     rows = await engine.database.read(query, run_id, ThoughtThrough.type)
-    return [ThoughtThrough.model_validate_json(row["data"]) for row in rows]
+    return ThoughtThrough.model_validate_json(rows[0]["data"]).notebook if rows else None
 
 
 async def _worked(

@@ -35,7 +35,7 @@ class Thought(Payload):
     merge: str | None = None
     merges: tuple[int, ...] = ()
     source: str | None = None
-    written: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    created: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
     @property
     def gist(self) -> str:
@@ -61,12 +61,12 @@ class Thought(Payload):
 
 
 class Switched(Payload):
-    """Thoughts that name no mode are in this one from now on. `text` is the reason."""
+    """Thoughts that name no mode are in this one from now on."""
 
     type = "notebook.mode"
 
     mode: str
-    text: str = ""
+    reason: str = ""
 
 
 class Tagged(Payload):

@@ -83,7 +83,7 @@ def _catch_up(connection: sqlite3.Connection) -> None:
     for (id,) in connection.execute(_BEHIND, [KIND]).fetchall():
         rows = connection.execute("SELECT * FROM events WHERE run = ? ORDER BY seq", [id]).fetchall()
         notebook = Notebook.of(id, (Event(**{**row, "data": json.loads(row["data"])}) for row in rows))
-        times = [notebook.created, *(each.written for each in notebook.thoughts)]
+        times = [notebook.created, *(each.created for each in notebook.thoughts)]
         counted = {"modes": notebook.modes, "thoughts": len(notebook.thoughts), "times": times}
         ((number,),) = connection.execute(
             """INSERT INTO notebooks (run, seq, listing) VALUES (?, ?, ?)

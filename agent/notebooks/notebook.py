@@ -70,7 +70,9 @@ class Notebook(BaseModel):
                 self.thoughts.append(payload)
             case Switched():
                 self.mode = payload.mode
-                self.switches.append(Switch(after=len(self.thoughts), mode=payload.mode, reason=payload.text))
+                self.switches.append(
+                    Switch(after=len(self.thoughts), mode=payload.mode, reason=payload.reason)
+                )
             case Tagged():
                 self.tags = payload.tags
 

@@ -70,7 +70,7 @@ class Notebooks:
         return thoughts
 
     async def switch(self, name: str, mode: str, reason: str = "") -> Notebook:
-        switched = Switched(mode=await self._mode_named(mode), text=storable(reason).strip())
+        switched = Switched(mode=await self._mode_named(mode), reason=storable(reason).strip())
         async with self._writing(name) as (notebook, run):
             await run.emit(switched)
         return notebook

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from deepthink.agent.notebooks.notebook import Notebook, Place
-from deepthink.engine.text import one_line, shorten
+from deepthink.engine.text import counted, one_line, shorten
 
 _STATED = " (A model stated the input.)"
 
@@ -52,8 +52,8 @@ class Summary(BaseModel):
     @property
     def lead(self) -> str:
         counts = [
-            _counted(self.thoughts, "thought"),
-            _counted(self.revisions, "revision") * bool(self.revisions),
+            counted(self.thoughts, "thought"),
+            counted(self.revisions, "revision") * bool(self.revisions),
         ]
         counts += [f"{len(self.ends)} branches"] * (len(self.ends) > 1)
         return ", ".join(filter(None, counts)) + (f". Modes: {', '.join(self.modes)}." if self.modes else ".")
@@ -76,7 +76,3 @@ class Summary(BaseModel):
     @property
     def text(self) -> str:
         return "\n".join([self.lead, *(f"- {each}" for each in self.points)])
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 
 # Some servers take no object with free keys, so JSON may also come as text.
 Given = Annotated[dict[str, Any] | str | None, Field(description="The mode's input, as JSON.")]
-Deed = Literal["new", "add", "revise", "branch", "switch", "summary", "show", "search"]
+Deed = Literal["new", "add", "revise", "branch", "switch", "summarise", "show", "search"]
 
 _LONGEST = 24_000
 _MOST_FOUND = 20
@@ -95,7 +94,7 @@ class _Tools:
                     return _json({"id": (await notebooks.new(text, mode=mode or None, tags=tags)).run})
                 case "switch":
                     return _json({"mode": (await notebooks.switch(id, mode, text)).mode})
-                case "summary":
+                case "summarise":
                     return ToolResult(ok=True, text=Summary.of(await notebooks.get(id)).text)
                 case "show":
                     return _whole(await asyncio.to_thread(exported, await notebooks.get(id), format))
@@ -148,17 +147,12 @@ class _Tools:
 
 @contextmanager
 def _told_to_the_model() -> Iterator[None]:
-    """It has no command line, so a remedy names the call that does the same."""
     try:
         yield
     except (InputError, WorkerError) as error:
-        message = re.sub(
-            r"`deepthink think (\w+) --example`", r"think with the mode \1 and no input", str(error)
-        )
-        message = message.replace("`deepthink think --list`", "think with no mode").replace(
-            "--format", "`format`"
-        )
-        raise ToolError(message.replace("`deepthink notebook list`", "a search")) from None
+        from deepthink.agent.notebooks.remedies import for_a_model
+
+        raise ToolError(for_a_model(error)) from None
 
 
 def _data_in(given: dict[str, Any] | str | None) -> dict[str, Any] | None:
@@ -202,5 +196,5 @@ def _json(value: object) -> ToolResult:
 
 def _whole(text: str) -> ToolResult:
     if len(text) > 4 * _LONGEST:
-        raise ToolError("The notebook is too long to show in that format; ask for its summary.")
+        raise ToolError("The notebook is too long to show in that format; summarise it.")
     return ToolResult(ok=True, text=text)

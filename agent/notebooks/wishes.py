@@ -52,10 +52,6 @@ class ModeWish:
     written: str | None = None
     again: bool = False
 
-    @property
-    def needs_model(self) -> bool:
-        return self.written is None
-
 
 def wish_in(text: str) -> ModeWish | None:
     """“Think this through as a lawyer would” names no mode, and is an ordinary message."""

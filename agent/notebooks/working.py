@@ -36,7 +36,7 @@ def parsed(text: str | bytes, origin: str) -> dict[str, Any]:
         return values
 
     if not text.strip():
-        raise InputError(f"{origin} is empty; give it a JSON object, as --example prints.")
+        raise InputError(f"{origin} is empty; give it a mode's input, as a JSON object.")
     try:
         data = json.loads(text, object_pairs_hook=without_twins)
     except json.JSONDecodeError as error:

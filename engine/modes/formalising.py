@@ -14,7 +14,7 @@ from deepthink.engine.errors import InputError, ReplyError, WorkerError
 from deepthink.engine.models.calls import Reply
 from deepthink.engine.models.splitting import after_thinking
 from deepthink.engine.models.structured import json_values
-from deepthink.engine.modes.mode import Mode, Solution
+from deepthink.engine.modes.mode import Mode, Solution, fault_in
 from deepthink.engine.modes.outline import Outline
 from deepthink.engine.progress import Progress
 from deepthink.engine.prompts import Message, prompt
@@ -67,7 +67,7 @@ async def formalise(
         )
         data = form.outline.read(_object_in(reply))
         solve = partial(_attempt, thinking, chosen.name, data, reply)
-        attempt = await thinking.run.step(f"{step}/solve", None, solve, _Attempt)
+        attempt = await thinking.run.step(f"{step}/solve", [data, reply.cut_off], solve, _Attempt)
         if attempt.solution:
             return data, unchecked(attempt.solution)
         steps += [step, f"{step}/solve"]
@@ -114,9 +114,7 @@ async def _attempt(thinking: "Thinking", mode: str, data: Any, reply: Reply) -> 
     try:
         return _Attempt(solution=await thinking.engine.modes.solve(mode, data))
     except (InputError, WorkerError) as error:
-        cause = str(error).rpartition("; ")[0] or str(error)
-        inner = cause.removeprefix("The input is wrong (")
-        return _Attempt(problem=cause if inner == cause else inner.removesuffix(")"))
+        return _Attempt(problem=fault_in(error))
 
 
 def _object_in(reply: Reply) -> dict[str, Any] | None:

@@ -14,9 +14,8 @@ from typing import Any, Literal, get_args
 from deepthink.engine.errors import InputError
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Solution, Table
-from deepthink.engine.modes.solving.numbers import listed
 from deepthink.engine.modes.solving.positions import Question, questions
-from deepthink.engine.modes.solving.wording import label
+from deepthink.engine.modes.solving.wording import label, listed
 from deepthink.engine.text import counted
 
 Way = Literal["union", "intersection", "weight", "hierarchy", "dialectic"]
@@ -27,7 +26,7 @@ WAYS: tuple[Way, ...] = get_args(Way)
 class Preset:
     about: str
     modes: tuple[str, ...]
-    how: Way
+    way: Way
     weights: dict[str, float] = field(default_factory=dict)
 
 
@@ -80,25 +79,25 @@ class _Merged:
     tables: list[Table] = field(default_factory=list)
 
 
-def merge(solutions: dict[str, Solution], how: str, weights: Mapping[str, float] | None = None) -> Solution:
+def merge(solutions: dict[str, Solution], way: str, weights: Mapping[str, float] | None = None) -> Solution:
     """A mode with no weight has 1. In a hierarchy the heavier mode comes first, and else the earlier."""
-    if how not in WAYS:
-        raise InputError(f"There is no way to merge called “{how}”; choose {listed(WAYS, 'or')}.")
+    if way not in WAYS:
+        raise InputError(f"There is no way to merge called “{way}”; choose {listed(WAYS, 'or')}.")
     if not solutions:
         raise InputError("There is nothing to merge; give at least one mode.")
     panel = _Panel(_weighed(solutions, weights or {}), questions(solutions), _said(solutions))
-    merged = _MERGERS[how](panel)
+    merged = _MERGERS[way](panel)
     shared = [each for each in panel.questions if len(each.rankings) > 1]
     return Solution(
         result={
-            "how": how,
+            "merge": way,
             "modes": list(solutions),
             "compared": [each.text for each in shared],
             "answers": merged.answers,
             "findings": merged.findings,
             **merged.details,
         },
-        summary=_summary(how, len(solutions), shared, merged),
+        summary=_summary(way, len(solutions), shared, merged),
         computed=bool(shared),
         findings=merged.findings,
         warnings=[f"{mode}: {each}" for mode, solution in solutions.items() for each in solution.warnings],
@@ -179,13 +178,13 @@ def _hierarchy(panel: _Panel) -> _Merged:
             kept = each.favoured(mode, kept) or kept
         answers[each.text] = kept
         overruled += [
-            {"question": each.text, "mode": mode, "favoured": each.favoured(mode)}
+            {"question": each.text, "mode": mode, "favours": each.favoured(mode)}
             for mode in speakers
             if not set(each.favoured(mode)) & set(kept)
         ]
     findings = sorted(panel.said, key=lambda each: min(map(order.index, panel.said[each])))
     notes = [
-        f"{each['question']} {each['mode']} favours {listed(each['favoured'])}, and is overruled."
+        f"{each['question']} {each['mode']} favours {listed(each['favours'])}, and is overruled."
         for each in overruled
     ]
     return _Merged(answers, notes + _credited(panel, findings), {"order": order, "overruled": overruled})
@@ -215,8 +214,8 @@ _MERGERS: dict[str, Callable[[_Panel], _Merged]] = dict(
 )
 
 
-def _summary(how: str, modes: int, shared: list[Question], merged: _Merged) -> str:
-    opening = f"{counted(modes, 'mode')} merged by {how}."
+def _summary(way: str, modes: int, shared: list[Question], merged: _Merged) -> str:
+    opening = f"{counted(modes, 'mode')} merged by {way}."
     if not shared:
         return (
             f"{opening} No two rank the same named options or give the same kind of verdict, "

@@ -4,13 +4,15 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
 
-from deepthink.engine.errors import InputError
+from deepthink.engine.errors import DeepthinkError, InputError
 from deepthink.engine.modes.diagram import Diagram
 
 if TYPE_CHECKING:
     from deepthink.engine.sandbox.sandbox import Sandbox
+
+_REFUSED = "The input is wrong ("
 
 
 class Part(BaseModel):
@@ -47,10 +49,30 @@ class Solution(BaseModel):
     diagrams: list[Diagram] = []
     modelica: str | None = None
 
+    @field_validator("tables")
+    @classmethod
+    def _with_rows(cls, tables: list[Table]) -> list[Table]:
+        return [table for table in tables if table.rows]
+
 
 def wrong(field: str, problem: str) -> InputError:
     """For what validation cannot see. `field` is a dotted path, such as `evidence.0.likelihoods`."""
-    return InputError(f"The input is wrong ({field}: {problem}); correct it.")
+    return refusal(f"{field}: {problem}", "correct it")
+
+
+def refusal(fault: str, remedy: str) -> InputError:
+    return InputError(f"{_REFUSED}{fault}); {remedy}.")
+
+
+def fault_in(error: DeepthinkError) -> str:
+    """Without the remedy, which is for the user."""
+    cause = str(error).rpartition("; ")[0] or str(error)
+    return cause.removeprefix(_REFUSED).removesuffix(")") if cause.startswith(_REFUSED) else cause
+
+
+def within(field: str, error: InputError) -> InputError:
+    """For an input that is a `field` of a larger one."""
+    return InputError(str(error).replace(_REFUSED, f"{_REFUSED}{field}.", 1))
 
 
 Given = TypeVar("Given", bound=ModeInput)

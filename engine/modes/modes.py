@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from deepthink.engine.errors import InputError, WorkerError
 from deepthink.engine.modes import catalog
-from deepthink.engine.modes.mode import Mode, ModeInput, Solution
+from deepthink.engine.modes.mode import Mode, ModeInput, Solution, refusal
 from deepthink.engine.modes.stated import disagreements
 from deepthink.engine.settings import first_problem
 from deepthink.engine.text import one_line, shorten
@@ -117,7 +117,7 @@ def checked(mode: Mode[Any], data: object) -> ModeInput:
     try:
         given: ModeInput = mode.input.model_validate(data)
     except ValidationError as error:
-        raise InputError(f"The input is wrong ({_problem_in(error).rstrip('.')}); {remedy}.") from None
+        raise refusal(_problem_in(error).rstrip("."), remedy) from None
     return given
 
 

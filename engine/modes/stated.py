@@ -12,7 +12,9 @@ from deepthink.engine.text import shorten
 MISSING = object()
 _NUMBER = re.compile(r"(-?\d{1,30}(?:\.\d{1,30})?)\s*(%|/\s*([1-9]\d{0,30}))?")
 # Other lists of names are sets, whose order says nothing.
-_ORDERED = re.compile(r"order|rank|path|sequence|chain|play|trace|tape|timeline|schedule")
+_ORDERED = re.compile(r"order|rank|path(?!s)|sequence|chain|play|tape|timeline|schedule")
+# Sets of pairs, within each of which the order says who is who.
+_OF_PAIRS = re.compile(r"pure_equilibria|backward|broken|anachronisms|not_smaller")
 # 0.66 may stand for 0.6585, but 1 may not.
 _COARSEST_SHARE = 0.05
 
@@ -30,7 +32,7 @@ def _among(place: str, stated: Mapping[str, Any], found: Any) -> Iterator[str]:
             yield f"The stated {path} was not checked, since the result has no such field; it has {names}."
         elif isinstance(value, dict) and isinstance(worked_out, dict):
             yield from _among(f"{path}.", value, worked_out)
-        elif not _agrees(value, worked_out, is_ordered=bool(_ORDERED.search(key))):
+        elif not _agrees(value, worked_out, path):
             yield f"The stated {path} is {_shown(value)}, but it works out to {_shown(worked_out)}."
 
 
@@ -46,11 +48,12 @@ def value_at(found: Any, path: str) -> Any:
     return value_at(found[first], rest) if dot and first in found else MISSING
 
 
-def _agrees(stated: Any, found: Any, *, is_ordered: bool = False) -> bool:
+def _agrees(stated: Any, found: Any, path: str = "") -> bool:
+    """`path` is that of the field, and says whether the order of a list counts."""
     if _is_number(found):
         return _rounds_to(stated, found)
     if isinstance(found, list):
-        return isinstance(stated, list) and _lists_agree(stated, found, is_ordered)
+        return isinstance(stated, list) and _lists_agree(stated, found, path)
     if isinstance(found, dict):
         return isinstance(stated, dict) and not any(_among("", stated, found))
     if _is_number(stated) and (exact := _number_in(found)[0]) is not None:
@@ -58,14 +61,14 @@ def _agrees(stated: Any, found: Any, *, is_ordered: bool = False) -> bool:
     return _bare(stated) == _bare(found)
 
 
-def _lists_agree(stated: list[Any], found: list[Any], is_ordered: bool) -> bool:
+def _lists_agree(stated: list[Any], found: list[Any], path: str) -> bool:
     if len(stated) != len(found):
         return False
-    if is_ordered or _is_numeric(found) or all(map(_is_numeric, found)):
+    if _ORDERED.search(path) or _is_numeric(found) or all(map(_is_numeric, found)):
         return all(map(_agrees, stated, found))
-    left = list(found)
+    left, inner = list(found), "order" if _OF_PAIRS.search(path) else ""
     for each in stated:
-        match = next((index for index, other in enumerate(left) if _agrees(each, other)), None)
+        match = next((index for index, other in enumerate(left) if _agrees(each, other, inner)), None)
         if match is None:
             return False
         del left[match]

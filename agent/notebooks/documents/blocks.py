@@ -10,9 +10,10 @@ from deepthink.agent.notebooks.notebook import Notebook
 from deepthink.agent.notebooks.summary import Summary
 from deepthink.engine.errors import InputError
 from deepthink.engine.modes.diagram import Diagram
-from deepthink.engine.modes.export.tidy import figure, line, plain
+from deepthink.engine.modes.export.tidy import line, plain
 from deepthink.engine.modes.mode import Solution, Table
 from deepthink.engine.modes.modes import mode_named
+from deepthink.engine.modes.solving.numbers import fine_figure
 
 _JSON_WIDTH = 84
 _INPUTS = {
@@ -129,7 +130,7 @@ def of_thought(thought: Thought) -> Iterator[Block]:
     yield from (Paragraph(plain(each), "warning") for each in thought.warnings)
     if findings := [line(each) for each in solution.findings if line(each) not in line(solution.summary)]:
         yield Bullets(findings)
-    yield from (Grid.of(table) for table in solution.tables if table.rows)
+    yield from map(Grid.of, solution.tables)
     yield from solution.diagrams
     if thought.mode and thought.input is not None:
         yield from (Paragraph(_INPUTS[thought.by], "note"), Input(thought.mode, thought.input, solution))
@@ -186,4 +187,4 @@ def _paragraphs(text: str) -> list[Block]:
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "" if value is None else figure(value) if isinstance(value, float) else line(str(value))
+    return "" if value is None else fine_figure(value) if isinstance(value, float) else line(str(value))

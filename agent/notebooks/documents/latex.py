@@ -12,7 +12,7 @@ from deepthink.agent.notebooks.documents.blocks import (
 from deepthink.agent.notebooks.notebook import Notebook
 from deepthink.engine.modes.export.tex import tex, tex_document
 from deepthink.engine.modes.export.tidy import columns
-from deepthink.engine.modes.export.tikz import figure
+from deepthink.engine.modes.export.tikz import captioned
 
 _FORMS = {
     "plain": "%s",
@@ -58,7 +58,7 @@ def _written(block: Block) -> str:
             )
             return "\n".join([r"{\small\ttfamily\frenchspacing\setlength{\parskip}{0pt}", *lines, "}"])
         case _:
-            return figure(block)
+            return captioned(block)
 
 
 def _table(grid: Grid, shown: list[int]) -> str:

@@ -11,9 +11,10 @@ from deepthink.engine.errors import InputError
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
 from deepthink.engine.modes.solving.cases import Returned, called, is_expected
 from deepthink.engine.modes.solving.data import shipped
-from deepthink.engine.modes.solving.numbers import Amount, Name, listed
+from deepthink.engine.modes.solving.fields import Amount, Name
 from deepthink.engine.modes.solving.sections import joined
 from deepthink.engine.modes.solving.syntax import Formula
+from deepthink.engine.modes.solving.wording import listed
 from deepthink.engine.text import counted, shorten
 
 if TYPE_CHECKING:
@@ -93,9 +94,7 @@ def _recurrence(text: str, base: dict[int, float]) -> "tuple[Solution, Growth | 
         computed=bool(findings or numbers),
         findings=findings,
         warnings=[] if findings else [unsolved],
-        tables=[Table(title="First values", header=["n", "Value"], rows=list(numbers.items()))]
-        if numbers
-        else [],
+        tables=[Table(title="First values", header=["n", "Value"], rows=list(numbers.items()))],
     ), growth
 
 

@@ -7,9 +7,8 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
-from deepthink.engine.modes.solving.graphs import known
-from deepthink.engine.modes.solving.numbers import Name, listed
-from deepthink.engine.modes.solving.wording import label
+from deepthink.engine.modes.solving.fields import Name, known
+from deepthink.engine.modes.solving.wording import label, listed
 from deepthink.engine.text import counted
 
 _MOST_SEARCHED = 8

@@ -9,9 +9,8 @@ from pydantic import Field
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table
 from deepthink.engine.modes.solving import agreement
-from deepthink.engine.modes.solving.graphs import known
-from deepthink.engine.modes.solving.numbers import Name, listed
-from deepthink.engine.modes.solving.wording import Names, Text, label
+from deepthink.engine.modes.solving.fields import Name, Names, Text, known
+from deepthink.engine.modes.solving.wording import label, listed
 from deepthink.engine.text import counted
 
 # The usual floor for drawing even tentative conclusions from coded data.

@@ -4,10 +4,9 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node, Tone
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table
-from deepthink.engine.modes.solving.acceptance import MOST_CONTESTED, Framework
-from deepthink.engine.modes.solving.graphs import distinct, known
-from deepthink.engine.modes.solving.numbers import Name, listed
-from deepthink.engine.modes.solving.wording import Names, Text, label
+from deepthink.engine.modes.solving.acceptance import MOST_CONTESTED, Extensions, Framework
+from deepthink.engine.modes.solving.fields import Name, Names, Text, distinct, known
+from deepthink.engine.modes.solving.wording import label, listed
 
 _ESSENTIAL = ("grounds", "warrant")
 _PARTS = (*_ESSENTIAL, "backing", "qualifier", "rebuttals")
@@ -56,8 +55,8 @@ def solve(given: Debate) -> Solution:
     return Solution(
         result={
             "standing": standing,
-            "grounded": framework.grounded,
-            **_semantics(names, extensions),
+            "extensions": {"grounded": framework.grounded, **_first_of(extensions)},
+            **_acceptance(names, extensions),
             "missing": missing,
             "completeness": {name: 1 - len(parts) / (len(_PARTS) + 1) for name, parts in missing.items()},
         },
@@ -69,19 +68,24 @@ def solve(given: Debate) -> Solution:
     )
 
 
-def _semantics(names: list[str], extensions: dict[str, list[list[str]]] | None) -> dict[str, object]:
+def _first_of(extensions: Extensions | None) -> dict[str, object]:
     if extensions is None:
-        return dict.fromkeys(("complete", "preferred", "stable", "sceptical", "credulous"))
+        return dict.fromkeys(("complete", "preferred", "stable"))
+    return {name: sets[:_MOST_EXTENSIONS] for name, sets in extensions.items()}
+
+
+def _acceptance(names: list[str], extensions: Extensions | None) -> dict[str, object]:
+    if extensions is None:
+        return dict.fromkeys(("sceptical", "credulous"))
     preferred = extensions["preferred"]
     return {
-        **{name: sets[:_MOST_EXTENSIONS] for name, sets in extensions.items()},
         "sceptical": [name for name in names if all(name in each for each in preferred)],
         "credulous": [name for name in names if any(name in each for each in preferred)],
     }
 
 
 def _findings(
-    standing: dict[str, str], missing: dict[str, list[str]], extensions: dict[str, list[list[str]]] | None
+    standing: dict[str, str], missing: dict[str, list[str]], extensions: Extensions | None
 ) -> list[str]:
     findings = [
         f"{name} stands, but gives no {listed(lacks, 'or')}."
@@ -96,7 +100,7 @@ def _findings(
     return findings
 
 
-def _warnings(extensions: dict[str, list[list[str]]] | None) -> list[str]:
+def _warnings(extensions: Extensions | None) -> list[str]:
     if extensions is None:
         return [
             f"Over {MOST_CONTESTED} arguments are undecided, so only the grounded extension was worked out."

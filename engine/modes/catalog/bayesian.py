@@ -8,8 +8,9 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
-from deepthink.engine.modes.solving.graphs import known
-from deepthink.engine.modes.solving.numbers import Name, Probability, Weight, figure, listed
+from deepthink.engine.modes.solving.fields import Name, Probability, Weight, one_each
+from deepthink.engine.modes.solving.numbers import figure
+from deepthink.engine.modes.solving.wording import listed
 
 Logs = dict[str, float]
 
@@ -31,7 +32,7 @@ class Beliefs(ModeInput):
     evidence: list[Evidence] = Field([], max_length=5000)
 
 
-def bayesian(given: Beliefs) -> Solution:
+def solve(given: Beliefs) -> Solution:
     total = math.fsum(given.priors.values())
     if not total:
         raise wrong("priors", "at least one must be above 0")
@@ -81,9 +82,7 @@ def bayesian(given: Beliefs) -> Solution:
 
 
 def _log_likelihoods(evidence: Evidence, priors: dict[str, float], field: str) -> Logs:
-    known(field, evidence.likelihoods, priors, "hypotheses")
-    if missing := [name for name in priors if name not in evidence.likelihoods]:
-        raise wrong(field, f"there is none for {listed(missing)}")
+    one_each(field, evidence.likelihoods, priors, "hypotheses")
     return {
         name: evidence.times * _log(chance if evidence.observed else 1 - chance)
         for name, chance in evidence.likelihoods.items()
@@ -167,14 +166,14 @@ def _diagrams(given: Beliefs, posteriors: dict[str, float], leaders: list[str]) 
     return [Diagram(title="Posteriors, and the likelihood of the evidence", nodes=nodes, edges=edges)]
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "bayesian",
-        "Bayesian updating",
-        "The posterior probability and Bayes factor of each hypothesis, given the evidence.",
-        Beliefs,
-        bayesian,
-        {
+        name="bayesian",
+        title="Bayesian updating",
+        about="The posterior probability and Bayes factor of each hypothesis, given the evidence.",
+        input=Beliefs,
+        solve=solve,
+        example={
             "priors": {"ill": 0.01, "healthy": 0.99},
             "evidence": [{"name": "positive test", "likelihoods": {"ill": 0.9, "healthy": 0.05}}],
         },

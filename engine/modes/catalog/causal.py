@@ -6,8 +6,9 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
-from deepthink.engine.modes.solving.graphs import Graph, known, round_trip
-from deepthink.engine.modes.solving.numbers import Name, listed
+from deepthink.engine.modes.solving.fields import Name, known
+from deepthink.engine.modes.solving.graphs import Graph, round_trip
+from deepthink.engine.modes.solving.wording import listed
 
 if TYPE_CHECKING:
     from deepthink.engine.modes.solving.inference import CausalGraph
@@ -37,7 +38,7 @@ class Causes(ModeInput):
     independence: list[Independence] = Field([], max_length=50, description="Pairs to test for d-separation.")
 
 
-def causal(given: Causes) -> Solution:
+def solve(given: Causes) -> Solution:
     from deepthink.engine.modes.solving.inference import CausalGraph
 
     graph = Graph(edges=[(link.cause, link.effect) for link in given.links])
@@ -177,14 +178,14 @@ def _diagram(given: Causes, graph: Graph, cycles: list[list[str]]) -> Diagram:
     return Diagram(title="Causes and effects", direction="right", nodes=nodes, edges=edges)
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "causal",
-        "Causal analysis",
-        "Cycles, d-separation, and the variables to adjust for so that an effect can be measured.",
-        Causes,
-        causal,
-        {
+        name="causal",
+        title="Causal analysis",
+        about="Cycles, d-separation, and the variables to adjust for so that an effect can be measured.",
+        input=Causes,
+        solve=solve,
+        example={
             "links": [
                 {"cause": "age", "effect": "exercise"},
                 {"cause": "age", "effect": "health"},

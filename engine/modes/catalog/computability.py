@@ -9,11 +9,11 @@ from deepthink.engine.modes.diagram import Diagram, Edge, Node, Tone
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
 from deepthink.engine.modes.solving import machines, reductions
 from deepthink.engine.modes.solving.data import shipped
-from deepthink.engine.modes.solving.graphs import Graph, known
-from deepthink.engine.modes.solving.numbers import Name, listed
+from deepthink.engine.modes.solving.fields import Name, Names, known
+from deepthink.engine.modes.solving.graphs import Graph
 from deepthink.engine.modes.solving.reductions import Kind, Proofs, Property
 from deepthink.engine.modes.solving.sections import joined
-from deepthink.engine.modes.solving.wording import Names, label
+from deepthink.engine.modes.solving.wording import label, listed
 from deepthink.engine.text import counted, shorten
 
 Symbol = Annotated[str, Field(min_length=1, max_length=1)]
@@ -44,7 +44,7 @@ class Machine(Part):
     accept: Names = Field([], description="States in which it halts and accepts.")
     blank: Symbol = "_"
     inputs: list[Annotated[str, Field(max_length=1000)]] = Field([""], min_length=1, max_length=20)
-    most_steps: int = Field(10_000, ge=1, le=200_000, description="For each input.")
+    max_steps: int = Field(10_000, ge=1, le=200_000, description="For each input.")
 
 
 class Reduction(Part):
@@ -71,7 +71,7 @@ def solve(given: Computation) -> Solution:
 
 def _ran(given: Machine) -> Solution:
     machine = _machine(given)
-    runs = [machine.run(tape, given.most_steps) for tape in given.inputs]
+    runs = [machine.run(tape, given.max_steps) for tape in given.inputs]
     results = [
         {
             "input": tape,

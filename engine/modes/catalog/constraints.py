@@ -7,8 +7,10 @@ from pydantic import Field, model_validator
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table
-from deepthink.engine.modes.solving.numbers import Amount, Name, assigned, figure, listed, plain
+from deepthink.engine.modes.solving.fields import Amount, Name
+from deepthink.engine.modes.solving.numbers import figure, plain
 from deepthink.engine.modes.solving.syntax import Formula, parse
+from deepthink.engine.modes.solving.wording import assigned, listed
 
 if TYPE_CHECKING:
     from deepthink.engine.modes.solving.problems import Problem, Values
@@ -116,11 +118,11 @@ def optimization(given: Programme) -> Solution:
         "unknown": f"The {extreme} is unknown. The best value found is {shown}, at {at}.",
     }
     result |= {"status": best.status, "value": value, "solution": values or None}
-    tables = [_table(values)] if values else []
+    tables = [_table(values)]
     if best.status == "optimal":
         slacks = _slacks(problem, given.constraints, best.model)
         result["binding"] = [text for text, slack in slacks if slack == 0]
-        tables += [Table(title="Room left", header=["Constraint", "Slack"], rows=slacks)] if slacks else []
+        tables.append(Table(title="Room left", header=["Constraint", "Slack"], rows=slacks))
     return Solution(result=result, summary=summaries[best.status], tables=tables)
 
 
@@ -161,8 +163,7 @@ def _without_solution(problem: "Problem", result: dict[str, Any], *, is_known: b
         warnings=[]
         if conflict.is_smallest
         else ["Time ran out before it was shown that no conflict is smaller."],
-        tables=[Table(title="Conflict", header=["Constraint"], rows=[[each] for each in labels])]
-        * bool(labels),
+        tables=[Table(title="Conflict", header=["Constraint"], rows=[[each] for each in labels])],
         diagrams=[_conflict_diagram(problem, labels)] if len(labels) > 1 else [],
     )
 
@@ -181,14 +182,14 @@ def _conflict_diagram(problem: "Problem", labels: list[str]) -> Diagram:
     return Diagram(title="The conflict", nodes=nodes, edges=edges)
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "constraint",
-        "Constraints",
-        "Values that meet all constraints and what must hold of them, or else a smallest conflict.",
-        Puzzle,
-        constraint,
-        {
+        name="constraint",
+        title="Constraints",
+        about="Values that meet all constraints and what must hold of them, or else a smallest conflict.",
+        input=Puzzle,
+        solve=constraint,
+        example={
             "variables": [
                 {"names": ["budget", "hiring", "safety", "sales"], "min": 1, "max": 4, "distinct": True}
             ],
@@ -197,12 +198,12 @@ MODES: tuple[Mode[Any], ...] = (
         },
     ),
     Mode(
-        "optimization",
-        "Optimisation",
-        "The best value of an objective under constraints, or that it is infeasible or unbounded.",
-        Programme,
-        optimization,
-        {
+        name="optimization",
+        title="Optimisation",
+        about="The best value of an objective under constraints, or that it is infeasible or unbounded.",
+        input=Programme,
+        solve=optimization,
+        example={
             "variables": [{"names": ["tables", "chairs"], "type": "integer", "min": 0}],
             "constraints": ["4*tables + 3*chairs <= 240", "2*tables + chairs <= 100"],
             "goal": "maximize",

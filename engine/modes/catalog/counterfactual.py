@@ -6,9 +6,9 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node, Tone
 from deepthink.engine.modes.mode import Mode, ModeInput, Solution, Table
-from deepthink.engine.modes.solving.graphs import known
-from deepthink.engine.modes.solving.numbers import Amount, Name, assigned, listed, spoken
+from deepthink.engine.modes.solving.fields import Amount, Name, known
 from deepthink.engine.modes.solving.syntax import Formula
+from deepthink.engine.modes.solving.wording import assigned, listed, spoken
 
 if TYPE_CHECKING:
     from deepthink.engine.modes.solving.structural import StructuralModel, World
@@ -23,7 +23,7 @@ class WhatIf(ModeInput):
     outcome: Name | None = Field(None, description="The variable that is asked about. By default the last.")
 
 
-def counterfactual(given: WhatIf) -> Solution:
+def solve(given: WhatIf) -> Solution:
     from deepthink.engine.modes.solving.structural import StructuralModel
 
     model = StructuralModel(given.equations, given.observed)
@@ -88,14 +88,14 @@ def _diagram(given: WhatIf, model: "StructuralModel", actual: "World", imagined:
     return Diagram(title="What would have changed", direction="right", nodes=nodes, edges=edges)
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "counterfactual",
-        "Counterfactuals",
-        "What would have happened under an intervention, from structural equations and what was observed.",
-        WhatIf,
-        counterfactual,
-        {
+        name="counterfactual",
+        title="Counterfactuals",
+        about="What would have happened under an intervention, from structural equations and observations.",
+        input=WhatIf,
+        solve=solve,
+        example={
             "equations": {"visits": "100 + 20*adverts", "sales": "visits/10 + luck"},
             "observed": {"adverts": 5, "sales": 23},
             "interventions": {"adverts": 0},

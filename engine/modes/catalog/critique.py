@@ -7,13 +7,12 @@ from pydantic import Field
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table
 from deepthink.engine.modes.solving.data import shipped
-from deepthink.engine.modes.solving.graphs import distinct, known
-from deepthink.engine.modes.solving.numbers import Name, listed
-from deepthink.engine.modes.solving.wording import Text, label, quoted, structure_only
+from deepthink.engine.modes.solving.fields import Name, Text, distinct, known
+from deepthink.engine.modes.solving.wording import label, listed, quoted, structure_only
 from deepthink.engine.text import counted
 
 Kind = Literal["clarification", "assumptions", "evidence", "viewpoints", "implications", "question"]
-Severity = Literal["fatal", "major", "minor"]
+Severity = Literal["critical", "major", "minor"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
@@ -60,7 +59,7 @@ def solve(given: Critique) -> Solution:
     )
     return Solution(
         result={
-            "coverage": {kind: len(each) for kind, each in asked.items()},
+            "asked": {kind: len(each) for kind, each in asked.items()},
             "missing_kinds": missing,
             "unanswered": unanswered,
             "unexamined": unexamined,
@@ -112,7 +111,7 @@ def _gaps(given: Critique, unexamined: list[str], unsupported: list[str]) -> lis
 
 def _tables(given: Critique, suggested: list[Question]) -> list[Table]:
     worst_first = sorted(given.weaknesses, key=lambda each: get_args(Severity).index(each.severity))
-    tables = [
+    return [
         Table(
             title="Questions",
             header=["Kind", "About", "Question", "Answer"],
@@ -130,7 +129,6 @@ def _tables(given: Critique, suggested: list[Question]) -> list[Table]:
             rows=[[each.severity, each.about, each.text, each.remedy] for each in worst_first],
         ),
     ]
-    return [table for table in tables if table.rows]
 
 
 def _diagram(given: Critique) -> Diagram:

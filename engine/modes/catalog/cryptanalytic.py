@@ -11,7 +11,8 @@ from typing import Any
 from pydantic import Field
 
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
-from deepthink.engine.modes.solving.numbers import Probability, figure
+from deepthink.engine.modes.solving.fields import Probability
+from deepthink.engine.modes.solving.numbers import figure
 from deepthink.engine.modes.solving.sections import joined
 from deepthink.engine.text import one_line, shorten
 
@@ -39,7 +40,7 @@ class Intercept(ModeInput):
     evidence: list[Clue] = Field([], max_length=1000)
 
 
-def cryptanalytic(given: Intercept) -> Solution:
+def solve(given: Intercept) -> Solution:
     sections = _letters(given.text) if given.text else None, _weighed(given) if given.evidence else None
     return joined(sections, "text, evidence")
 
@@ -151,14 +152,14 @@ def _deciphered(text: str, key: str) -> str:
     return "".join(moved(each) if each.isascii() and each.isalpha() else each for each in text)
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "cryptanalytic",
-        "Cryptanalysis",
-        "Weights of evidence in decibans; a text's letter frequencies, index of coincidence and shift key.",
-        Intercept,
-        cryptanalytic,
-        {
+        name="cryptanalytic",
+        title="Cryptanalysis",
+        about="Evidence in decibans; a text's letter frequencies, index of coincidence and shift key.",
+        input=Intercept,
+        solve=solve,
+        example={
             "text": "Wkh vklsv ohdyh wkh kdueru dw gdzq dqg vdlo qruwk wr wkh lvodqgv",
             "prior": 0.2,
             "evidence": [{"name": "the usual call sign", "if_true": 0.8, "if_false": 0.1}],

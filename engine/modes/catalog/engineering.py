@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from deepthink.engine.modes.mode import Mode, Part, Solution, Table, wrong
-from deepthink.engine.modes.solving.graphs import distinct, known
+from deepthink.engine.modes.solving.fields import Amount, Name, Weight, distinct, one_each
 from deepthink.engine.modes.solving.measuring import Measured, Measuring
-from deepthink.engine.modes.solving.numbers import Amount, Name, Weight, figure, fraction, listed
+from deepthink.engine.modes.solving.numbers import figure, fraction
 from deepthink.engine.modes.solving.sections import joined
+from deepthink.engine.modes.solving.wording import listed
 
 Rating = Annotated[int, Field(ge=1, le=10)]
 Scores = dict[str, dict[str, Fraction]]
@@ -45,7 +46,7 @@ class Design(Measured):
     failures: list[Failure] = Field([], max_length=200, description="Ways to fail, each rated from 1 to 10.")
 
 
-def engineering(given: Design) -> Solution:
+def solve(given: Design) -> Solution:
     sections = (
         _trade_off(given) if given.criteria or given.options else None,
         _failures(given.failures) if given.failures else None,
@@ -100,7 +101,7 @@ def _trade_off(given: Design) -> Solution:
             f"{name} is dominated: another option is as good in all, and better in some."
             for name in dominated
         ],
-        tables=[table for table in tables if table.rows],
+        tables=tables,
     )
 
 
@@ -109,9 +110,7 @@ def _scores(given: Design, *, rescales: bool) -> Scores:
     criteria = distinct("criteria.*.name", (each.name for each in given.criteria))
     scores: Scores = {name: {} for name in distinct("options.*.name", (each.name for each in given.options))}
     for index, option in enumerate(given.options):
-        known(f"options.{index}.scores", option.scores, criteria, "criteria")
-        if missing := [name for name in criteria if name not in option.scores]:
-            raise wrong(f"options.{index}.scores", f"there is none for {listed(missing)}")
+        one_each(f"options.{index}.scores", option.scores, criteria, "criteria")
     for criterion in given.criteria:
         sign = 1 if criterion.better == "higher" else -1
         column = {each.name: sign * fraction(each.scores[criterion.name]) for each in given.options}
@@ -179,14 +178,14 @@ def _failures(failures: list[Failure]) -> Solution:
     )
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "engineering",
-        "Engineering",
-        "The best option by weighted criteria and how firm that is; failure modes by priority; units.",
-        Design,
-        engineering,
-        {
+        name="engineering",
+        title="Engineering",
+        about="The best option by weighted criteria and how firm that is; failure modes by priority; units.",
+        input=Design,
+        solve=solve,
+        example={
             "criteria": [{"name": "strength", "weight": 3}, {"name": "cost", "weight": 2, "better": "lower"}],
             "options": [
                 {"name": "steel", "scores": {"strength": 9, "cost": 40}},

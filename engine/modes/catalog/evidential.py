@@ -9,8 +9,9 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table
-from deepthink.engine.modes.solving.graphs import distinct, known
-from deepthink.engine.modes.solving.numbers import Name, Probability, distribution, figure, fraction, listed
+from deepthink.engine.modes.solving.fields import Name, Probability, distinct, known
+from deepthink.engine.modes.solving.numbers import distribution, figure, fraction
+from deepthink.engine.modes.solving.wording import listed
 
 Masses = dict[frozenset[str], float]
 
@@ -34,7 +35,7 @@ class Testimony(ModeInput):
     sources: list[Source] = Field(min_length=1, max_length=30)
 
 
-def evidential(given: Testimony) -> Solution:
+def solve(given: Testimony) -> Solution:
     frame = frozenset(distinct("hypotheses.*", given.hypotheses))
     warnings: list[str] = []
     sources = [
@@ -152,14 +153,14 @@ def _diagram(given: Testimony) -> Diagram:
     return Diagram(title="What each source commits", direction="right", nodes=nodes, edges=edges)
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "evidential",
-        "Evidential reasoning",
-        "Belief, plausibility and conflict when uncertain sources are combined by Dempster's rule.",
-        Testimony,
-        evidential,
-        {
+        name="evidential",
+        title="Evidential reasoning",
+        about="Belief, plausibility and conflict when uncertain sources are combined by Dempster's rule.",
+        input=Testimony,
+        solve=solve,
+        example={
             "hypotheses": ["pump", "valve", "sensor"],
             "sources": [
                 {"name": "noise", "masses": [{"on": ["pump", "valve"], "mass": 0.8}]},

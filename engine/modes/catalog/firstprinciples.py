@@ -6,9 +6,9 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node, Tone
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
-from deepthink.engine.modes.solving.graphs import Graph, distinct, known, round_trip
-from deepthink.engine.modes.solving.numbers import Name, listed
-from deepthink.engine.modes.solving.wording import Names, Text, label, structure_only
+from deepthink.engine.modes.solving.fields import Name, Names, Text, distinct, known
+from deepthink.engine.modes.solving.graphs import Graph, round_trip
+from deepthink.engine.modes.solving.wording import label, listed, structure_only
 
 
 class Principle(Part):
@@ -39,7 +39,7 @@ def solve(given: Derivations) -> Solution:
     assumptions = [each for each in basis if kinds[each] == "assumption"]
     needed = {conclusion, *graph.ancestors(conclusion)}
     unused = [each for each in graph.nodes if each not in needed]
-    circles = graph.cycles()
+    cycles = graph.cycles()
     verdict = f"{conclusion} " + (f"traces back to {listed(basis)}." if grounded else "is not grounded.")
     rows = [
         [step.id, step.text, ", ".join(traces[step.id]), step.id not in ungrounded] for step in given.steps
@@ -52,7 +52,7 @@ def solve(given: Derivations) -> Solution:
             "depth": graph.depths()[conclusion] if grounded else None,
             "traces": traces,
             "ungrounded": ungrounded,
-            "circles": circles,
+            "cycles": cycles,
             "unused": unused,
         },
         summary=f"{verdict} {structure_only('whether each step follows')}",
@@ -60,7 +60,7 @@ def solve(given: Derivations) -> Solution:
         findings=[verdict]
         + [f"{conclusion} depends on {each}, which is only assumed." for each in assumptions]
         + ([f"{conclusion} does not need {listed(unused)}."] if unused else []),
-        warnings=[f"The reasoning is circular: {round_trip(each)}." for each in circles[:5]]
+        warnings=[f"The reasoning is circular: {round_trip(each)}." for each in cycles[:5]]
         + [f"{step.id} rests on nothing." for step in given.steps if not step.rests_on],
         tables=[Table(title="Derivations", header=["Step", "Text", "Principles", "Grounded"], rows=rows)],
         diagrams=[_diagram(given, graph, conclusion, ungrounded)],

@@ -13,9 +13,10 @@ from deepthink.engine.modes.solving.extensive import (
     by_backward_induction,
     by_shapley,
 )
-from deepthink.engine.modes.solving.graphs import distinct
-from deepthink.engine.modes.solving.numbers import Amount, Name, figure, fraction, listed, plain
+from deepthink.engine.modes.solving.fields import Amount, Name, distinct
+from deepthink.engine.modes.solving.numbers import figure, fraction, plain
 from deepthink.engine.modes.solving.sections import joined
+from deepthink.engine.modes.solving.wording import listed
 
 if TYPE_CHECKING:
     from deepthink.engine.modes.solving.games import Matrix, Mix
@@ -51,7 +52,7 @@ class Game(ModeInput):
     )
 
 
-def gametheory(given: Game) -> Solution:
+def solve(given: Game) -> Solution:
     mentioned = [each.player for each in given.tree if each.player]
     mentioned += [name for each in given.coalitions for name in each.members]
     players = distinct("players.*", given.players) or list(dict.fromkeys(mentioned))
@@ -183,14 +184,14 @@ def _names(given: list[str], count: int, side: str) -> list[str]:
     return distinct(f"{side}s.*", given) or [f"{side} {number}" for number in range(1, count + 1)]
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "gametheory",
-        "Game theory",
-        "Dominance, Nash equilibria and minimax values; game trees by backward induction; Shapley values.",
-        Game,
-        gametheory,
-        {
+        name="gametheory",
+        title="Game theory",
+        about="Dominance, Nash equilibria and minimax values; backward induction on trees; Shapley values.",
+        input=Game,
+        solve=solve,
+        example={
             "rows": ["stag", "hare"],
             "columns": ["stag", "hare"],
             "payoffs": [[[4, 4], [0, 3]], [[3, 0], [2, 2]]],

@@ -1,25 +1,21 @@
 """Events, those who took part and those who tell of them: chronology, causes, periods and patterns."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import combinations, pairwise
-from statistics import fmean
+from itertools import pairwise
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
-from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
-from deepthink.engine.modes.solving.dates import Span, span
-from deepthink.engine.modes.solving.graphs import Graph, distinct, known, round_trip
-from deepthink.engine.modes.solving.numbers import Name, listed
+from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table
+from deepthink.engine.modes.solving.chronology import Times, backward_links, by_period, patterns_of
+from deepthink.engine.modes.solving.dates import span
+from deepthink.engine.modes.solving.fields import Name, Names, distinct, known
+from deepthink.engine.modes.solving.graphs import Graph, round_trip
 from deepthink.engine.modes.solving.testimony import Report, Testimony, reliability
-from deepthink.engine.modes.solving.wording import Names, label
+from deepthink.engine.modes.solving.wording import label, listed
 from deepthink.engine.text import counted
 
 Date = Annotated[int | Name, Field(description="Such as 1914, 1914-06, 1914-06-28 or 44 BC.")]
-_LONGEST_PATTERN = 6
-_MOST_PATTERNS = 20
 
 
 class Event(Part):
@@ -54,24 +50,8 @@ class History(ModeInput):
     chains: list[Names] = Field([], max_length=50, description="Events said to lead each to the next.")
 
 
-class _Times:
-    """When each event or period begins, and all the time that it may take."""
-
-    def __init__(self, field: str, items: Sequence[Event | Period]) -> None:
-        distinct(f"{field}.*.name", (each.name for each in items))
-        self.begins: dict[str, Span] = {}
-        self.lasts: dict[str, Span] = {}
-        for index, each in enumerate(items):
-            first = span(each.date, f"{field}.{index}.date")
-            last = first if each.until is None else span(each.until, f"{field}.{index}.until")
-            if last.is_before(first):
-                raise wrong(f"{field}.{index}.until", "it is before the date")
-            self.begins[each.name], self.lasts[each.name] = first, Span(first.start, last.end)
-        self.order = sorted(self.begins, key=lambda name: self.begins[name].start)
-
-
 def solve(given: History) -> Solution:
-    times, periods = _Times("events", given.events), _Times("periods", given.periods)
+    times, periods = Times("events", given.events), Times("periods", given.periods)
     _check(given, times.order)
     by_name = {each.name: each for each in given.events}
     events = [by_name[name] for name in times.order]
@@ -90,8 +70,8 @@ def solve(given: History) -> Solution:
         "actors": {
             actor: [each.name for each in events if actor in each.actors] for actor in _actors(events)
         },
-        **_periods(periods, times),
-        "patterns": _patterns([each for each in events if each.kind], times),
+        **by_period(periods, times),
+        "patterns": patterns_of({each.name: each.kind for each in events if each.kind}, times),
     }
     warnings = _warnings(flaws)
     state = counted(len(warnings), "flaw") if warnings else "no flaw"
@@ -140,7 +120,7 @@ def _judged(source: Source, testimony: Testimony) -> dict[str, int | str]:
     return {**record, "reliability": grade}
 
 
-def _flaws(given: History, times: _Times, causes: Graph) -> dict[str, list[list[str]]]:
+def _flaws(given: History, times: Times, causes: Graph) -> dict[str, list[list[str]]]:
     written = {
         each.name: span(each.date, f"sources.{index}.date")
         for index, each in enumerate(given.sources)
@@ -149,11 +129,11 @@ def _flaws(given: History, times: _Times, causes: Graph) -> dict[str, list[list[
     told = [(source, each.name) for each in given.events for source in each.sources]
     copied = [(each.name, other) for each in given.sources for other in each.copies]
     return {
-        "backward": _backward(times, causes),
+        "backward": backward_links(times, causes),
         "broken": [
             list(pair) for chain in given.chains for pair in pairwise(chain) if not causes.path(*pair)
         ],
-        "circles": causes.cycles(10),
+        "cycles": causes.cycles(10),
         "anachronisms": [
             [source, name]
             for pairs, dates in ((told, times.begins), (copied, written))
@@ -161,61 +141,6 @@ def _flaws(given: History, times: _Times, causes: Graph) -> dict[str, list[list[
             if source in written and name in dates and written[source].is_before(dates[name])
         ],
     }
-
-
-def _backward(times: _Times, causes: Graph) -> list[list[str]]:
-    """With rough dates, a chain can run backward though none of its links does."""
-    direct = [pair for pair in causes.edges if times.begins[pair[1]].is_before(times.begins[pair[0]])]
-    rest = Graph(causes.nodes, (pair for pair in causes.edges if pair not in direct))
-    return [list(pair) for pair in direct] + [
-        [cause, effect]
-        for cause in rest.nodes
-        for effect in rest.descendants(cause)
-        if times.begins[effect].is_before(times.begins[cause])
-    ]
-
-
-def _periods(periods: _Times, times: _Times) -> dict[str, object]:
-    def meet(first: Span, second: Span) -> bool:
-        return not (first.is_before(second) or second.is_before(first))
-
-    within = {
-        period: [name for name in times.order if meet(times.lasts[name], periods.lasts[period])]
-        for period in periods.order
-    }
-    return {
-        "periods": within,
-        "outside_periods": [
-            name for name in times.order if within and not any(name in each for each in within.values())
-        ],
-        # One period may end in the year in which the next begins.
-        "overlapping_periods": [
-            [first, second]
-            for first, second in combinations(periods.order, 2)
-            if periods.lasts[first].end > periods.begins[second].end
-        ],
-    }
-
-
-def _patterns(events: list[Event], times: _Times) -> list[dict[str, Any]]:
-    """Runs of kinds that occur twice or more without overlap, and not only as part of a longer such run."""
-    places: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
-    for length in range(_LONGEST_PATTERN, 0, -1):
-        for start in range(len(events) - length + 1):
-            found = places[tuple(str(each.kind) for each in events[start : start + length])]
-            if not found or found[-1] + length <= start:
-                found.append(start)
-    patterns, covered = [], list[set[int]]()
-    for kinds, starts in places.items():
-        taken = {start + offset for start in starts for offset in range(len(kinds))}
-        if len(starts) > 1 and not any(taken <= each for each in covered):
-            covered.append(taken)
-            years = [times.begins[events[start].name].start for start in starts]
-            gap = round(fmean(later - earlier for earlier, later in pairwise(years)), 2)
-            patterns.append(
-                {"kinds": list(kinds), "from": [events[start].name for start in starts], "years_apart": gap}
-            )
-    return patterns[:_MOST_PATTERNS]
 
 
 def _warnings(flaws: dict[str, list[list[str]]]) -> list[str]:
@@ -228,7 +153,7 @@ def _warnings(flaws: dict[str, list[list[str]]]) -> list[str]:
             f"A chain is broken: no causes lead from {first} to {second}."
             for first, second in flaws["broken"]
         ),
-        *(f"The causes go in a circle: {round_trip(each)}." for each in flaws["circles"]),
+        *(f"The causes go in a circle: {round_trip(each)}." for each in flaws["cycles"]),
         *(
             f"{source} is older than {name}, which it is said to know."
             for source, name in flaws["anachronisms"]
@@ -261,7 +186,7 @@ def _tables(events: list[Event], result: dict[str, Any]) -> list[Table]:
         ]
         for each in events
     ]
-    tables = [
+    return [
         Table(title="Events", header=["Date", "Event", "Actors", "Period", "Attestation"], rows=rows),
         Table(
             title="Sources",
@@ -269,10 +194,9 @@ def _tables(events: list[Event], result: dict[str, Any]) -> list[Table]:
             rows=[[name, *record.values()] for name, record in result["sources"].items()],
         ),
     ]
-    return [table for table in tables if table.rows]
 
 
-def _diagrams(times: _Times, periods: _Times, causes: Graph, backward: list[list[str]]) -> list[Diagram]:
+def _diagrams(times: Times, periods: Times, causes: Graph, backward: list[list[str]]) -> list[Diagram]:
     bars = [
         Node(
             id=f"{group} {name}",

@@ -8,10 +8,9 @@ from pydantic import Field, JsonValue
 from deepthink.engine.errors import InputError
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.merging import Way, merge
-from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, wrong
+from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, fault_in, within, wrong
 from deepthink.engine.modes.modes import checked, mode_named, solved
-from deepthink.engine.modes.solving.graphs import distinct
-from deepthink.engine.modes.solving.numbers import Name
+from deepthink.engine.modes.solving.fields import Name, distinct
 from deepthink.engine.modes.solving.wording import label
 from deepthink.engine.modes.stated import MISSING, disagreements, value_at
 
@@ -45,7 +44,7 @@ def solve(given: Combination) -> Solution:
         try:
             mode = mode_named(part.mode)
         except InputError as error:
-            raise wrong(f"{field}.mode", str(error).partition(";")[0]) from None
+            raise wrong(f"{field}.mode", fault_in(error)) from None
         if mode.name == "hybrid":
             raise wrong(f"{field}.mode", "a hybrid cannot hold a hybrid")
         data = _filled(part.input, solutions, f"{field}.input")
@@ -53,7 +52,7 @@ def solve(given: Combination) -> Solution:
             # What is stated may be about what only `running` finds.
             solutions[name] = solved(mode.name, data | {"stated": {}} if mode.running else data)
         except InputError as error:
-            raise InputError(str(error).replace("wrong (", f"wrong ({field}.input.", 1)) from None
+            raise within(f"{field}.input", error) from None
     combined = _combined(given, solutions)
     if any(mode_named(part.mode).running for part in given.parts):
         combined.result[_WAITING] = {name: each.model_dump() for name, each in solutions.items()}

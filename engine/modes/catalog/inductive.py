@@ -7,10 +7,11 @@ from pydantic import Field
 
 from deepthink.engine.errors import InputError
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
-from deepthink.engine.modes.solving.graphs import known
-from deepthink.engine.modes.solving.numbers import Amount, Name, figure, listed
+from deepthink.engine.modes.solving.fields import Amount, Name, known
+from deepthink.engine.modes.solving.numbers import figure
 from deepthink.engine.modes.solving.statistics import wilson
 from deepthink.engine.modes.solving.syntax import Formula, Term, parse
+from deepthink.engine.modes.solving.wording import listed
 from deepthink.engine.text import counted
 
 Value = bool | Annotated[int, Field(ge=-(10**100), le=10**100)] | Amount | Name

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node, Tone
 from deepthink.engine.modes.mode import Mode, ModeInput, Solution, Table
-from deepthink.engine.modes.solving.numbers import assigned, listed
 from deepthink.engine.modes.solving.syntax import Formula, parse
+from deepthink.engine.modes.solving.wording import assigned, listed
 
 if TYPE_CHECKING:
     from deepthink.engine.modes.solving.logic import Entailment, Language
@@ -143,25 +143,25 @@ def _truth_table(language: "Language", sentences: list[str]) -> Table:
     return Table(title="Truth table", header=[*language.symbols, *sentences], rows=rows)
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "formallogic",
-        "Formal logic",
-        "Whether a conclusion follows from its premises, or else a counterexample.",
-        Argument,
-        formal,
-        {
+        name="formallogic",
+        title="Formal logic",
+        about="Whether a conclusion follows from its premises, or else a counterexample.",
+        input=Argument,
+        solve=formal,
+        example={
             "premises": ["power", "alarm <-> (power & smoke)", "quiet <-> ~alarm", "smoke | test", "~test"],
             "conclusion": "~quiet",
         },
     ),
     Mode(
-        "deductive",
-        "Deduction",
-        "Whether a claim about all or some things follows, step by step, or else a counter-model.",
-        Deduction,
-        deductive,
-        {
+        name="deductive",
+        title="Deduction",
+        about="Whether a claim about all or some things follows, step by step, or else a counter-model.",
+        input=Deduction,
+        solve=deductive,
+        example={
             "premises": ["forall x: Whale(x) -> Mammal(x)", "forall x: Mammal(x) -> ~Fish(x)", "Whale(moby)"],
             "steps": ["Mammal(moby)"],
             "conclusion": "~Fish(moby)",

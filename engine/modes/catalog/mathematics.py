@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field
 
 from deepthink.engine.modes.mode import Mode, ModeInput, Solution, Table, wrong
-from deepthink.engine.modes.solving.numbers import Name, assigned
+from deepthink.engine.modes.solving.fields import Name
 from deepthink.engine.modes.solving.proofs import Proof, Statement
 from deepthink.engine.modes.solving.sections import joined
 from deepthink.engine.modes.solving.syntax import COMPARISONS, Formula, Term, parse
+from deepthink.engine.modes.solving.wording import assigned
 
 if TYPE_CHECKING:
     from deepthink.engine.modes.solving.algebra import Algebra, Claim, Verdict
@@ -33,7 +34,7 @@ class Working(ModeInput):
     proof: list[Statement] = Field([], max_length=100, description="Its last statement is the conclusion.")
 
 
-def mathematics(given: Working) -> Solution:
+def solve(given: Working) -> Solution:
     from deepthink.engine.modes.solving.algebra import Algebra
 
     algebra = Algebra(given.variables, given.imaginary_unit)
@@ -118,13 +119,13 @@ def _fault(index: int, text: str, verdict: "Verdict") -> str:
     return f"Step {index + 1}, {text}, is wrong{case}."
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "mathematics",
-        "Mathematics",
-        "Whether each step of a calculation is right; a proof's gaps, rigour, assumptions and circles.",
-        Working,
-        mathematics,
-        {"given": ["x^2 - 5*x + 6 = 0"], "steps": ["(x - 2)*(x - 3) = 0", "x = 2 | x = 3"]},
+        name="mathematics",
+        title="Mathematics",
+        about="Whether each step of a calculation is right; a proof's gaps, rigour, assumptions and circles.",
+        input=Working,
+        solve=solve,
+        example={"given": ["x^2 - 5*x + 6 = 0"], "steps": ["(x - 2)*(x - 3) = 0", "x = 2 | x = 3"]},
     ),
 )

@@ -9,9 +9,8 @@ from deepthink.engine.modes.diagram import Diagram, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table
 from deepthink.engine.modes.modes import bare_name, every_mode
 from deepthink.engine.modes.recommending import by_words
-from deepthink.engine.modes.solving.graphs import known
-from deepthink.engine.modes.solving.numbers import Name, figure
-from deepthink.engine.modes.solving.wording import Names, Text
+from deepthink.engine.modes.solving.fields import Name, Names, Text, known
+from deepthink.engine.modes.solving.numbers import figure
 from deepthink.engine.text import counted
 
 
@@ -28,7 +27,7 @@ class Progress(ModeInput):
     )
     attempts: list[Attempt] = Field(min_length=1, max_length=200)
     patience: int = Field(2, ge=1, le=50, description="Attempts in a row without headway that make a stall.")
-    least_gain: float = Field(0.01, ge=0, lt=1, description="The share of the start that counts as headway.")
+    min_gain: float = Field(0.01, ge=0, lt=1, description="The share of the start that counts as headway.")
     candidates: Names = Field(
         [], description="Modes to switch to, in order. By default, they are recommended."
     )
@@ -46,7 +45,7 @@ class _Course:
         before = mark = given.start
         for attempt in given.attempts:
             self.gains.append(before - attempt.remaining)
-            self.headway.append(mark - attempt.remaining > given.least_gain * given.start)
+            self.headway.append(mark - attempt.remaining > given.min_gain * given.start)
             before, mark = attempt.remaining, attempt.remaining if self.headway[-1] else mark
 
     def rate(self, mode: str) -> float:

@@ -7,10 +7,9 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Solution, Table, wrong
-from deepthink.engine.modes.solving.graphs import known
-from deepthink.engine.modes.solving.numbers import Name, listed
+from deepthink.engine.modes.solving.fields import Name, Names, known
 from deepthink.engine.modes.solving.syntax import Formula, Term, parse
-from deepthink.engine.modes.solving.wording import Names
+from deepthink.engine.modes.solving.wording import listed
 
 Access = dict[str, set[str]]
 
@@ -48,7 +47,7 @@ class Kripke(ModeInput):
     actual: Name | None = Field(None, description="The world that counts. By default the first.")
 
 
-def modal(given: Kripke) -> Solution:
+def solve(given: Kripke) -> Solution:
     known("access", given.access, given.worlds, "worlds")
     known("actual", [given.actual], given.worlds, "worlds")
     for world, seen in given.access.items():
@@ -133,14 +132,14 @@ def _diagram(given: Kripke, actual: str) -> Diagram:
     return Diagram(title="Worlds", direction="right", nodes=nodes, edges=edges)
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "modal",
-        "Modal logic",
-        "Where claims of necessity and possibility are true in a model of possible worlds.",
-        Kripke,
-        modal,
-        {
+        name="modal",
+        title="Modal logic",
+        about="Where claims of necessity and possibility are true in a model of possible worlds.",
+        input=Kripke,
+        solve=solve,
+        example={
             "worlds": {"now": ["cloudy"], "storm": ["cloudy", "rain"]},
             "access": {"now": ["now", "storm"], "storm": ["storm"]},
             "formulas": ["[]cloudy", "<>rain", "[]rain"],

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from deepthink.engine.modes.mode import Mode, Part, Solution, Table
+from deepthink.engine.modes.solving.fields import Name
 from deepthink.engine.modes.solving.measuring import Measured, Measuring
-from deepthink.engine.modes.solving.numbers import Name
 from deepthink.engine.modes.solving.sections import joined
 from deepthink.engine.modes.solving.syntax import Formula, Term, parse
 from deepthink.engine.modes.solving.tensors import balance
@@ -29,7 +29,7 @@ class Physical(Measured):
     conserved: Conservation | None = None
 
 
-def physics(given: Physical) -> Solution:
+def solve(given: Physical) -> Solution:
     sections = (
         Measuring(given).solution() if given.equations or given.compute else None,
         _tensors(given) if given.tensor_equations else None,
@@ -96,14 +96,14 @@ def _conservation(given: Conservation) -> Solution:
     )
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "physics",
-        "Physics",
-        "Values with their units, whether dimensions and tensor indices agree, and what is conserved.",
-        Physical,
-        physics,
-        {
+        name="physics",
+        title="Physics",
+        about="Values with their units, whether dimensions and tensor indices agree, and what is conserved.",
+        input=Physical,
+        solve=solve,
+        example={
             "quantities": {"m": "1200 kg", "v": "90 km/h", "d": "50 m"},
             "compute": [
                 {"name": "energy", "formula": "m*v^2/2", "unit": "kJ"},

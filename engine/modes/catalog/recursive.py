@@ -7,10 +7,10 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
-from deepthink.engine.modes.solving.graphs import Graph, distinct, known, round_trip
-from deepthink.engine.modes.solving.numbers import Name, assigned, listed
-from deepthink.engine.modes.solving.syntax import Formula, is_name
-from deepthink.engine.modes.solving.wording import Names, Text, label
+from deepthink.engine.modes.solving.fields import Name, Names, Text, distinct, known, one_word
+from deepthink.engine.modes.solving.graphs import Graph, round_trip
+from deepthink.engine.modes.solving.syntax import Formula
+from deepthink.engine.modes.solving.wording import assigned, label, listed
 from deepthink.engine.text import counted
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def _split(given: list[Problem]) -> Solution:
     solves: dict[str, int] = {}
     for name in order:
         solves[name] = 1 + sum(solves[part] for part in problems[name].parts)
-    circles, depth = graph.cycles(10), graph.depths().get(whole)
+    cycles, depth = graph.cycles(10), graph.depths().get(whole)
     verdict = (
         f"The splitting of {whole} never ends."
         if depth is None
@@ -91,11 +91,12 @@ def _split(given: list[Problem]) -> Solution:
             "order": order,
             "solves": solves.get(whole),
             "not_smaller": growing,
-            "circles": circles,
+            "cycles": cycles,
+            "unused": unused,
         },
         summary=f"{verdict} Whether the parts add up to the whole was not checked.",
         findings=findings,
-        warnings=[f"A problem is part of itself: {round_trip(each[::-1])}." for each in circles]
+        warnings=[f"A problem is part of itself: {round_trip(each[::-1])}." for each in cycles]
         + [f"{name} has neither parts nor a solution." for name in unsolved]
         + [f"{part} is no smaller than {name}, of which it is a part." for name, part in growing]
         + ([f"{whole} does not need {listed(unused)}."] if unused else []),
@@ -175,8 +176,7 @@ def _recursion(function: Function) -> "Recursion":
     from deepthink.engine.modes.solving.termination import Recursion
 
     names = distinct("function.arguments.*", function.arguments)
-    if not all(map(is_name, names)):
-        raise wrong("function.arguments", "each is one word of letters, digits and _")
+    one_word("function.arguments", *names)
     cases = []
     for index, case in enumerate(function.cases):
         field = f"function.cases.{index}"

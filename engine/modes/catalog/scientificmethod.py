@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
-from deepthink.engine.modes.solving.numbers import Name, figure
+from deepthink.engine.modes.solving.fields import Name, Text
+from deepthink.engine.modes.solving.numbers import figure
 from deepthink.engine.modes.solving.power import LARGEST_SIZE, Design, Power, size_for
 from deepthink.engine.modes.solving.statistics import Alternative, Outcome, Sample, Tests
-from deepthink.engine.modes.solving.wording import Text
 
 Kind = Literal["means", "paired", "proportions", "correlation", "fit", "independence"]
 Value = Annotated[float, Field(ge=-1e30, le=1e30)]

@@ -4,9 +4,9 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node, Tone
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
+from deepthink.engine.modes.solving.fields import Name, Text
 from deepthink.engine.modes.solving.graphs import Graph
-from deepthink.engine.modes.solving.numbers import Name, listed
-from deepthink.engine.modes.solving.wording import Text, label, structure_only
+from deepthink.engine.modes.solving.wording import label, listed, structure_only
 from deepthink.engine.text import counted
 
 _TONES: dict[str, Tone] = {"revised": "muted", "stale": "bad", "current": "plain"}

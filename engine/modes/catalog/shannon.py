@@ -6,9 +6,9 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table
-from deepthink.engine.modes.solving.graphs import Graph, distinct, known, round_trip
-from deepthink.engine.modes.solving.numbers import Name, listed
-from deepthink.engine.modes.solving.wording import Names, Text, label, structure_only
+from deepthink.engine.modes.solving.fields import Name, Names, Text, distinct, known
+from deepthink.engine.modes.solving.graphs import Graph, round_trip
+from deepthink.engine.modes.solving.wording import label, listed, structure_only
 
 Stage = Literal["problem", "constraints", "model", "proof", "implementation"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -45,12 +45,12 @@ def solve(given: Stages) -> Solution:
     missing = [stage for stage in STAGES if not by_stage[stage]]
     flaws = _flaws(entries, graph)
     ignored = _ignored(by_stage, graph)
-    circles = graph.cycles()
+    cycles = graph.cycles()
     assumed = [each for name in _behind_the_latest(by_stage, graph) for each in entries[name].assumptions]
     warnings = [
         *(flaw for each in flaws.values() for flaw in each),
         *(f"No entry after the constraints takes {each} into account." for each in ignored),
-        *(f"The entries rest on each other: {round_trip(each)}." for each in circles[:5]),
+        *(f"The entries rest on each other: {round_trip(each)}." for each in cycles[:5]),
     ]
     progress = f"The next stage is the {missing[0]}." if missing else "All five stages are there."
     rows = [[stage, name, entries[name].text] for stage in STAGES for name in by_stage[stage]]
@@ -62,7 +62,7 @@ def solve(given: Stages) -> Solution:
             "next_stage": missing[0] if missing else None,
             "unsupported": list(flaws),
             "ignored_constraints": ignored,
-            "circles": circles,
+            "cycles": cycles,
             "assumptions": list(dict.fromkeys(assumed)),
         },
         summary=f"{progress} {structure_only('whether the model fits or the proof holds')}",

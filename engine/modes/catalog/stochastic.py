@@ -7,17 +7,10 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node, Tone
 from deepthink.engine.modes.mode import Mode, ModeInput, Solution, Table, wrong
-from deepthink.engine.modes.solving.graphs import distinct, known
-from deepthink.engine.modes.solving.numbers import (
-    Name,
-    Probability,
-    adds_up,
-    distribution,
-    figure,
-    fraction,
-    listed,
-)
+from deepthink.engine.modes.solving.fields import Name, Probability, distinct, known
+from deepthink.engine.modes.solving.numbers import adds_up, distribution, figure, fraction
 from deepthink.engine.modes.solving.sections import joined
+from deepthink.engine.modes.solving.wording import listed
 from deepthink.engine.text import counted
 
 if TYPE_CHECKING:
@@ -42,7 +35,7 @@ class Process(ModeInput):
     steps: int | None = Field(None, ge=0, le=10**12, description="How far to look ahead.")
 
 
-def stochastic(given: Process) -> Solution:
+def solve(given: Process) -> Solution:
     from deepthink.engine.modes.solving.chains import Chain
 
     size = len(given.transitions)
@@ -147,7 +140,7 @@ def _absorption(chain: "Chain", names: list[str]) -> Solution:
 
 
 def _ahead(shares: list[float], names: list[str], steps: int) -> Solution:
-    title = f"After {steps} step{'s' * (steps != 1)}"
+    title = f"After {counted(steps, 'step')}"
     rows: list[Any] = [[*each] for each in zip(names, shares, strict=True)]
     return Solution(
         result={"distribution": [*shares]},
@@ -173,13 +166,18 @@ def _diagram(rows: list[list[float]], names: list[str], chain: "Chain", initial:
     )
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "stochastic",
-        "Markov chains",
-        "A Markov chain's distribution after some steps, its stationary distribution, and absorption.",
-        Process,
-        stochastic,
-        {"states": ["sunny", "rainy"], "transitions": [[0.9, 0.1], [0.5, 0.5]], "start": "sunny", "steps": 2},
+        name="stochastic",
+        title="Markov chains",
+        about="A Markov chain's distribution after some steps, its stationary distribution, and absorption.",
+        input=Process,
+        solve=solve,
+        example={
+            "states": ["sunny", "rainy"],
+            "transitions": [[0.9, 0.1], [0.5, 0.5]],
+            "start": "sunny",
+            "steps": 2,
+        },
     ),
 )

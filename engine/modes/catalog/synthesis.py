@@ -7,9 +7,8 @@ from pydantic import Field
 from deepthink.engine.modes.diagram import Diagram, Edge, Node, Tone
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table
 from deepthink.engine.modes.solving.covers import MOST_SETS, smallest_covers
-from deepthink.engine.modes.solving.graphs import distinct, known
-from deepthink.engine.modes.solving.numbers import Name, listed
-from deepthink.engine.modes.solving.wording import Text, label
+from deepthink.engine.modes.solving.fields import Name, Text, distinct, known
+from deepthink.engine.modes.solving.wording import label, listed
 from deepthink.engine.text import counted
 
 Stance = Literal["supports", "opposes", "mixed", "mentions"]
@@ -120,11 +119,10 @@ def _tables(given: Literature, matrix: dict[str, dict[str, Stance]], states: dic
         for each in given.findings
         if each.text and states[each.theme] == "contested"
     ]
-    tables = [
+    return [
         Table(title="Sources by theme", header=["Source", *matrix], rows=rows),
         Table(title="Contradictions", header=["Theme", "Source", "Stance", "Finding"], rows=clashes),
     ]
-    return [table for table in tables if table.rows]
 
 
 def _diagram(given: Literature, matrix: dict[str, dict[str, Stance]], states: dict[str, str]) -> Diagram:

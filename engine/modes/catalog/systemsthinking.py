@@ -9,11 +9,11 @@ from pydantic import Field
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
 from deepthink.engine.modes.solving.archetypes import MOST_LOOPS, Loop, Match, Pair, matches
+from deepthink.engine.modes.solving.fields import Name
 from deepthink.engine.modes.solving.graphs import MOST_CYCLES, Graph, round_trip
-from deepthink.engine.modes.solving.numbers import Name, assigned, listed
 from deepthink.engine.modes.solving.sections import joined
 from deepthink.engine.modes.solving.stocks import Dynamics, StockModel
-from deepthink.engine.modes.solving.wording import label
+from deepthink.engine.modes.solving.wording import assigned, label, listed
 from deepthink.engine.text import counted
 
 _STEPS = 1000
@@ -22,9 +22,9 @@ _TOLERANCE = 1e-3
 
 
 class Link(Part):
-    source: Name
-    target: Name
-    polarity: Literal["+", "-"] = Field(description="+ if more of the source gives more of the target.")
+    cause: Name
+    effect: Name
+    polarity: Literal["+", "-"] = Field(description="+ if more of the cause gives more of the effect.")
     delayed: bool = False
 
 
@@ -37,7 +37,7 @@ def solve(given: System) -> Solution:
     signs: dict[Pair, int] = {}
     for index, link in enumerate(given.links):
         sign = 1 if link.polarity == "+" else -1
-        if signs.setdefault((link.source, link.target), sign) != sign:
+        if signs.setdefault((link.cause, link.effect), sign) != sign:
             raise wrong(
                 f"links.{index}", "this link is given with both signs; put a variable into one of them"
             )
@@ -51,7 +51,7 @@ def solve(given: System) -> Solution:
 
 def _feedback(given: System, signs: dict[Pair, int]) -> Solution:
     graph = Graph(edges=signs)
-    delays = frozenset((each.source, each.target) for each in given.links if each.delayed)
+    delays = frozenset((each.cause, each.effect) for each in given.links if each.delayed)
     loops = _loops(graph, signs, delays)
     names = {loop: name for name, loop in loops.items()}
     found = matches(list(loops.values()))
@@ -128,7 +128,7 @@ def _limits(loops: int) -> list[str]:
 
 
 def _tables(loops: dict[str, Loop], found: list[Match], names: dict[Loop, str]) -> list[Table]:
-    tables = [
+    return [
         Table(
             title="Loops",
             header=["Loop", "Polarity", "Path", "Delayed"],
@@ -152,7 +152,6 @@ def _tables(loops: dict[str, Loop], found: list[Match], names: dict[Loop, str]) 
             ],
         ),
     ]
-    return [table for table in tables if table.rows]
 
 
 def _diagram(given: System, graph: Graph, signs: dict[Pair, int], delays: frozenset[Pair]) -> Diagram:
@@ -234,10 +233,10 @@ MODES = (
         solve=solve,
         example={
             "links": [
-                {"source": "bugs", "target": "patches", "polarity": "+"},
-                {"source": "patches", "target": "bugs", "polarity": "-"},
-                {"source": "patches", "target": "tangle", "polarity": "+", "delayed": True},
-                {"source": "tangle", "target": "bugs", "polarity": "+"},
+                {"cause": "bugs", "effect": "patches", "polarity": "+"},
+                {"cause": "patches", "effect": "bugs", "polarity": "-"},
+                {"cause": "patches", "effect": "tangle", "polarity": "+", "delayed": True},
+                {"cause": "tangle", "effect": "bugs", "polarity": "+"},
             ],
             "model": {
                 "stocks": {"bugs": 40},

@@ -11,8 +11,9 @@ from pydantic import BeforeValidator, Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
-from deepthink.engine.modes.solving.graphs import distinct
-from deepthink.engine.modes.solving.numbers import Amount, Name, figure, fraction, listed
+from deepthink.engine.modes.solving.fields import Amount, Name, distinct
+from deepthink.engine.modes.solving.numbers import figure, fraction
+from deepthink.engine.modes.solving.wording import listed
 
 Allen = Literal[
     "before",
@@ -144,7 +145,7 @@ def relation_between(first: list[Any], second: list[Any]) -> Allen:
     return next(name for name, meaning in _MEANINGS.items() if all(meaning(*first, *second)))
 
 
-def temporal(given: Timing) -> Solution:
+def solve(given: Timing) -> Solution:
     network = _Network(given)
     found = network.checker.check(*network.claims.values())
     result: dict[str, Any] = {
@@ -237,14 +238,14 @@ def _conflict_diagram(given: Timing, names: list[str], clash: list[str]) -> Diag
     return Diagram(title="The conflict", nodes=[Node(id=name, label=name) for name in names], edges=edges)
 
 
-MODES: tuple[Mode[Any], ...] = (
+MODES = (
     Mode(
-        "temporal",
-        "Temporal reasoning",
-        "Whether relations between intervals of time can all hold, what follows, and a timeline that fits.",
-        Timing,
-        temporal,
-        {
+        name="temporal",
+        title="Temporal reasoning",
+        about="Whether relations between spans of time can hold, what follows, and a timeline that fits.",
+        input=Timing,
+        solve=solve,
+        example={
             "relations": [
                 {"first": "design", "relation": ["before", "meets"], "second": "building"},
                 {"first": "testing", "relation": ["during"], "second": "building"},

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.export.drawing import SMALL, Block, Curve, Drawing, Shape, Text, straight
-from deepthink.engine.modes.export.tidy import by_group, extent, figure, span
+from deepthink.engine.modes.export.tidy import by_group, extent, span
+from deepthink.engine.modes.solving.numbers import fine_figure
 
 _LABEL_ROOM, _PLOT, _BESIDE = 200, 420, 24
 _ROW, _BAR = 28, 16
@@ -38,7 +39,9 @@ def gantt(diagram: Diagram) -> Drawing:
                 marks += Block(["undated"], SMALL).at(left, y + height / 2, "muted", "start")
             y += height
     rules = [Curve(straight((x_of(tick), 0), (x_of(tick), y + 4))) for tick in _ticks(first, last)]
-    marks += [Text(figure(tick), x_of(tick), y + 18, SMALL, tone="muted") for tick in _ticks(first, last)]
+    marks += [
+        Text(fine_figure(tick), x_of(tick), y + 18, SMALL, tone="muted") for tick in _ticks(first, last)
+    ]
     marks += Block([diagram.unit] if diagram.unit else [], SMALL).at(left + _PLOT / 2, y + 32, "muted")
     links = [
         _link(edge, bars) for edge in diagram.edges if len({edge.source, edge.target} & bars.keys()) == 2

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 
 from deepthink.engine.modes.diagram import Diagram, Node
+from deepthink.engine.modes.solving.numbers import fine_figure
 from deepthink.engine.text import one_line, printable, shorten
 
 _LONGEST_LABEL = 300
@@ -75,7 +76,7 @@ def span(node: Node) -> tuple[float, float] | None:
 
 
 def span_in_words(node: Node) -> str:
-    return " to ".join(dict.fromkeys(map(figure, span(node) or ()))) or "undated"
+    return " to ".join(dict.fromkeys(map(fine_figure, span(node) or ()))) or "undated"
 
 
 def extent(diagram: Diagram) -> tuple[float, float]:
@@ -84,11 +85,6 @@ def extent(diagram: Diagram) -> tuple[float, float]:
     first, last = min(ends), max(ends)
     room = max(1.0, abs(first) * 1e-6) if last - first <= abs(first) * 1e-9 + 1e-100 else 0
     return first - room, last + room
-
-
-def figure(number: float) -> str:
-    """Six significant digits, but all those of a whole number."""
-    return f"{number + 0.0:.0f}" if 1e5 <= abs(number) < 1e15 else f"{number + 0.0:.6g}"
 
 
 def columns(text: str) -> int:

@@ -15,10 +15,10 @@ _ANCHORS = {"start": "base west", "middle": "base", "end": "base east"}
 
 def tikz(diagrams: Sequence[Diagram]) -> str:
     """A whole document. Each picture in it can be copied out as it is."""
-    return tex_document("\n\n".join(map(figure, diagrams)))
+    return tex_document("\n\n".join(map(captioned, diagrams)))
 
 
-def figure(diagram: Diagram) -> str:
+def captioned(diagram: Diagram) -> str:
     caption = rf"\textit{{{tex(diagram.title)}}}"
     return f"\\begin{{center}}\n\\fit{{%\n{_picture(diagram)}}}\\\\*[0.5em]\n{caption}\n\\end{{center}}"
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 MOST_CONTESTED = 18
 
+Extensions = dict[str, list[list[str]]]
+
 
 class Framework:
     """Sets of arguments are bit masks inside, and lists in the given order outside."""
@@ -29,7 +31,7 @@ class Framework:
         """What the grounded extension attacks."""
         return self._named(self._defeated)
 
-    def extensions(self) -> dict[str, list[list[str]]] | None:
+    def extensions(self) -> Extensions | None:
         """Complete, preferred and stable. None if over `MOST_CONTESTED` are neither grounded nor defeated."""
         if len(self._contested) > MOST_CONTESTED:
             return None

@@ -55,16 +55,15 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "%": sympy.Mod,
     **dict(zip(COMPARISONS, (sympy.Eq, sympy.Ne, sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge), strict=True)),
 }
-_LOGIC: dict[str, Callable[..., Any]] = {
+CONNECTIVES: dict[str, Callable[..., Any]] = {
     "&": sympy.And,
     "|": sympy.Or,
     "~": sympy.Not,
     "xor": sympy.Xor,
     "->": sympy.Implies,
     "<->": sympy.Equivalent,
-    "true": lambda: sympy.true,
-    "false": lambda: sympy.false,
 }
+_LOGIC = CONNECTIVES | {"true": lambda: sympy.true, "false": lambda: sympy.false}
 
 
 def expression(text: str, field: str, names: Names | None = None) -> Any:

@@ -8,18 +8,10 @@ from pydantic import Field, model_validator
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Part, Solution, Table, wrong
-from deepthink.engine.modes.solving.graphs import Graph, distinct, known, round_trip
-from deepthink.engine.modes.solving.numbers import (
-    Amount,
-    Name,
-    Probability,
-    assigned,
-    distribution,
-    figure,
-    fraction,
-    listed,
-    plain,
-)
+from deepthink.engine.modes.solving.fields import Amount, Name, Probability, distinct, known
+from deepthink.engine.modes.solving.graphs import Graph, round_trip
+from deepthink.engine.modes.solving.numbers import distribution, figure, fraction, plain
+from deepthink.engine.modes.solving.wording import assigned, listed
 
 MOST_PLAYERS = 12
 

@@ -10,7 +10,7 @@ import z3
 
 from deepthink.engine.errors import InputError
 from deepthink.engine.modes.mode import wrong
-from deepthink.engine.modes.solving.graphs import known
+from deepthink.engine.modes.solving.fields import known
 from deepthink.engine.modes.solving.numbers import plain
 from deepthink.engine.modes.solving.syntax import COMPARISONS, QUANTIFIERS, Term
 

@@ -1,18 +1,14 @@
-"""Directed graphs of named things: cycles, ancestors, order, and references that lead nowhere.
+"""Directed graphs of named things: cycles, ancestors and order.
 
 Results keep the order in which the nodes were given, so the same input always reads the same. This module
 is light to import.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Self
 
-from deepthink.engine.modes.mode import wrong
-from deepthink.engine.text import shorten
-
 MOST_CYCLES = 200
-_NAMES_SHOWN = 12
 
 
 class Graph:
@@ -122,22 +118,3 @@ def round_trip(cycle: Sequence[str]) -> str:
 def dangling(needs: Mapping[str, Iterable[str]]) -> list[tuple[str, str]]:
     """Each node and a name that it refers to, where nothing has that name."""
     return [(node, name) for node, names in needs.items() for name in names if name not in needs]
-
-
-def distinct(field: str, names: Iterable[str]) -> list[str]:
-    """The names of a list's items. `field` is a path with `*` for the index, such as `events.*.id`."""
-    seen: dict[str, None] = {}
-    for index, name in enumerate(names):
-        if name in seen:
-            raise wrong(field.replace("*", str(index)), f"{name!r} is used twice")
-        seen[name] = None
-    return list(seen)
-
-
-def known(field: str, names: Iterable[str | None], among: Collection[str], what: str) -> None:
-    """Refuses a reference to nothing. `what` is a plural, such as "events". None refers to nothing."""
-    for index, name in enumerate(names):
-        if name is not None and name not in among:
-            choices = ", ".join(shorten(each, 40) for each in islice(among, _NAMES_SHOWN)) or "none given"
-            more = ", …" if len(among) > _NAMES_SHOWN else ""
-            raise wrong(field.replace("*", str(index)), f"{name!r} is not among the {what}: {choices}{more}")

@@ -29,7 +29,7 @@ class Machine:
     final: Collection[str]
     blank: str
 
-    def run(self, tape: str, most_steps: int) -> Run:
+    def run(self, tape: str, max_steps: int) -> Run:
         """A configuration is kept at each power of two, which is enough to see any loop come round."""
         run = Run(self.start, {place: symbol for place, symbol in enumerate(tape) if symbol != self.blank})
         kept: tuple[str, int, dict[int, str]] | None = None
@@ -50,7 +50,7 @@ class Machine:
                 run.ending = "loops"
             elif outside and run.state in runaways[outside]:
                 run.ending = "runs away"
-            if rule is None or run.ending != "unknown" or run.steps == most_steps:
+            if rule is None or run.ending != "unknown" or run.steps == max_steps:
                 return run
             if run.steps.bit_count() <= 1:
                 kept = run.state, run.head, dict(run.cells)

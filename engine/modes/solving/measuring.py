@@ -8,9 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from deepthink.engine.modes.mode import ModeInput, Part, Solution, Table, wrong
-from deepthink.engine.modes.solving.numbers import Amount, Name, listed
-from deepthink.engine.modes.solving.syntax import Formula, is_name, parse
+from deepthink.engine.modes.mode import ModeInput, Part, Solution, Table
+from deepthink.engine.modes.solving.fields import Amount, Name, one_word
+from deepthink.engine.modes.solving.syntax import Formula, parse
+from deepthink.engine.modes.solving.wording import listed
 
 
 class Wanted(Part):
@@ -72,14 +73,13 @@ class Measuring:
             summary=" ".join([*worked_out, next(iter(self._faults + failed), f"{verdict}.")]),
             findings=self._quantities.remarks,
             warnings=self._faults + failed + self._notes,
-            tables=[table for table in tables if table.rows],
+            tables=tables,
         )
 
     def _computed(self, wanted: Wanted, field: str) -> dict[str, Any] | None:
         from deepthink.engine.modes.solving.units import Mismatch, converted, has_offset, shown
 
-        if not is_name(wanted.name):
-            raise wrong(f"{field}.name", f"{wanted.name!r} is not one word of letters, digits and _")
+        one_word(f"{field}.name", wanted.name)
         term = parse(wanted.formula, f"{field}.formula")
         try:
             if self._lost.intersection(term.names()):

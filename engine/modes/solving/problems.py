@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal
 import z3
 
 from deepthink.engine.modes.mode import wrong
+from deepthink.engine.modes.solving.fields import one_word
 from deepthink.engine.modes.solving.formulas import Translator, constant, rational, value_in
 from deepthink.engine.modes.solving.numbers import fraction
 from deepthink.engine.modes.solving.satisfying import Checker
-from deepthink.engine.modes.solving.syntax import is_name, parse
+from deepthink.engine.modes.solving.syntax import parse
 
 if TYPE_CHECKING:
     from deepthink.engine.modes.catalog.constraints import Variables
@@ -72,8 +73,7 @@ class Problem:
         )
         limits = []
         for name in group.names:
-            if not is_name(name):
-                raise wrong(f"{field}.names", f"{name!r} is not one word of letters, digits and _")
+            one_word(f"{field}.names", name)
             if name in self.variables:
                 raise wrong(f"{field}.names", f"{name!r} is declared twice")
             variable = self.variables[name] = _SORTS[kind](name)
@@ -89,8 +89,7 @@ class Problem:
         """Named values count from 1 as they are first listed, so that `monday < tuesday`."""
         if not isinstance(value, str):
             return constant(fraction(value))
-        if not is_name(value):
-            raise wrong(field, f"{value!r} is not one word of letters, digits and _")
+        one_word(field, value)
         return z3.IntVal(self._codes.setdefault(value, len(self._codes) + 1))
 
 

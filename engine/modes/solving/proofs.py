@@ -12,9 +12,10 @@ from pydantic import Field
 
 from deepthink.engine.modes.diagram import Diagram, Edge, Node, Tone
 from deepthink.engine.modes.mode import Part, Solution, Table
-from deepthink.engine.modes.solving.graphs import Graph, dangling, distinct, known, round_trip
-from deepthink.engine.modes.solving.numbers import Name, listed
+from deepthink.engine.modes.solving.fields import Name, distinct, known
+from deepthink.engine.modes.solving.graphs import Graph, dangling, round_trip
 from deepthink.engine.modes.solving.syntax import Formula, Term, parse
+from deepthink.engine.modes.solving.wording import listed
 from deepthink.engine.text import shorten
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Statement(Part):
     kind: Literal["derived", "assumption", "supposition", "axiom", "definition", "theorem"] = Field(
         "derived", description="A supposition is made for the sake of argument, and must be discharged."
     )
-    uses: list[Name] = Field([], max_length=30, description="The ids that it follows from.")
+    rests_on: list[Name] = Field([], max_length=30, description="The ids that it follows from.")
     rule: str = Field("", description="The rule of inference.")
     discharges: list[Name] = Field([], max_length=10, description="Suppositions that end here.")
     contradicts: list[Name] = Field([], max_length=10)
@@ -69,7 +70,7 @@ class Proof:
             each.id: parse(each.formula, self._fields[each.id]) for each in statements if each.formula
         }
         self._graph = Graph.of_needs(
-            {each.id: [name for name in each.uses if name in ids] for each in statements}
+            {each.id: [name for name in each.rests_on if name in ids] for each in statements}
         )
         self._conclusion = ids[-1]
         self._needed = [*self._graph.ancestors(ids[-1]), ids[-1]]
@@ -100,7 +101,7 @@ class Proof:
             "gaps": [gap._asdict() for gap in gaps],
             "assumptions": assumptions,
             "unused": [name for name in self._all if name not in self._needed],
-            "circles": self._graph.cycles(20),
+            "cycles": self._graph.cycles(20),
             "contradictions": contradictions,
         }
         worst = f": {gaps[0].statement} {gaps[0].problem}" if rigour in ("flawed", "informal") else ""
@@ -108,7 +109,7 @@ class Proof:
             [
                 name,
                 each.text or each.formula,
-                ", ".join(each.uses),
+                ", ".join(each.rests_on),
                 each.rule or each.kind,
                 self._follows.get(name),
             ]
@@ -128,19 +129,19 @@ class Proof:
                 for gap in gaps
                 if gap.severity != "minor"
             ],
-            tables=[table for table in tables if table.rows],
+            tables=tables,
             diagrams=[self._diagram()],
         )
 
     def _inference(self, statement: Statement) -> bool | None:
         """What was shown under a discharged supposition counts only as “if it, then that”."""
-        cited = [statement.id, *statement.uses, *statement.discharges]
+        cited = [statement.id, *statement.rests_on, *statement.discharges]
         if _BEYOND_LOGIC.search(statement.rule) or not all(
             name in self._terms and name in self._open for name in cited
         ):
             return None
         grounds = []
-        for name in statement.uses:
+        for name in statement.rests_on:
             term = self._terms[name]
             for supposition in sorted(self._open[name].intersection(statement.discharges)):
                 term = Term("->", (self._terms[supposition], term))
@@ -163,7 +164,7 @@ class Proof:
     def _whole_gaps(self, contradictions: list[list[str]]) -> Iterator[Gap]:
         for cycle in self._graph.cycles(20):
             yield Gap("critical", cycle[0], f"rests on itself, by {round_trip(cycle)}")
-        for name, missing in dangling({name: each.uses for name, each in self._all.items()}):
+        for name, missing in dangling({name: each.rests_on for name, each in self._all.items()}):
             yield Gap("critical", name, f"cites {missing}, which is not in the proof")
         for first, *others in contradictions:
             yield Gap("critical", first, f"contradicts {listed(others) if others else 'itself'}")
@@ -183,11 +184,11 @@ class Proof:
             yield Gap(
                 "critical",
                 name,
-                f"does not follow from {listed(statement.uses)}"
-                if statement.uses
+                f"does not follow from {listed(statement.rests_on)}"
+                if statement.rests_on
                 else "is not true as it stands",
             )
-        elif not statement.uses:
+        elif not statement.rests_on:
             yield Gap(weight, name, "cites nothing")
         elif waved := _HAND_WAVING.search(f"{statement.text} {statement.rule}"):
             yield Gap(weight, name, f"says “{waved[0]}” in place of a reason")

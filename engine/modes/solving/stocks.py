@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from pydantic import Field
 
 from deepthink.engine.modes.mode import Part, wrong
-from deepthink.engine.modes.solving.graphs import Graph, known, round_trip
-from deepthink.engine.modes.solving.numbers import Amount, Name, figure
-from deepthink.engine.modes.solving.syntax import Formula, is_name, parse
+from deepthink.engine.modes.solving.fields import Amount, Name, known, one_word
+from deepthink.engine.modes.solving.graphs import Graph, round_trip
+from deepthink.engine.modes.solving.numbers import figure
+from deepthink.engine.modes.solving.syntax import Formula, parse
 from deepthink.engine.modes.solving.values import FUNCTIONS, Values, compiled
 
 _NUDGE = 1e-6
@@ -52,10 +53,8 @@ class Dynamics:
         for name, needs in self._needs.items():
             known(self._fields[name], needs, self._spelling, "names")
         graph = Graph.of_needs(self._needs)
-        if circles := graph.cycles(1):
-            raise wrong(
-                self._fields[circles[0][0]], f"{round_trip(circles[0])} is a loop with no stock in it"
-            )
+        if cycles := graph.cycles(1):
+            raise wrong(self._fields[cycles[0][0]], f"{round_trip(cycles[0])} is a loop with no stock in it")
         self._formulas = {
             name: compiled(terms[name], self._fields[name], self._spelling)
             for name in graph.order()
@@ -160,8 +159,7 @@ def _declared(model: StockModel) -> list[str]:
     fields += [(each.name, f"model.flows.{index}.name") for index, each in enumerate(model.flows)]
     names: list[str] = []
     for name, field in fields:
-        if not is_name(name):
-            raise wrong(field, "a name in a model is one word of letters, digits and _")
+        one_word(field, name)
         if name in names or name == "time":
             raise wrong(field, f"the name {name} is taken")
         names.append(name)

@@ -9,9 +9,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from deepthink.engine.modes.mode import wrong
+from deepthink.engine.modes.solving.fields import one_word
 from deepthink.engine.modes.solving.graphs import Graph, round_trip
-from deepthink.engine.modes.solving.numbers import figure, fraction, listed
-from deepthink.engine.modes.solving.syntax import COMPARISONS, is_name, parse
+from deepthink.engine.modes.solving.numbers import figure, fraction
+from deepthink.engine.modes.solving.syntax import COMPARISONS, parse
+from deepthink.engine.modes.solving.wording import listed
 
 Value = bool | int | float
 World = dict[str, Value | None]
@@ -24,8 +26,7 @@ class StructuralModel:
     """In a `World`, None is a value that the observations leave open."""
 
     def __init__(self, equations: Mapping[str, str], observed: Mapping[str, Value]) -> None:
-        if bad := next((name for name in equations if not is_name(name)), None):
-            raise wrong("equations", f"{bad!r} is not one word of letters, digits and _")
+        one_word("equations", *equations)
         self._terms = {name: parse(text, f"equations.{name}") for name, text in equations.items()}
         self._observed = observed
         self.graph = Graph.of_needs({name: term.names() for name, term in self._terms.items()})

@@ -16,9 +16,9 @@ import pint
 
 from deepthink.engine.errors import InputError
 from deepthink.engine.modes.mode import wrong
-from deepthink.engine.modes.solving.graphs import known
+from deepthink.engine.modes.solving.fields import known, one_word
 from deepthink.engine.modes.solving.numbers import figure
-from deepthink.engine.modes.solving.syntax import COMPARISONS, Term, is_name, parse
+from deepthink.engine.modes.solving.syntax import COMPARISONS, Term, parse
 
 _MEASURE = re.compile(r"\s*([-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?!\s*/\s*\d))?(.*)", re.DOTALL)
 _SPELLINGS = {"°C": "degC", "℃": "degC", "°F": "degF", "℉": "degF", "°": "degree", "%": "percent"}
@@ -53,8 +53,7 @@ class Quantities:
         self.values = {"pi": _registry().Quantity(math.pi)}
         self.remarks = []
         for name, text in given.items():
-            if not is_name(name):
-                raise wrong("quantities", f"{name!r} is not one word of letters, digits and _")
+            one_word("quantities", name)
             number, rest = _split(str(text))
             if number and math.isinf(number):
                 raise wrong(f"quantities.{name}", "the number is too large")

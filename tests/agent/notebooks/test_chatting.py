@@ -5,8 +5,10 @@ from functools import partial
 
 import pytest
 
-from deepthink.agent.notebooks.chatting import diagrams_of, notebook_of, think_through, wish_in
+from deepthink.agent.notebooks.chatting import notebook_of, think_through
+from deepthink.agent.notebooks.events import ThoughtThrough
 from deepthink.agent.notebooks.notebooks import Notebooks
+from deepthink.agent.notebooks.wishes import wish_in
 from deepthink.engine.modes.modes import mode_named
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.reasoning import Reasoning
@@ -38,7 +40,7 @@ ARGUMENT = {"premises": ["p -> q", "~q"], "conclusion": "~p"}
 )
 def test_a_wish_names_its_modes_and_its_problem(message, approach, problem):
     wish = wish_in(message)
-    assert (wish.approach, wish.problem, wish.needs_model) == (approach, problem, True)
+    assert (wish.approach, wish.problem, wish.written) == (approach, problem, None)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +77,8 @@ async def test_json_is_solved_with_no_model_and_a_follow_up_revises_it(engine, s
     _, revised, third = (await Notebooks(engine).get(id)).thoughts
     assert revised.solution.result["posteriors"]["ill"] == pytest.approx(0.9) and third.mode == "formallogic"
     await Notebooks(engine).delete(id)
-    assert await diagrams_of(engine, other.run) == third.solution.diagrams != []
+    (used,) = filter(None, (each.payload(ThoughtThrough) for each in await engine.runs.events(other.run)))
+    assert list(used.diagrams) == third.solution.diagrams != []
     assert scripted.calls == []
 
 
@@ -92,12 +95,12 @@ async def test_what_a_model_stated_is_shown_and_is_never_called_checked(engine, 
 async def test_bad_input_and_a_mere_structure_are_told_as_they_are(engine, scripted):
     for message, told in [
         ('Think this through as bayesian: {"priors": {"a": 1,}}', "not valid JSON"),
-        ('/think bayesian {"priors": 3}', "priors"),
+        ('/think bayesian {"priors": 3}', 'like this example.\n\n```json\n{\n  "priors": {"ill"'),
         ("Think this through as bayesian", "Say what to think through"),
         ("/think again with other odds", "Nothing has been thought through"),
     ]:
         result, _ = await reply_to(engine, message)
-        assert told in result.text and result.checked == "unchecked"
+        assert told in result.text and result.checked == "unchecked" and "deepthink" not in result.text
     assert await Notebooks(engine).search() == [] and scripted.calls == []
     result, _ = await reply_to(engine, f"/think shannon {json.dumps(mode_named('shannon').example)}")
     assert result.checked == "unchecked" and "only the structure" in result.how

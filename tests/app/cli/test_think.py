@@ -61,7 +61,7 @@ def test_a_preset_merges_its_modes_and_says_which_are_missing(deepthink):
     code, out = deepthink(
         "think", "decision", "-", "--merge", "dialectic", "--save", stdin=json.dumps(inputs)
     )
-    assert (code, out["result"]["how"], list(out["parts"])) == (0, "dialectic", ["bayesian", "argumentation"])
+    assert (code, out["result"]["merge"], list(out["parts"])) == (0, "dialectic", ["bayesian", "argumentation"])
     assert out["warnings"] == ["The engineering mode was left out, since it was given no input."]
     assert deepthink("notebook", "show", out["notebook"])[1]["thoughts"][-1]["merges"] == [1, 2]
 

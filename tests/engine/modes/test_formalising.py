@@ -1,12 +1,13 @@
 """A model states a mode's input."""
 
 import json
+from functools import partial
 
 import jsonschema
 import pytest
 from pydantic import Field
 
-from deepthink.engine.errors import ReplyError
+from deepthink.engine.errors import ReplyError, Stopped
 from deepthink.engine.models.structured import is_strict
 from deepthink.engine.modes.formalising import UNCHECKED, _form, formalise, worded_examples
 from deepthink.engine.modes.mode import ModeInput, Part
@@ -51,6 +52,20 @@ async def test_errors_go_back_and_the_statement_is_called_unchecked(engine, scri
     assert "evidence.0.likelihoods: there is none for bent" in last_words(third)
 
 
+async def test_a_run_that_is_resumed_under_another_prompt_solves_what_is_stated_anew(engine, scripted):
+    scripted.script["chat"] = in_turn(COIN, COIN | {"priors": {"fair": 0.8, "bent": 0.2}})
+    found = []
+
+    async def solve(problem, thinking):
+        found.append(await formalise(thinking, "state", "bayesian", problem))
+        raise Stopped("The run was stopped.")
+
+    asked = [{"role": "user", "content": PROBLEM}]
+    first = await Reasoning(engine, asked, ReasoningOptions(), solve=partial(solve, PROBLEM)).go()
+    await (await Reasoning.resuming(engine, first.run, solve=partial(solve, f"Reworded: {PROBLEM}"))).go()
+    assert [each.result["posteriors"]["bent"] for _, each in found] == pytest.approx([2 / 3, 1 / 3])
+
+
 @pytest.mark.parametrize(("options", "calls"), [({}, 3), ({"max_calls": 1}, 1)])
 async def test_it_gives_up_with_the_cause(engine, scripted, options, calls):
     with pytest.raises(ReplyError, match="no JSON object"):
@@ -92,7 +107,7 @@ def test_a_shape_that_holds_itself_is_asked_for_without_a_constraint():
 @pytest.mark.parametrize(
     ("mode", "data"),
     [
-        ("systemsthinking", {"links": [{"source": "a", "target": "a", "polarity": "+"}]}),
+        ("systemsthinking", {"links": [{"cause": "a", "effect": "a", "polarity": "+"}]}),
         ("computability", {"reductions": [{"source": "halting", "target": "mine"}]}),
         ("algorithmic", {"recurrence": "T(n) = T(n/2) + 1"}),
         ("stochastic", {"states": ["on"], "transitions": [[1]]}),

@@ -78,12 +78,12 @@ BY_CONTRADICTION = [
     assumed("p -> q"),
     assumed("~q"),
     assumed("p", "supposition"),
-    {"formula": "false", "uses": ["1", "2", "3"]},
+    {"formula": "false", "rests_on": ["1", "2", "3"]},
 ]
 
 
 def test_a_proof_by_contradiction_is_verified_and_traced():
-    result = proved(*BY_CONTRADICTION, {"formula": "~p", "uses": ["4"], "discharges": ["3"]}).result
+    result = proved(*BY_CONTRADICTION, {"formula": "~p", "rests_on": ["4"], "discharges": ["3"]}).result
     assert (result["rigour"], result["gaps"]) == ("verified", [])
     assert result["assumptions"] == {"1": ["1", "4", "5"], "2": ["2", "4", "5"]}
 
@@ -91,27 +91,35 @@ def test_a_proof_by_contradiction_is_verified_and_traced():
 @pytest.mark.parametrize(
     ("statements", "rigour", "problem"),
     [
-        ([*BY_CONTRADICTION, {"formula": "r", "uses": ["4"]}], "flawed", "still rests on the supposition 3"),
         (
-            [*BY_CONTRADICTION, {"formula": "r", "uses": ["4"], "discharges": ["3"]}],
+            [*BY_CONTRADICTION, {"formula": "r", "rests_on": ["4"]}],
+            "flawed",
+            "still rests on the supposition 3",
+        ),
+        (
+            [*BY_CONTRADICTION, {"formula": "r", "rests_on": ["4"], "discharges": ["3"]}],
             "flawed",
             "does not follow from 4",
         ),
-        ([{"uses": ["2"]}, {"uses": ["1"]}], "flawed", "rests on itself, by 1 → 2 → 1"),
+        ([{"rests_on": ["2"]}, {"rests_on": ["1"]}], "flawed", "rests on itself, by 1 → 2 → 1"),
         (
-            [assumed("x > 1"), assumed("x < 0"), {"formula": "x = 7", "uses": ["1", "2"]}],
+            [assumed("x > 1"), assumed("x < 0"), {"formula": "x = 7", "rests_on": ["1", "2"]}],
             "flawed",
             "contradicts 2",
         ),
-        ([{"uses": ["lemma"], "rule": "substitution"}], "flawed", "cites lemma, which is not in the proof"),
         (
-            [assumed("p"), {"text": "Clearly it holds.", "uses": ["1"]}],
+            [{"rests_on": ["lemma"], "rule": "substitution"}],
+            "flawed",
+            "cites lemma, which is not in the proof",
+        ),
+        (
+            [assumed("p"), {"text": "Clearly it holds.", "rests_on": ["1"]}],
             "informal",
             "says “Clearly” in place of a reason",
         ),
         ([assumed("p")], "informal", "is the conclusion, and is taken as given"),
         (
-            [assumed("p"), assumed("P(a)"), {"formula": "P(b)", "uses": ["2"], "rule": "induction"}],
+            [assumed("p"), assumed("P(a)"), {"formula": "P(b)", "rests_on": ["2"], "rule": "induction"}],
             "justified",
             "is not used for the conclusion",
         ),
@@ -124,7 +132,7 @@ def test_gaps(statements, rigour, problem):
 
 def test_a_proof_in_words_says_that_only_its_structure_was_checked():
     assert not proved(
-        {"text": "n is even.", "kind": "assumption"}, {"uses": ["1"], "rule": "squaring"}
+        {"text": "n is even.", "kind": "assumption"}, {"rests_on": ["1"], "rule": "squaring"}
     ).computed
 
 

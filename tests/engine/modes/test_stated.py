@@ -16,6 +16,9 @@ RESULT = {
     "equilibria": [[[1.0, 0.0], [1.0, 0.0]], [[0.0, 1.0], [0.0, 1.0]]],
     "backdoor": ["age", "sex"],
     "order": ["a", "b"],
+    "pure_equilibria": [["up", "left"], ["down", "right"]],
+    "backdoor_paths": ["x ← a → y", "x ← b → y"],
+    "chains": {"mine": ["halting", "mine"]},
 }
 
 
@@ -32,6 +35,8 @@ RESULT = {
         {"stationary": [0.83, 0.17], "stationary.0": 0.8},
         {"equilibria": [[[0, 1], [0, 1]], [[1, 0], [1, 0]]]},
         {"backdoor": ["sex", "age"]},
+        {"pure_equilibria": [["down", "right"], ["up", "left"]]},
+        {"backdoor_paths": ["x ← b → y", "x ← a → y"]},
     ],
 )
 def test_what_agrees_is_not_flagged(stated):
@@ -57,6 +62,8 @@ def test_what_agrees_is_not_flagged(stated):
         {"equilibria": [[[1, 0], [0, 1]], [[0, 1], [1, 0]]]},
         {"backdoor": ["age", "age"]},
         {"order": ["b", "a"]},
+        {"pure_equilibria": [["left", "up"], ["down", "right"]]},
+        {"chains": {"mine": ["mine", "halting"]}},
     ],
 )
 def test_what_disagrees_is_flagged(stated):

@@ -67,7 +67,7 @@ def test_a_bad_way_or_weight_is_refused(how, weights):
 @pytest.mark.parametrize("preset", PRESETS.values(), ids=PRESETS)
 def test_a_preset_merges_its_modes(preset):
     solutions = {mode: solved(mode, mode_named(mode).example) for mode in preset.modes}
-    assert merge(solutions, preset.how, preset.weights).result["modes"] == list(preset.modes)
+    assert merge(solutions, preset.way, preset.weights).result["modes"] == list(preset.modes)
 
 
 @pytest.mark.parametrize("mode", ["bayesian", "evidential", "engineering", "abductive", "argumentation"])

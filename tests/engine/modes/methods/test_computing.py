@@ -30,7 +30,7 @@ def machine(table):
         for state, row in zip("ABCD", table.split(), strict=False)
         for read, at in (("0", 0), ("1", 3))
     ]
-    return solved("computability", {"machine": {"rules": rules, "blank": "0", "most_steps": 500}}).result[
+    return solved("computability", {"machine": {"rules": rules, "blank": "0", "max_steps": 500}}).result[
         "runs"
     ][0]
 

@@ -55,10 +55,14 @@ def test_dungs_semantics_agree_with_their_definitions(attacks):
     complete = [each for each in free if each == defended(each)]
     arguments = [{"id": each, "claim": each, "attacks": sorted(attacked({each}))} for each in NAMES]
     found = solved("argumentation", {"arguments": arguments}).result
-    assert as_sets(found["complete"]) == as_sets(complete)
-    assert set(found["grounded"]) == min(complete, key=len)
-    assert as_sets(found["preferred"]) == as_sets(a for a in admissible if not any(a < b for b in admissible))
-    assert as_sets(found["stable"]) == as_sets(each for each in free if each | attacked(each) == set(NAMES))
+    assert as_sets(found["extensions"]["complete"]) == as_sets(complete)
+    assert set(found["extensions"]["grounded"]) == min(complete, key=len)
+    assert as_sets(found["extensions"]["preferred"]) == as_sets(
+        a for a in admissible if not any(a < b for b in admissible)
+    )
+    assert as_sets(found["extensions"]["stable"]) == as_sets(
+        each for each in free if each | attacked(each) == set(NAMES)
+    )
 
 
 def test_too_many_undecided_arguments_leave_only_the_grounded_extension():
@@ -66,7 +70,9 @@ def test_too_many_undecided_arguments_leave_only_the_grounded_extension():
     solution = solved(
         "argumentation", {"arguments": [*ring, {"id": "free", "claim": "So.", "warrant": "As."}]}
     )
-    assert (solution.result["grounded"], solution.result["preferred"]) == (["free"], None)
+    assert solution.result["extensions"] == {"grounded": ["free"]} | dict.fromkeys(
+        ("complete", "preferred", "stable")
+    )
     assert "only the grounded" in solution.warnings[0]
     assert "free stands, but gives no grounds." in solution.findings
 
@@ -188,7 +194,7 @@ def test_a_revision_leaves_later_steps_stale_until_they_are_revised():
 def test_a_circle_does_not_ground_a_conclusion_that_also_touches_an_axiom():
     steps = [{"id": "x", "text": "x", "rests_on": ["a", "y"]}, {"id": "y", "text": "y", "rests_on": ["x"]}]
     found = solved("firstprinciples", {"principles": [{"id": "a", "text": "a"}], "steps": steps}).result
-    assert (found["grounded"], found["circles"], found["depth"]) == (False, [["x", "y"]], None)
+    assert (found["grounded"], found["cycles"], found["depth"]) == (False, [["x", "y"]], None)
 
 
 def test_a_skipped_stage_and_an_ignored_constraint_are_found():

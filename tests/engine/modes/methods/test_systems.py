@@ -27,7 +27,7 @@ ARCHETYPES = {
 
 def system(text):
     links = [
-        {"source": source, "target": target, "polarity": sign, "delayed": bool(delay)}
+        {"cause": source, "effect": target, "polarity": sign, "delayed": bool(delay)}
         for source, sign, delay, target in re.findall(r"(\w+)([+-])(~?)(\w+)", text)
     ]
     return solved("systemsthinking", {"links": links}).result
@@ -77,7 +77,7 @@ LOGISTIC = {
 
 
 def test_logistic_growth_follows_its_formula_and_shows_its_loops():
-    link = {"source": "crowding", "target": "deaths", "polarity": "-"}
+    link = {"cause": "crowding", "effect": "deaths", "polarity": "-"}
     solution = solved("systemsthinking", {"model": LOGISTIC, "links": [link]})
     assert solution.result["final"]["herd"] == approx(1000 / (1 + 99 * math.exp(-5)))
     assert (solution.result["reinforcing"], solution.result["balancing"]) == (1, 2)
