@@ -1,6 +1,6 @@
 """The jobs as plain functions, for programs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from pathlib import Path
 from typing import Any, get_args
@@ -15,6 +15,7 @@ from deepthink.agent.browsing.task.task import Task
 from deepthink.agent.builder.design import Kind, Wish
 from deepthink.agent.builder.record import BuildResult
 from deepthink.agent.researching.options import Format, ResearchOptions
+from deepthink.agent.researching.report import Form
 from deepthink.agent.researching.research import Research
 from deepthink.agent.researching.result import ResearchResult
 from deepthink.agent.wiring import opened
@@ -22,7 +23,7 @@ from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError
 from deepthink.engine.runs.approvals import Stance
 from deepthink.engine.runs.events import Event
-from deepthink.engine.settings import Pace, PolicyName
+from deepthink.engine.settings import Pace, PolicyName, StyleName
 
 
 async def explore(
@@ -107,22 +108,44 @@ async def research(
     urls: str | Sequence[str] = (),
     search: bool = True,
     format: Format = "markdown",
+    form: Form | None = None,
+    style: StyleName | None = None,
+    queries: str | Sequence[str] = (),
+    depth: int = 2,
+    sources: int = 20,
+    credibility: int | None = None,
+    academic: bool = False,
+    trust: str | Sequence[str] = (),
+    distrust: str | Sequence[str] = (),
+    shipped_lists: bool | None = None,
+    plain_prose: bool = False,
+    figures: Mapping[str, float] | None = None,
+    follow: str | None = None,
+    policy: PolicyName | None = None,
+    allow: Sequence[str] = (),
+    language: str | None = None,
+    max_calls: int | None = None,
+    max_cost: float | None = None,
     provider: str | None = None,
     model: str | None = None,
     base_url: str | None = None,
     engine: Deepthink | None = None,
     on_event: Callable[[Event], None] | None = None,
-    **options: Any,
 ) -> ResearchResult:
-    """Write a report, and save it in the journal. `options` are the other flags of `deepthink research`.
+    """Write a report, and save it in the journal. The arguments are those of `deepthink research`.
 
     Bad arguments raise `InputError`. With no evidence it returns, with `status` "failed" and an `error`.
     """
     if format not in get_args(Format) or format == "pdf":
         raise InputError(f"“{format}” is not a format of text; choose markdown, plain, json, html or bibtex.")
-    checked = ResearchOptions.checked(question=question, files=files, urls=urls, search=search, **options)
+    own = {"files": files, "urls": urls, "figures": figures or {}, "follows": follow, "allow": allow}
+    searching = {"search": search, "queries": queries, "depth": depth, "sources": sources}
+    judging = {"credibility": credibility, "academic": academic, "trust": trust, "distrust": distrust}
+    writing = {"form": form, "style": style, "plain_prose": plain_prose, "language": language}
+    manner = {"shipped_lists": shipped_lists, "policy": policy, "max_calls": max_calls, "max_cost": max_cost}
+    options = ResearchOptions.checked(question=question, **own, **searching, **judging, **writing, **manner)
     async with _engine_for(engine, provider, model, base_url) as open_engine:
-        job = Research(open_engine, checked)
+        job = Research(open_engine, options)
         if on_event:
             job.subscribe(on_event)
         await job.go()

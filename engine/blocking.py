@@ -37,11 +37,10 @@ class BlockingDeepthink:
         self._engine = Deepthink(provider=provider, model=model, base_url=base_url)
         self._loop: asyncio.AbstractEventLoop | None = None
         self._stack = AsyncExitStack()
-        self._ended = asyncio.Event()
         self._calls: set[asyncio.Task[Any]] = set()
 
     def __enter__(self) -> Self:
-        started = threading.Event()
+        started, self._ended = threading.Event(), asyncio.Event()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve(started)), daemon=True)
         self._thread.start()
         started.wait()

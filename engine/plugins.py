@@ -3,7 +3,6 @@
 from deepthink.engine.errors import ToolError
 from deepthink.engine.modes.diagram import Diagram, Edge, Node
 from deepthink.engine.modes.mode import Mode, ModeInput, Part, Solution, Table, wrong
-from deepthink.engine.registry import Tool, ToolResult
 
 __all__ = [
     "Diagram",
@@ -14,8 +13,6 @@ __all__ = [
     "Part",
     "Solution",
     "Table",
-    "Tool",
     "ToolError",
-    "ToolResult",
     "wrong",
 ]

@@ -16,7 +16,12 @@ from deepthink.engine.home import Home
 from deepthink.engine.web.addresses import is_loopback
 from tests.support.loop import wait
 
-pytest_plugins = ["tests.support.engines", "tests.support.keyrings", "tests.support.sandboxes"]
+pytest_plugins = [
+    "tests.support.commands",
+    "tests.support.engines",
+    "tests.support.keyrings",
+    "tests.support.sandboxes",
+]
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

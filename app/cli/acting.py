@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from deepthink.app.cli.asking import card, has_a_person, lines_of
+from deepthink.app.cli.grouping import Flags
+from deepthink.app.cli.inputs import folders_of
+from deepthink.app.cli.shared import AllowFlag, ApproveFlag, PaceFlag, given
 from deepthink.app.cli.terminal import Terminal
 from deepthink.engine.errors import InputError
 
@@ -21,40 +24,35 @@ if TYPE_CHECKING:
     from deepthink.engine.runs.events import Event
     from deepthink.engine.runs.run import Run
 
-AgentFlag = Annotated[bool, typer.Option("--agent", help="Answer as the agent, with tools.")]
-WorkspaceFlag = Annotated[
-    list[Path] | None,
-    typer.Option("--workspace", metavar="DIR", help="A folder that the agent may work in. Repeatable."),
-]
 NetworkFlag = Annotated[
-    bool | None, typer.Option("--network/--no-network", help="Whether its commands may use the network.")
+    bool | None,
+    typer.Option("--network/--no-network", help="Whether commands may use the network; else the setting."),
 ]
-StepsFlag = Annotated[int | None, typer.Option("--steps", help="The agent's most calls of tools.")]
+StepsFlag = Annotated[
+    int | None, typer.Option("--steps", help="The agent's most calls of tools; else the setting.")
+]
 
 _ANSWERS: dict[str, "Answer"] = {"y": "once", "yes": "once", "n": "deny", "no": "deny", "": "deny"}
 _CHOICES = "Approve? y for once, n or Enter to deny:"
 
 
-def grant_of(
-    agent: bool,
-    workspace: Sequence[Path] | None,
-    approve: str | None,
-    network: bool | None,
-    steps: int | None,
-    allow: Sequence[str] | None,
-) -> "Grant | None":
-    """None if the agent was not asked for."""
-    if not (agent or workspace):
-        given = {"approve": approve, "network": network, "steps": steps, "allow": allow or None}
-        for name in (name for name, value in given.items() if value is not None):
-            raise InputError(f"--{name} is for the agent; add --agent or --workspace DIR, or leave it out.")
-        return None
-    from deepthink.agent.acting.grant import Grant
+class GrantFlags(Flags):
+    title = "Agent"
 
-    folders = [str(folder.expanduser().absolute()) for folder in workspace or ()]
-    return Grant.checked(
-        folders=folders, network=network, approve=approve or "ask", steps=steps, allow=allow or ()
-    )
+    workspace: Annotated[
+        list[Path] | None,
+        typer.Option("--workspace", metavar="DIR", help="A folder that the agent may work in."),
+    ]
+    approve: ApproveFlag
+    network: NetworkFlag
+    allow: AllowFlag
+    pace: PaceFlag
+
+    def grant(self, steps: int | None = None) -> "Grant":
+        from deepthink.agent.acting.grant import Grant
+
+        asked = given(network=self.network, approve=self.approve, allow=self.allow, steps=steps)
+        return Grant.checked(folders=folders_of(self.workspace), **asked)
 
 
 @asynccontextmanager

@@ -4,139 +4,117 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from deepthink.app.cli.acting import AgentFlag, NetworkFlag, StepsFlag, WorkspaceFlag, answering, grant_of
+from deepthink.app.cli.acting import GrantFlags, StepsFlag, answering
 from deepthink.app.cli.asking import has_a_person, how_to_approve
+from deepthink.app.cli.grouping import Flags
+from deepthink.app.cli.inputs import text_in
 from deepthink.app.cli.searching import (
+    CodeFlag,
     ConcurrencyFlag,
     MaxTokensFlag,
     OutFlag,
     PlanFlag,
+    SearchFlags,
     TaskFileFlag,
+    TemperatureFlag,
     check_out,
     save_out,
-    search_options,
     show_plan,
     task_of,
-    text_in,
-    with_search_flags,
 )
-from deepthink.app.cli.shared import (
-    AllowFlag,
-    ApproveFlag,
-    BaseUrlFlag,
-    MaxCallsFlag,
-    MaxCostFlag,
-    MaxTotalTokensFlag,
-    ModelFlag,
-    ProviderFlag,
-    with_engine,
-)
+from deepthink.app.cli.shared import LanguageFlag, LimitFlags, ModelFlags, SeedFlag, given, with_engine
 from deepthink.app.cli.signals import on_signal
 from deepthink.app.cli.terminal import Terminal, table
 from deepthink.engine.errors import InputError
 
 if TYPE_CHECKING:
+    from deepthink.agent.acting.grant import Grant
     from deepthink.engine.core import Deepthink
     from deepthink.engine.reasoning.reasoning import Reasoning
     from deepthink.engine.reasoning.record import GenerateResult
     from deepthink.engine.runs.events import Streamed
 
-_TYPES = "string|integer|double|boolean|json"
 _STRATEGIES = (
-    "consistency, debate, plan, tools, reflexion, mixture, analytical or cognitive; "
+    "One of consistency, debate, plan, tools, reflexion, mixture, analytical and cognitive, "
     "or a deep search: tournament, branches, adaptive or evolve."
 )
 
 
-@with_search_flags()
+class _EffortFlags(Flags):
+    title = "How it is worked out"
+
+    preset: Annotated[
+        Literal["quick", "think", "deep"] | None, typer.Option(help="Depth, code and checks as in Chat.")
+    ]
+    depth: Annotated[int | None, typer.Option(help="Stages before the answer, 0 to 3; 1 by default.")]
+    checks: Annotated[int | None, typer.Option(max=3, help="Checkers after it, 0 to 3; 0 by default.")]
+    blind: Annotated[bool | None, typer.Option("--blind", help="Show checkers only the final answer.")]
+    code: CodeFlag
+    strategy: Annotated[str | None, typer.Option(metavar="NAME", help=_STRATEGIES)]
+    profile: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A deep search's options: quick, balanced, paper or your own."),
+    ]
+    samples: Annotated[int | None, typer.Option(help="The most samples in a vote.")]
+    rounds: Annotated[int | None, typer.Option(help="The strategy's most rounds.")]
+    models: Annotated[
+        list[str] | None, typer.Option("--mix", metavar="PROVIDER:MODEL", help="A model for mixture.")
+    ]
+    native_thinking: Annotated[
+        bool | None, typer.Option("--native-thinking", help="Switch on the model's own thinking.")
+    ]
+    temperature: TemperatureFlag
+    seed: SeedFlag
+    max_tokens: MaxTokensFlag
+    concurrency: ConcurrencyFlag
+
+    def options(self) -> dict[str, Any]:
+        return given(**vars(self))
+
+
 def ask(
     context: typer.Context,
     prompt: Annotated[str | None, typer.Argument(help="The question, or - to read it from stdin.")] = None,
-    task_file: TaskFileFlag = None,
     type: Annotated[
-        str | None, typer.Option(metavar=_TYPES, help="Give only an answer of this type.")
+        Literal["string", "integer", "double", "boolean", "json"] | None,
+        typer.Option(help="Give only an answer of this type."),
     ] = None,
     schema: Annotated[Path | None, typer.Option(metavar="FILE", help="A JSON schema for the answer.")] = None,
-    preset: Annotated[str | None, typer.Option(metavar="quick|think|deep", help="As in Chat.")] = None,
-    depth: Annotated[int | None, typer.Option(help="Stages before the answer, 0 to 3; 1 by default.")] = None,
-    checks: Annotated[
-        int | None, typer.Option(max=3, help="Checkers after it, 0 to 3; 0 by default.")
-    ] = None,
-    blind: Annotated[bool, typer.Option("--blind", help="Show checkers only the final answer.")] = False,
-    code: Annotated[
-        bool | None, typer.Option("--code/--no-code", help="Compute what can be computed.")
-    ] = None,
-    strategy: Annotated[str | None, typer.Option(metavar="S", help=_STRATEGIES)] = None,
-    profile: Annotated[
-        str | None,
-        typer.Option(metavar="P", help="A deep search's options: quick, balanced, paper or your own."),
-    ] = None,
-    plan: PlanFlag = False,
-    out: OutFlag = None,
-    samples: Annotated[int | None, typer.Option(help="The most samples in a vote.")] = None,
-    rounds: Annotated[int | None, typer.Option(help="The strategy's most rounds.")] = None,
-    mix: Annotated[
-        list[str] | None, typer.Option(metavar="PROVIDER:MODEL", help="For mixture. Repeatable.")
-    ] = None,
+    file: Annotated[list[Path] | None, typer.Option(help="A document to go with the question.")] = None,
+    image: Annotated[list[Path] | None, typer.Option(help="A picture to go with the question.")] = None,
+    task_file: TaskFileFlag = None,
     system: Annotated[str | None, typer.Option(help="A system prompt.")] = None,
     saved_prompt: Annotated[
         str | None, typer.Option(metavar="NAME", help="A system prompt from `prompts list`.")
     ] = None,
-    image: Annotated[list[Path] | None, typer.Option(help="A picture to go with it. Repeatable.")] = None,
-    file: Annotated[list[Path] | None, typer.Option(help="A document to go with it. Repeatable.")] = None,
-    native_thinking: Annotated[
-        bool, typer.Option("--native-thinking", help="Switch on the model's own thinking.")
-    ] = False,
     memory: Annotated[bool, typer.Option("--memory", help="Recall lasting memories.")] = False,
-    temperature: Annotated[float | None, typer.Option(help="0 to 2.")] = None,
-    seed: Annotated[int | None, typer.Option(help="Where the seeds of samples begin.")] = None,
-    agent: AgentFlag = False,
-    workspace: WorkspaceFlag = None,
-    approve: ApproveFlag = None,
-    network: NetworkFlag = None,
+    language: LanguageFlag = None,
+    agent: Annotated[
+        bool, typer.Option("--agent", help="Answer as the agent, with tools. --workspace implies it.")
+    ] = False,
     steps: StepsFlag = None,
-    allow: AllowFlag = None,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
-    language: Annotated[str | None, typer.Option(help="A code such as de; else the question's.")] = None,
-    concurrency: ConcurrencyFlag = None,
-    max_tokens: MaxTokensFlag = None,
-    max_calls: MaxCallsFlag = None,
-    max_total_tokens: MaxTotalTokensFlag = None,
-    max_cost: MaxCostFlag = None,
-    **search: Any,
+    plan: PlanFlag = False,
+    out: OutFlag = None,
+    *,
+    effort: _EffortFlags,
+    choice: ModelFlags,
+    limits: LimitFlags,
+    granted: GrantFlags,
+    search: SearchFlags,
 ) -> None:
     """Answer a question, and say how the answer was checked."""
     terminal: Terminal = context.obj
-    asked: dict[str, Any] = {"type": type, "json_schema": schema and _schema_in(schema), "language": language}
-    asked |= {
-        "preset": preset,
-        "depth": depth,
-        "checks": checks,
-        "blind": blind,
-        "code": code,
-        "native_thinking": native_thinking,
-    }
-    asked |= {
-        "strategy": strategy,
-        "samples": samples,
-        "rounds": rounds,
-        "models": mix or (),
-        "memory": memory,
-    }
-    asked |= {"temperature": temperature, "seed": seed, "max_tokens": max_tokens}
-    asked |= {"max_calls": max_calls, "max_total_tokens": max_total_tokens, "max_cost": max_cost}
-    asked |= {"profile": profile, "concurrency": concurrency, **search_options(search)}
+    asked: dict[str, Any] = {"type": type, "json_schema": schema and _schema_in(schema), "memory": memory}
+    asked |= {"language": language, **effort.options(), **vars(limits), **search.options()}
     if prompt is None and task_file is None and file and len(file) == 1:
         # A file with nothing asked of it is the task.
         task_file, file = file[0], []
     question = task_of(prompt, task_file)
-    grant = grant_of(agent, workspace, approve, network, steps, allow)
+    grant = _grant_of(granted, steps, is_asked_for=agent)
     if grant and plan:
         raise InputError(
             "The agent's calls cannot be planned ahead; leave out --plan, and cap them with --max-calls."
@@ -154,27 +132,20 @@ def ask(
         options = ReasoningOptions.checked(**asked)
         attachments = [await attach(engine, path) for path in file or ()]
         if plan:
-            return show_plan(
-                await planned(
-                    engine,
-                    question,
-                    options,
-                    beside=[told or "", *(each.document.text for each in attachments)],
-                ),
-                terminal,
-            )
+            beside = [told or "", *(each.document.text for each in attachments)]
+            return show_plan(await planned(engine, question, options, beside=beside), terminal)
         check_out(out)
-        given: dict[str, Any] = {"attachments": attachments, "report": terminal.progress}
+        more: dict[str, Any] = {"attachments": attachments, "report": terminal.progress}
         if grant is None:
-            reasoning = Reasoning(engine, messages, options, **given)
+            reasoning = Reasoning(engine, messages, options, **more)
             return await attend(reasoning, reasoning.go, terminal, out=out)
         from deepthink.agent.acting import job
 
-        reasoning = await job.begun(engine, messages, options, grant, attended=has_a_person(), **given)
+        reasoning = await job.begun(engine, messages, options, grant, attended=has_a_person(), **more)
         async with answering(engine, reasoning, terminal):
             return await attend(reasoning, reasoning.go, terminal, out=out)
 
-    raise typer.Exit(with_engine(work, provider, model, base_url))
+    raise typer.Exit(with_engine(work, choice, pace=granted.pace))
 
 
 async def attend(
@@ -221,18 +192,24 @@ def show(
 
     text = _ranking(result) if is_ranking else shown(result.answer)
     terminal.outcome(result, "" if is_written or not result.text else text)
-    if not terminal.as_json:
-        is_judged = result.checked != "unchecked" or result.how not in ("", Candidate.how)
-        lines = [f"{result.checked.title()}. {result.how}"] * is_judged
-        lines += [str(result.position_bias)] if result.position_bias else []
-        lines += [f"You might ask: {question}" for question in result.follow_ups]
-        if result.approval:
-            lines += how_to_approve(result.approval, result.run)
-        elif result.status == "stopped":
-            lines.append(f"Go on with `deepthink runs resume {result.run}`, raising any limit that it met.")
-        for line in lines:
-            terminal.say(line)
+    if result.checked != "unchecked" or result.how not in ("", Candidate.how):
+        terminal.remark(f"{result.checked.title()}. {result.how}")
+    if result.position_bias:
+        terminal.remark(str(result.position_bias))
+    terminal.remark(*(f"You might ask: {question}" for question in result.follow_ups))
+    if result.approval:
+        terminal.remark(*how_to_approve(result.approval, result.run))
+    elif result.status == "stopped":
+        terminal.remark(f"Go on with `deepthink runs resume {result.run}`, raising any limit that it met.")
     return result.exit_code
+
+
+def _grant_of(flags: GrantFlags, steps: int | None, *, is_asked_for: bool) -> "Grant | None":
+    if is_asked_for or flags.workspace:
+        return flags.grant(steps)
+    for name in given(steps=steps, **vars(flags)):
+        raise InputError(f"--{name} is for the agent; add --agent or --workspace DIR, or leave it out.")
+    return None
 
 
 def _ranking(result: "GenerateResult") -> str:

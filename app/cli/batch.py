@@ -1,11 +1,19 @@
 """`deepthink batch`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from deepthink.app.cli.shared import AllowFlag, BaseUrlFlag, ModelFlag, PaceFlag, ProviderFlag, with_engine
+from deepthink.app.cli.shared import (
+    AllowFlag,
+    LanguageFlag,
+    ModelFlags,
+    OverwriteFlag,
+    PaceFlag,
+    given,
+    with_engine,
+)
 from deepthink.app.cli.signals import on_signal
 from deepthink.app.cli.terminal import Terminal, table
 from deepthink.engine.errors import InputError
@@ -17,7 +25,7 @@ if TYPE_CHECKING:
     from deepthink.engine.core import Deepthink
 
 QueueFlag = Annotated[
-    str | None, typer.Option("--queue", help="Temporal's task queue; deepthink by default.")
+    str | None, typer.Option("--queue", metavar="NAME", help="Temporal's task queue; deepthink by default.")
 ]
 JobsFlag = Annotated[int | None, typer.Option("--jobs", min=1, max=1000, help="The most jobs at once.")]
 
@@ -26,25 +34,28 @@ def batch(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="CSV or JSONL, with a job a line.")],
     kind: Annotated[
-        str, typer.Option(metavar="ask|research|explore", help="Of a job that names none.")
+        Literal["ask", "research", "explore"], typer.Option(help="The kind of a job that names none.")
     ] = "ask",
-    out: Annotated[Path | None, typer.Option(help="Write the results to this .csv or .jsonl file.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file.")] = False,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", "-o", metavar="FILE", help="Write the results to this .csv or .jsonl file."),
+    ] = None,
+    overwrite: OverwriteFlag = False,
     jobs: JobsFlag = None,
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Begin anew, even if this list is half done.")
     ] = False,
     temporal: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Have its workers do the jobs.")
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Have the workers of this Temporal server do the jobs."),
     ] = None,
     queue: QueueFlag = None,
     max_calls: Annotated[int | None, typer.Option(help="The most model calls of each job.")] = None,
-    language: Annotated[str | None, typer.Option(help="A code such as de.")] = None,
+    language: LanguageFlag = None,
     allow: AllowFlag = None,
     pace: PaceFlag = None,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
+    *,
+    choice: ModelFlags,
 ) -> None:
     """Run a list of questions, reports or explorations. Run it again to go on where it stopped."""
     from deepthink.agent.batch.batch import Batch
@@ -54,10 +65,9 @@ def batch(
     terminal: Terminal = context.obj
     if queue and not temporal:
         raise InputError("A queue is Temporal's; add --temporal, or leave --queue out.")
-    usual = {"kind": kind, "max_calls": max_calls, "language": language, "allow": allow, "pace": pace}
-    read = jobs_in(file, {name: value for name, value in usual.items() if value is not None})
+    read = jobs_in(file, given(kind=kind, max_calls=max_calls, language=language, allow=allow, pace=pace))
     listed = Listed(jobs=read, at_once=jobs, temporal=temporal, queue=queue, out=out and out.absolute())
-    if temporal and (provider or model or base_url):
+    if temporal and any(vars(choice).values()):
         terminal.say("Each worker uses its own model, so the one named here has no effect.")
 
     async def run(engine: "Deepthink") -> "BatchResult":
@@ -68,7 +78,7 @@ def batch(
         job.may_overwrite |= overwrite
         return await attend(job, terminal)
 
-    raise typer.Exit(show(with_engine(run, provider, model, base_url), terminal))
+    raise typer.Exit(show(with_engine(run, choice), terminal))
 
 
 async def attend(job: "Batch", terminal: Terminal) -> "BatchResult":

@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from deepthink.app.cli.grouping import Commands
+from deepthink.app.cli.shared import ProfileFlag, stored_settings
+
 if TYPE_CHECKING:
     from deepthink.browser.profiles import Profiles
 
-commands = typer.Typer(help="Manage the browser profiles in which sign-ins last.")
+commands = Commands("Manage the browser profiles in which sign-ins last.")
 
 
 @commands.command("list")
@@ -23,16 +26,12 @@ def list_profiles(context: typer.Context) -> None:
 def sign_in(
     context: typer.Context,
     url: Annotated[str | None, typer.Argument(help="The page to open.")] = None,
-    profile: Annotated[
-        str | None, typer.Option("--browser-profile", metavar="P", help="The profile; a new name makes one.")
-    ] = None,
+    profile: ProfileFlag = None,
 ) -> None:
-    """Open an ordinary browser window on a profile. Sign in there, then close it."""
+    """Open an ordinary browser window on a profile, to sign in there. A new name makes a profile."""
     from deepthink.browser import signing_in
-    from deepthink.engine.home import Home
-    from deepthink.engine.settings import load_settings
 
-    settings, profiles = load_settings(Home.find().settings).browser, _profiles()
+    settings, profiles = stored_settings().browser, _profiles()
     name = profiles.checked_name(settings.profile if profile is None else profile)
     address = signing_in.checked_address(url)
 
@@ -50,13 +49,13 @@ def sign_in(
 
 
 @commands.command()
-def remove(
+def delete(
     context: typer.Context, profile: Annotated[str, typer.Argument(help="The profile's name.")]
 ) -> None:
-    """Remove a profile, with all its sign-ins."""
+    """Delete a profile, with all its sign-ins."""
     removed = _profiles().remove(profile)
-    said = f"Removed the profile “{profile}”." if removed else f"There is no profile “{profile}”."
-    context.obj.result({"profile": profile, "removed": removed}, said)
+    said = f"Deleted the profile “{profile}”." if removed else f"There is no profile “{profile}”."
+    context.obj.result({"profile": profile, "deleted": removed}, said)
 
 
 def _profiles() -> "Profiles":

@@ -9,44 +9,46 @@ from typing import Annotated
 
 import typer
 
+from deepthink.app.cli.grouping import Commands
 from deepthink.app.cli.terminal import Terminal
-from deepthink.engine.errors import DeepthinkError
+from deepthink.app.cli.usage import Group, Row
+from deepthink.engine.errors import DeepthinkError, InputError
 
-_EPILOG = "Every command takes --json, to print one JSON object, and --debug, to add a traceback to errors."
 _INTERRUPTED = 130
+_ABOUT = """Deepthink explores the web, answers questions and writes reports.
+With no command, it opens its window.
 
+Try: deepthink explore "how animals find their way"
+"""
 
 # Each is a module of this package, with a function of its own name or else a group, `commands`.
-COMMANDS = (
-    *("explore", "do", "ask", "research", "think", "rank", "mutate", "drive", "read", "quick", "doctor"),
-    *("build", "flow", "batch", "serve", "worker", "mcp"),
-    *(
-        "journal",
-        "notebook",
-        "routine",
-        "schedule",
-        "runs",
-        "profiles",
-        "prompts",
-        "tools",
-        "skills",
-        "memory",
-    ),
-    *("browser", "secrets", "keys", "models"),
-)
+SECTIONS = {
+    "Start here": ("explore", "ask", "research"),
+    "What you have read and run": ("journal", "runs", "memory", "read"),
+    "Tasks in the browser": ("do", "routine", "schedule", "browser", "secrets", "drive"),
+    "Harder thinking": ("think", "notebook", "rank", "mutate", "profiles", "prompts"),
+    "Work in your folders": ("build", "flow", "tools", "skills"),
+    "For other programs": ("serve", "mcp", "batch", "worker", "quick"),
+    "Setting up": ("models", "keys", "doctor"),
+}
+COMMANDS = tuple(name for names in SECTIONS.values() for name in names)
+
+
+class _Root(Group):
+    @property
+    def sections(self) -> dict[str, list[Row]]:
+        return {title: [*map(self.row_of, names)] for title, names in SECTIONS.items()}
 
 
 def application(names: Collection[str] = COMMANDS) -> typer.Typer:
-    app = typer.Typer(
-        add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None, epilog=_EPILOG
-    )
+    app = Commands(_ABOUT, _Root)
     app.callback(invoke_without_command=True)(_root)
     for name in names:
         module = import_module(f"{__package__}.{name}")
         if hasattr(module, "commands"):
-            app.add_typer(module.commands, name=name, epilog=_EPILOG)
+            app.add_typer(module.commands, name=name)
         else:
-            app.command(epilog=_EPILOG)(getattr(module, name))
+            app.command()(getattr(module, name))
     return app
 
 
@@ -69,10 +71,10 @@ def run(arguments: list[str]) -> int:
     except Exception as error:  # noqa: BLE001 - the last place where a traceback can be kept from the user
         if "--debug" in flags:
             traceback.print_exc()
-        message, code = _explained(error)
-        terminal.fail(message)
+        terminal.fail(failure := _explained(error))
+        code = failure.exit_code
     if code == _INTERRUPTED:
-        terminal.fail("Interrupted before there was a result.")
+        terminal.fail(DeepthinkError("Interrupted before there was a result."))
     return code
 
 
@@ -80,7 +82,6 @@ def _root(
     context: typer.Context,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Deepthink explores the web, does tasks and answers questions. With no command, it opens its window."""
     if show_version:
         from importlib.metadata import version
 
@@ -93,9 +94,11 @@ def _root(
         sys.exit(open_window())
 
 
-def _explained(error: Exception) -> tuple[str, int]:
+def _explained(error: Exception) -> DeepthinkError:
     if isinstance(error, DeepthinkError):
-        return str(error), error.exit_code
+        return error
     if isinstance(error, typer.TyperException):
-        return f"{' '.join(error.format_message().split()).rstrip('.?')}; see --help.", 2
-    return f"Something unexpected failed ({type(error).__name__}: {error}); run it again with --debug.", 1
+        return InputError(f"{' '.join(error.format_message().split()).rstrip('.?')}; see --help.")
+    from deepthink.engine import error_log
+
+    return DeepthinkError(error_log.sentence(error, error_log.record(error)))

@@ -11,14 +11,13 @@ from deepthink.app.cli.asking import Attendant, has_a_person, how_to_approve
 from deepthink.app.cli.shared import (
     AllowFlag,
     ApproveFlag,
-    BaseUrlFlag,
     CdpFlag,
+    LanguageFlag,
     MaxCallsFlag,
-    ModelFlag,
+    ModelFlags,
     PaceFlag,
     PolicyFlag,
     ProfileFlag,
-    ProviderFlag,
     SeedFlag,
     with_engine,
 )
@@ -35,22 +34,21 @@ def do(
     context: typer.Context,
     goal: Annotated[str, typer.Argument(help="What to do or find out, in your own words.")],
     start: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="Begin here. Repeat it for several sites.")
+        list[str] | None, typer.Option(metavar="URL", help="Begin here, with a tab for each.")
     ] = None,
     steps: Annotated[int | None, typer.Option(help="Give up after this many actions; 40 by default.")] = None,
     approve: ApproveFlag = None,
     browser_profile: ProfileFlag = None,
-    file: Annotated[list[Path] | None, typer.Option(help="A file that it may upload. Repeatable.")] = None,
+    file: Annotated[list[Path] | None, typer.Option(help="A file that it may upload.")] = None,
     cdp_url: CdpFlag = None,
     pace: PaceFlag = None,
     policy: PolicyFlag = None,
     allow: AllowFlag = None,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
-    language: Annotated[str | None, typer.Option(help="A code such as de; else the goal's.")] = None,
+    language: LanguageFlag = None,
     max_calls: MaxCallsFlag = None,
     seed: SeedFlag = None,
+    *,
+    choice: ModelFlags,
 ) -> None:
     """Do a task in the browser, asking before anything is sent, and show the evidence that it is done."""
     terminal: Terminal = context.obj
@@ -73,7 +71,7 @@ def do(
             warming.cancel()
             await asyncio.gather(warming, return_exceptions=True)
 
-    raise typer.Exit(show(with_engine(work, provider, model, base_url), terminal))
+    raise typer.Exit(show(with_engine(work, choice), terminal))
 
 
 def front_end(terminal: Terminal) -> dict[str, Any]:

@@ -21,9 +21,11 @@ if TYPE_CHECKING:
 def drive(
     pace: PaceFlag = None,
     allow: AllowFlag = None,
-    downloads: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Save downloads here.")] = None,
+    downloads: Annotated[Path | None, typer.Option(metavar="DIR", help="Save downloads here.")] = None,
     cdp_url: CdpFlag = None,
-    language: Annotated[str | None, typer.Option(help="The browser's language, such as de.")] = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="CODE", help="The browser's language, such as de.")
+    ] = None,
     seed: SeedFlag = None,
 ) -> None:
     """Work the browser with no model: one JSON action a line in, one JSON reply a line out."""

@@ -6,12 +6,11 @@ import typer
 
 from deepthink.app.cli.shared import (
     AllowFlag,
-    BaseUrlFlag,
+    LanguageFlag,
     MaxCallsFlag,
-    ModelFlag,
+    ModelFlags,
     PaceFlag,
     PolicyFlag,
-    ProviderFlag,
     SeedFlag,
     with_engine,
 )
@@ -31,7 +30,7 @@ def explore(
         str | None, typer.Option(metavar="URL|FOLDER", help="Begin here, and not at a web search.")
     ] = None,
     steps: Annotated[int | None, typer.Option(help="End after this many steps; 40 by default.")] = None,
-    minutes: Annotated[float | None, typer.Option(help="End after this long.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="End after this many minutes.")] = None,
     until_stopped: Annotated[bool, typer.Option("--until-stopped", help="Go on until Ctrl+C.")] = False,
     tabs: Annotated[int | None, typer.Option(help="The most tabs at once; 3 by default.")] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Ignore what the journal already has.")] = False,
@@ -40,34 +39,27 @@ def explore(
     pace: PaceFlag = None,
     policy: PolicyFlag = None,
     allow: AllowFlag = None,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
-    language: Annotated[str | None, typer.Option(help="A code such as de; else the topic's.")] = None,
+    language: LanguageFlag = None,
     max_calls: MaxCallsFlag = None,
     seed: SeedFlag = None,
+    *,
+    choice: ModelFlags,
 ) -> None:
-    """Browse, note discoveries with their quotes, and write a journal entry."""
+    """Browse the web on a topic, note discoveries with their quotes, and write a journal entry."""
     terminal: Terminal = context.obj
     asked: dict[str, Any] = {"topic": topic, "start": start, "allow": allow or (), "language": language}
     asked |= {"steps": steps, "minutes": minutes, "until_stopped": until_stopped, "max_calls": max_calls}
-    asked |= {
-        "tabs": tabs,
-        "pace": pace,
-        "policy": policy,
-        "seed": seed,
-        "fresh": fresh,
-        "surprise": surprise,
-    }
+    asked |= {"tabs": tabs, "pace": pace, "policy": policy, "seed": seed}
+    asked |= {"fresh": fresh, "surprise": surprise}
     if window:
         from deepthink.agent.browsing.explore.options import ExploreOptions
         from deepthink.app.window.launch import open_window
 
         ExploreOptions.checked(**asked)
         results: list[ExploreResult] = []
-        code = open_window(asked, provider=provider, model=model, base_url=base_url, on_result=results.append)
+        code = open_window(asked, on_result=results.append, **vars(choice))
         raise typer.Exit(show(results[-1], terminal) if results else code)
-    result = with_engine(lambda engine: _explore(engine, asked, terminal), provider, model, base_url)
+    result = with_engine(lambda engine: _explore(engine, asked, terminal), choice)
     raise typer.Exit(show(result, terminal))
 
 

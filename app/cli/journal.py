@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from deepthink.app.cli import journal_keeping, recall
+from deepthink.app.cli.grouping import Commands
 from deepthink.app.cli.journal_keeping import EntryArgument, KindFlag, TagFlag, with_journal
 from deepthink.app.cli.terminal import Terminal, table
 from deepthink.engine.errors import InputError
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from deepthink.agent.journal.hits import Hit
     from deepthink.agent.journal.journal import Journal
 
-commands = typer.Typer(help="Search, ask, mark, export and keep the journal.")
+commands = Commands("Search, ask, mark, export and keep the journal.")
 
 # How long a search first spends on giving new passages their vectors.
 _EMBEDDING_SECONDS = 2
@@ -49,15 +50,21 @@ def list_entries(
 @commands.command(context_settings={"ignore_unknown_options": True})
 def search(
     context: typer.Context,
-    words: list[str],
+    words: Annotated[list[str], typer.Argument(help="What to look for.")],
     kind: KindFlag = None,
     tag: TagFlag = None,
     starred: _StarredFlag = False,
     among: Annotated[
-        list[str] | None, typer.Option("--in", metavar="entry|discovery|page", help="Only these. Repeatable.")
+        list[str] | None,
+        typer.Option("--in", metavar="entry|discovery|page", help="Search only among these."),
     ] = None,
     limit: Annotated[int, typer.Option("--limit", min=1, max=1000, help="The most hits.")] = 30,
-    meaning: Annotated[bool, typer.Option("--meaning/--no-meaning", help="Also search by meaning.")] = True,
+    meaning: Annotated[
+        bool,
+        typer.Option(
+            "--meaning/--no-meaning", help="Whether to search by meaning too, as it does by default."
+        ),
+    ] = True,
 ) -> None:
     """Search entries, discoveries and pages read, by words and by meaning. Best first."""
     from deepthink.agent.journal.filters import Filter
@@ -146,7 +153,11 @@ def topics(context: typer.Context) -> None:
 
 
 @commands.command()
-def new(context: typer.Context, title: str, text: Annotated[str, typer.Argument()] = "") -> None:
+def new(
+    context: typer.Context,
+    title: Annotated[str, typer.Argument(help="The title of the note.")],
+    text: Annotated[str, typer.Argument(help="Its text.")] = "",
+) -> None:
     """Write a plain note."""
     from deepthink.agent.journal.editing import new_note
 
@@ -167,7 +178,9 @@ def save(
 
 
 @commands.command()
-def note(context: typer.Context, entry: EntryArgument, text: str) -> None:
+def note(
+    context: typer.Context, entry: EntryArgument, text: Annotated[str, typer.Argument(help="What to add.")]
+) -> None:
     """Add a paragraph to your notes in an entry."""
     from deepthink.agent.journal.editing import set_notes
 
@@ -180,7 +193,12 @@ def note(context: typer.Context, entry: EntryArgument, text: str) -> None:
 
 
 @commands.command()
-def tag(context: typer.Context, entry: EntryArgument, tags: list[str], off: _OffFlag = False) -> None:
+def tag(
+    context: typer.Context,
+    entry: EntryArgument,
+    tags: Annotated[list[str], typer.Argument(help="The tags to give.")],
+    off: _OffFlag = False,
+) -> None:
     """Give an entry tags."""
     from deepthink.agent.journal.editing import set_tags
 

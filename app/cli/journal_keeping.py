@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from deepthink.app.cli.shared import with_engine
+from deepthink.app.cli.shared import OverwriteFlag, with_engine
 from deepthink.engine.errors import InputError
 from deepthink.engine.progress import Progress
 
@@ -17,11 +17,14 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_ENTRY = "An id, its start, or a file's name."
+_ENTRY = "An entry's id, the start of it, or its file's name."
 EntryArgument = Annotated[str, typer.Argument(help=_ENTRY)]
-KindFlag = Annotated[list[str] | None, typer.Option("--kind", help="Only entries of this kind. Repeatable.")]
-TagFlag = Annotated[list[str] | None, typer.Option("--tag", help="Only entries with this tag. Repeatable.")]
-_OverwriteFlag = Annotated[bool, typer.Option("--overwrite", help="Replace files that are in the way.")]
+KindFlag = Annotated[
+    list[str] | None, typer.Option("--kind", metavar="KIND", help="Only entries of this kind.")
+]
+TagFlag = Annotated[
+    list[str] | None, typer.Option("--tag", metavar="TAG", help="Only entries with this tag.")
+]
 
 
 def with_journal(work: Callable[["Journal"], Awaitable[T]]) -> T:
@@ -33,14 +36,16 @@ def with_journal(work: Callable[["Journal"], Awaitable[T]]) -> T:
 def export(
     context: typer.Context,
     entry: Annotated[str | None, typer.Argument(help=f"{_ENTRY} Without it, all entries.")] = None,
-    format: Annotated[str | None, typer.Option("--format", metavar="markdown|text|json|html|pdf")] = None,
-    output: Annotated[
+    format: Annotated[
+        str | None, typer.Option("--format", metavar="markdown|text|json|html|pdf", help="What to write.")
+    ] = None,
+    out: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="A file or a folder. Without it, one entry is printed."),
+        typer.Option("--out", "-o", help="A file or a folder. Without it, one entry is printed."),
     ] = None,
     kind: KindFlag = None,
     tag: TagFlag = None,
-    overwrite: _OverwriteFlag = False,
+    overwrite: OverwriteFlag = False,
 ) -> None:
     """Export one entry or all. The format follows the file's ending, and is else Markdown."""
     from deepthink.agent.journal.exporting import SUFFIXES, export_all, export_entry, exported
@@ -48,17 +53,15 @@ def export(
     from deepthink.engine.documents.encoding import decode
 
     named = {name: each for each, suffix in SUFFIXES.items() for name in (each, suffix[1:])}
-    chosen = (
-        named.get(format.lower())
-        if format
-        else named.get(output.suffix[1:].lower() if output else "", "markdown")
-    )
+    named["plain"] = "text"
+    ending = out.suffix[1:].lower() if out else ""
+    chosen = named.get(format.lower()) if format else named.get(ending, "markdown")
     if chosen is None:
         raise InputError(f"“{format}” is not a format; use {', '.join(SUFFIXES)}.")
 
     async def printed(journal: "Journal") -> str:
         if entry is None or chosen == "pdf":
-            raise InputError("That cannot be printed; say where to write it, with --output.")
+            raise InputError("That cannot be printed; say where to write it, with --out.")
         return decode(await exported(journal, await journal.find(entry), chosen)) or ""
 
     async def written(journal: "Journal", target: Path) -> list[Path]:
@@ -69,10 +72,10 @@ def export(
         only, report = Filter(kind or (), tag or ()), context.obj.progress
         return await export_all(journal, chosen, target, overwrite=overwrite, only=only, report=report)
 
-    if output is None:
+    if out is None:
         context.obj.result({"files": [], "text": (text := with_journal(printed))}, text.rstrip())
     else:
-        files = with_journal(lambda journal: written(journal, output))
+        files = with_journal(lambda journal: written(journal, out))
         context.obj.result({"files": files}, "\n".join(map(str, files)) or "There is no entry to export.")
 
 
@@ -85,10 +88,14 @@ def delete(context: typer.Context, entry: EntryArgument) -> None:
         return listing
 
     listing = with_journal(deleted)
-    context.obj.result({"deleted": listing.id, "path": listing.path}, f"{listing.path} is in the trash.")
+    context.obj.result(
+        {"id": listing.id, "path": listing.path, "deleted": True}, f"{listing.path} is in the trash."
+    )
 
 
-def move(context: typer.Context, folder: Path) -> None:
+def move(
+    context: typer.Context, folder: Annotated[Path, typer.Argument(help="Where the entries are to be.")]
+) -> None:
     """Move the journal to another folder, such as one in an Obsidian vault."""
     from deepthink.agent.journal.moving import move_journal
 
@@ -99,16 +106,19 @@ def move(context: typer.Context, folder: Path) -> None:
 def backup(
     context: typer.Context,
     target: Annotated[Path, typer.Argument(help="A zip file, or a folder to put it in.")],
-    overwrite: _OverwriteFlag = False,
+    overwrite: OverwriteFlag = False,
 ) -> None:
     """Back up the database, the journal, the settings and the routines."""
     from deepthink.agent.journal.backups import LEFT_OUT, back_up
 
     path = with_engine(lambda engine: back_up(engine, target, overwrite=overwrite))
-    context.obj.result({"backup": path, "notice": LEFT_OUT}, f"The backup is {path}. {LEFT_OUT}")
+    context.obj.result({"backup": path, "notices": [LEFT_OUT]}, f"The backup is {path}. {LEFT_OUT}")
 
 
-def restore(context: typer.Context, backup: Path) -> None:
+def restore(
+    context: typer.Context,
+    backup: Annotated[Path, typer.Argument(help="A zip file that `journal backup` made.")],
+) -> None:
     """Restore a backup, while nothing else has the home open. What it replaces is set aside."""
     from deepthink.agent.journal import restoring
     from deepthink.engine.home import Home

@@ -1,11 +1,11 @@
 """`deepthink keys`."""
 
-import getpass
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from deepthink.app.cli.grouping import Commands
+from deepthink.app.cli.inputs import secret_for
 from deepthink.app.cli.shared import BaseUrlFlag, with_engine
 from deepthink.app.cli.terminal import table
 from deepthink.engine.errors import InputError, StorageError
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from deepthink.engine.core import Deepthink
     from deepthink.engine.models.providers import Choice
 
-commands = typer.Typer(help="Keep API keys in the system's keyring.")
+commands = Commands("Keep API keys in the system's keyring.")
 
 ProviderName = Annotated[str, typer.Argument(help="A provider, such as openai or claude.")]
 
@@ -25,7 +25,7 @@ def set_key(context: typer.Context, provider: ProviderName, base_url: BaseUrlFla
 
     It is read from a hidden prompt, or from stdin.
     """
-    key = getpass.getpass(f"Key for {provider}: ") if sys.stdin.isatty() else sys.stdin.readline()
+    key = secret_for(f"Key for {provider}")
 
     async def store(engine: "Deepthink") -> "Choice":
         choice = _choice(engine, provider, base_url)
@@ -51,11 +51,11 @@ def list_keys(context: typer.Context) -> None:
 
 
 @commands.command()
-def remove(context: typer.Context, provider: ProviderName, base_url: BaseUrlFlag = None) -> None:
-    """Remove a stored key."""
+def delete(context: typer.Context, provider: ProviderName, base_url: BaseUrlFlag = None) -> None:
+    """Delete a stored key."""
     removed = with_engine(lambda engine: engine.forget_key(_choice(engine, provider, base_url)))
-    said = f"Removed the key for {provider}." if removed else f"No key was stored for {provider}."
-    context.obj.result({"provider": provider, "removed": removed}, said)
+    said = f"Deleted the key for {provider}." if removed else f"No key was stored for {provider}."
+    context.obj.result({"provider": provider, "deleted": removed}, said)
 
 
 def _choice(engine: "Deepthink", provider: str, base_url: str | None) -> "Choice":

@@ -2,22 +2,28 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
 
 import typer
 
 from deepthink.agent.mcp.setup import SAMPLED_CALLS, Listing, Setup
-from deepthink.app.cli.shared import AllowFlag, BaseUrlFlag, MaxCallsFlag, ModelFlag, ProviderFlag
+from deepthink.app.cli.inputs import folders_of
+from deepthink.app.cli.shared import (
+    AllowFlag,
+    ApproveFlag,
+    LanguageFlag,
+    ModelFlags,
+    PaceFlag,
+    engine_for,
+    given,
+    stored_settings,
+)
 from deepthink.app.cli.terminal import Terminal
 from deepthink.engine.errors import InputError
-
-if TYPE_CHECKING:
-    from deepthink.engine.core import Deepthink
-    from deepthink.engine.settings import Settings
 
 
 def mcp(
@@ -29,10 +35,10 @@ def mcp(
         ),
     ] = None,
     host: Annotated[
-        str | None, typer.Argument(help="claude-desktop, claude-code, cursor, codex or zed.")
+        str | None, typer.Argument(help="One of claude-desktop, claude-code, cursor, codex and zed.")
     ] = None,
     workspace: Annotated[
-        list[Path] | None, typer.Option(metavar="DIR", help="A folder to read and write in. Repeatable.")
+        list[Path] | None, typer.Option(metavar="DIR", help="A folder that callers may read and write in.")
     ] = None,
     tools: Annotated[
         Listing, typer.Option(help="List a few tools and a search for the rest, or all.")
@@ -41,23 +47,23 @@ def mcp(
     network: Annotated[bool, typer.Option("--network", help="Let those commands use the network.")] = False,
     desktop: Annotated[bool, typer.Option("--desktop", help="Offer the screen, pointer and keys.")] = False,
     allow: AllowFlag = None,
-    approve: Annotated[
-        Literal["ask", "deny", "all"], typer.Option(help="What to do where approval is needed.")
-    ] = "ask",
+    approve: ApproveFlag = None,
     sampling: Annotated[
         bool, typer.Option("--sampling", help="Use the host's model while it waits.")
     ] = False,
     sampling_calls: Annotated[
-        int | None, typer.Option(min=1, help=f"Its most calls for one of a tool; {SAMPLED_CALLS} by default.")
+        int | None,
+        typer.Option(min=1, help=f"Its most calls for each call of a tool; {SAMPLED_CALLS} by default."),
     ] = None,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
-    max_calls: MaxCallsFlag = None,
-    language: Annotated[str | None, typer.Option(help="The language of research and browsing.")] = None,
-    pace: Annotated[Literal["human", "brisk", "instant"] | None, typer.Option(help="Speed of input.")] = None,
-    http: Annotated[bool, typer.Option("--http", help="config: for /mcp of `deepthink serve`.")] = False,
-    to: Annotated[Path | None, typer.Option(metavar="DIR", help="skill: another folder of skills.")] = None,
+    max_calls: Annotated[int | None, typer.Option(help="The most model calls of the whole session.")] = None,
+    language: LanguageFlag = None,
+    pace: PaceFlag = None,
+    http: Annotated[bool, typer.Option("--http", help="With config: connect to `deepthink serve`.")] = False,
+    to: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="With skill: install it in this folder.")
+    ] = None,
+    *,
+    choice: ModelFlags,
 ) -> None:
     """Serve the tools to an MCP host on stdio; or print that host's config, or install its skill."""
     if (http and action != "config") or (to and action != "skill"):
@@ -66,23 +72,16 @@ def mcp(
         return _skill(context.obj, host, to)
     if max_calls is not None and max_calls < 0:
         raise InputError("--max-calls cannot be below 0; give the most calls to allow.")
-    folders = tuple(str(each.expanduser().absolute()) for each in workspace or ())
     sampled = sampling_calls or (SAMPLED_CALLS if sampling else None)
-    setup = Setup(folders, tuple(allow or ()), tools, commands, network, desktop, approve, max_calls, sampled)
+    granted = given(commands=commands, network=network, desktop=desktop, approve=approve)
+    setup = Setup(
+        folders_of(workspace), tuple(allow or ()), tools, max_calls=max_calls, sampling=sampled, **granted
+    )
     setup.check()
-    choice = {"provider": provider, "model": model, "base_url": base_url}
-    _check(setup, choice, language)
+    _check(setup, vars(choice), language)
     if action == "config":
-        flags = _flags(setup, choice | {"language": language, "pace": pace})
+        flags = _flags(setup, given(**vars(choice), language=language, pace=pace))
         return _config(context.obj, host, flags, http)
-
-    @asynccontextmanager
-    async def opener() -> AsyncIterator["Deepthink"]:
-        from deepthink.agent.wiring import opened
-
-        async with opened(**choice) as engine:
-            engine.settings = _with(engine.settings, language, pace)
-            yield engine
 
     from deepthink.app.server.mcp.stdio import serve
 
@@ -92,17 +91,10 @@ def mcp(
         )
     # A host that quits closes both pipes at once.
     try:
-        asyncio.run(serve(opener, setup))
+        asyncio.run(serve(partial(engine_for, choice, pace=pace, language=language), setup))
     except* BrokenPipeError:
         pass
     return None
-
-
-def _settings() -> "Settings":
-    from deepthink.engine.home import Home
-    from deepthink.engine.settings import load_settings
-
-    return load_settings(Home.find().settings)
 
 
 def _check(setup: Setup, choice: dict[str, str | None], language: str | None) -> None:
@@ -114,32 +106,27 @@ def _check(setup: Setup, choice: dict[str, str | None], language: str | None) ->
     if any(choice.values()):
         from deepthink.engine.models.providers import Choice
 
-        Choice.resolve(_settings(), **choice)
-    if setup.desktop and not _settings().tools.desktop:
+        Choice.resolve(stored_settings(), **choice)
+    if setup.desktop and not stored_settings().tools.desktop:
         raise InputError(
             "The desktop tools are off; turn on tools.desktop in Settings, or leave out --desktop."
         )
 
 
-def _with(settings: "Settings", language: str | None, pace: str | None) -> "Settings":
-    browser = settings.browser.model_copy(update={"pace": pace or settings.browser.pace})
-    return settings.model_copy(update={"language": language or settings.language, "browser": browser})
-
-
-def _flags(setup: Setup, others: dict[str, str | None]) -> dict[str, Any]:
+def _flags(setup: Setup, others: dict[str, Any]) -> dict[str, Any]:
     """Those that were given, by name."""
     names = {"folders": "workspace", "sampling": "sampling_calls"}
-    given = {
+    changed = {
         names.get(name, name): value for name, value in vars(setup).items() if value != vars(Setup())[name]
     }
     if setup.sampling == SAMPLED_CALLS:
-        given["sampling"] = bool(given.pop("sampling_calls"))
-    return {name: value for name, value in (given | others).items() if value is not None}
+        changed["sampling"] = bool(changed.pop("sampling_calls"))
+    return changed | others
 
 
 def _as_words(flags: dict[str, Any]) -> Iterator[str]:
-    for name, given in flags.items():
-        for value in given if isinstance(given, tuple) else [given]:
+    for name, values in flags.items():
+        for value in values if isinstance(values, tuple) else [values]:
             yield f"--{name.replace('_', '-')}"
             if value is not True:
                 yield str(value)
@@ -161,14 +148,13 @@ def _config(terminal: Terminal, name: str | None, flags: dict[str, Any], http: b
     terminal.result({"hosts": told}, str(told[0]["text"]) if name else headed)
     remarks = places * bool(name)
     remarks += [f"`deepthink serve --show-key` prints the key, for {KEY_VARIABLE} or YOUR_KEY."] * http
-    for remark in () if terminal.as_json else remarks:
-        terminal.say(remark)
+    terminal.remark(*remarks)
 
 
 def _url(flags: dict[str, Any]) -> str:
     for name in flags.keys() - {"tools", "sampling"}:
         raise InputError(f"--{name.replace('_', '-')} cannot be part of an address; leave out it or --http.")
-    server = _settings().server
+    server = stored_settings().server
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(server.host, server.host)
     query = urlencode({name: "on" if value is True else value for name, value in flags.items()})
     return f"http://{f'[{host}]' if ':' in host else host}:{server.port}/mcp{'?' * bool(query)}{query}"

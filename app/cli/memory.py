@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from deepthink.app.cli.grouping import Commands
 from deepthink.app.cli.shared import with_engine
 from deepthink.app.cli.terminal import Terminal, table
 from deepthink.engine.errors import InputError
@@ -12,7 +13,9 @@ from deepthink.engine.text import shorten
 if TYPE_CHECKING:
     from deepthink.engine.reasoning.memory import Recollection
 
-commands = typer.Typer(help="See, add to and delete what Deepthink remembers.")
+commands = Commands("See, add to and delete what Deepthink remembers.")
+
+Key = Annotated[str, typer.Argument(help="The name of the memory.")]
 
 
 @commands.command("list")
@@ -22,7 +25,9 @@ def list_memories(context: typer.Context) -> None:
 
 
 @commands.command()
-def search(context: typer.Context, words: list[str]) -> None:
+def search(
+    context: typer.Context, words: Annotated[list[str], typer.Argument(help="What to look for.")]
+) -> None:
     """Find memories by their meaning, best first."""
     terminal: Terminal = context.obj
     found = with_engine(
@@ -32,14 +37,16 @@ def search(context: typer.Context, words: list[str]) -> None:
 
 
 @commands.command("set")
-def set_memory(context: typer.Context, key: str, text: str) -> None:
+def set_memory(
+    context: typer.Context, key: Key, text: Annotated[str, typer.Argument(help="What to remember.")]
+) -> None:
     """Remember a text under a key, in place of what that key held."""
     kept = with_engine(lambda engine: engine.memory.set(key, text))
     context.obj.result(kept.model_dump(mode="json"), f"Remembered “{kept.key}”.")
 
 
 @commands.command()
-def get(context: typer.Context, key: str) -> None:
+def get(context: typer.Context, key: Key) -> None:
     """Print one memory."""
     if (kept := with_engine(lambda engine: engine.memory.get(key))) is None:
         raise _unknown(key)
@@ -49,17 +56,17 @@ def get(context: typer.Context, key: str) -> None:
 @commands.command()
 def delete(
     context: typer.Context,
-    key: Annotated[str | None, typer.Argument()] = None,
+    key: Annotated[str | None, typer.Argument(help="The name of the memory.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Delete every memory.")] = False,
 ) -> None:
-    """Forget one memory, or all."""
+    """Delete one memory, or all."""
     if everything == (key is not None):
         raise InputError("Give either a key or --all.")
     if key is None:
         with_engine(lambda engine: engine.memory.clear())
     elif not with_engine(lambda engine: engine.memory.delete(key)):
         raise _unknown(key)
-    context.obj.result({"deleted": True}, "Forgotten.")
+    context.obj.result({"key": key, "deleted": True}, "Forgotten.")
 
 
 def _show(terminal: Terminal, memories: list["Recollection"], if_none: str) -> None:

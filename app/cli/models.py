@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from deepthink.app.cli.shared import BaseUrlFlag, ModelFlag, ProviderFlag, with_engine
+from deepthink.app.cli.grouping import Commands
+from deepthink.app.cli.shared import BaseUrlFlag, ModelFlags, with_engine
 from deepthink.app.cli.terminal import Terminal, table
 from deepthink.engine.progress import size_in_words
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from deepthink.engine.core import Deepthink
     from deepthink.engine.models.builtin.model import BuiltinModel
 
-commands = typer.Typer(help="Choose, try, download and remove models.")
+commands = Commands("Choose, try, download and delete models.")
 
 
 @commands.command("list")
@@ -35,8 +36,10 @@ def list_models(context: typer.Context) -> None:
 @commands.command()
 def use(
     context: typer.Context,
-    provider: str,
-    model: Annotated[str | None, typer.Argument(help="With none, the provider's usual one.")] = None,
+    provider: Annotated[str, typer.Argument(help="Such as builtin, ollama or claude; see `models list`.")],
+    model: Annotated[
+        str | None, typer.Argument(help="Its name. With none, the provider's usual one.")
+    ] = None,
     base_url: BaseUrlFlag = None,
 ) -> None:
     """Prove a model with a real reply, and then make it the default."""
@@ -52,23 +55,26 @@ def use(
 @commands.command()
 def test(
     context: typer.Context,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
+    *,
+    choice: ModelFlags,
 ) -> None:
     """Get a real reply from a model, changing nothing."""
     terminal: Terminal = context.obj
 
     trial = partial(_trial, lambda engine: engine.prove(engine.model, terminal.progress))
-    found = with_engine(trial, provider, model, base_url)
+    found = with_engine(trial, choice)
     terminal.result(found, f"{found['model']} replied: {found['reply']}")
 
 
 @commands.command()
 def download(
     context: typer.Context,
-    name: Annotated[str | None, typer.Argument(help="With none, the one that suits this computer.")] = None,
-    multilingual: Annotated[bool, typer.Option("--multilingual", help="Also rank other languages.")] = False,
+    name: Annotated[
+        str | None, typer.Argument(help="A built-in model. With none, the one that suits this computer.")
+    ] = None,
+    multilingual: Annotated[
+        bool, typer.Option("--multilingual", help="Also the encoder for other languages than English.")
+    ] = False,
 ) -> None:
     """Download a built-in model and the encoders now, so that later runs need no hub."""
     terminal: Terminal = context.obj
@@ -84,10 +90,12 @@ def download(
 
 
 @commands.command()
-def remove(context: typer.Context, name: str) -> None:
+def delete(
+    context: typer.Context, name: Annotated[str, typer.Argument(help="As `models list` gives it.")]
+) -> None:
     """Delete a downloaded built-in model."""
     with_engine(lambda engine: _builtin(engine, name).remove())
-    context.obj.result({"model": name, "downloaded": False}, f"{name} is no longer on this computer.")
+    context.obj.result({"model": name, "deleted": True}, f"{name} is no longer on this computer.")
 
 
 async def _trial(ask: Callable[["Deepthink"], Awaitable[str]], engine: "Deepthink") -> dict[str, Any]:
@@ -114,12 +122,12 @@ async def _survey(engine: "Deepthink") -> dict[str, Any]:
         "model": engine.model.name,
         "models": [
             {
-                "name": e.name,
-                "title": e.title,
-                "size": e.size,
-                "downloaded": _builtin(engine, e.name).downloaded,
+                "name": entry.name,
+                "title": entry.title,
+                "size": entry.size,
+                "downloaded": _builtin(engine, entry.name).downloaded,
             }
-            for e in catalog.entries()
+            for entry in catalog.entries()
         ],
         "encoders": [asdict(status) for status in engine.encoders.status()],
         "servers": [

@@ -1,30 +1,18 @@
 """`deepthink notebook`."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from datetime import date
-from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from deepthink.app.cli.shared import BaseUrlFlag, MaxCallsFlag, ModelFlag, ProviderFlag, with_engine
-from deepthink.app.cli.terminal import Terminal, table
-from deepthink.app.cli.thoughts import (
-    BundleFlag,
-    DiagramFlag,
-    ForceFlag,
-    FormatFlag,
-    LanguageFlag,
-    OutFlag,
-    as_data,
-    as_text,
-    give_out,
-    read_input,
-    stated,
-    text_in,
-)
+from deepthink.app.cli.grouping import Commands
+from deepthink.app.cli.notebook_writing import Name, Number, add, branch, revise
+from deepthink.app.cli.shared import with_engine
+from deepthink.app.cli.terminal import table
+from deepthink.app.cli.thoughts import ExportFlags, give_out
 from deepthink.engine.errors import InputError
+from deepthink.engine.text import counted
 
 if TYPE_CHECKING:
     from deepthink.agent.notebooks.notebook import Notebook
@@ -33,44 +21,26 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-commands = typer.Typer(help="Keep, revise, branch, search and export thoughts.")
+commands = Commands("Keep, revise, branch, search and export thoughts.")
 
-Name = Annotated[str, typer.Argument(metavar="NOTEBOOK", help="An id, its start, or the title.")]
-Number = Annotated[int, typer.Argument(metavar="THOUGHT", min=1, help="A thought's number.")]
-Text = Annotated[str, typer.Argument(metavar="TEXT", help="The thought in words; - reads stdin.")]
-ModeFlag = Annotated[str | None, typer.Option("--mode", help="The mode, if not the one in use.")]
-InputFlag = Annotated[
-    str | None, typer.Option("--input", metavar="FILE.json", help="To work out; - reads stdin.")
-]
-TagFlag = Annotated[list[str] | None, typer.Option("--tag", help="A tag. Repeatable.")]
-ModesFlag = Annotated[list[str] | None, typer.Option("--mode", help="Only with this mode. Repeatable.")]
+TagFlag = Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="A tag.")]
+ModesFlag = Annotated[list[str] | None, typer.Option("--mode", metavar="MODE", help="Only with this mode.")]
 SinceFlag = Annotated[
-    str | None, typer.Option("--since", metavar="DAY", help="Written in on or after this day.")
+    str | None,
+    typer.Option("--since", metavar="DAY", help="Only those written in on or after this day, as YYYY-MM-DD."),
 ]
 UntilFlag = Annotated[
-    str | None, typer.Option("--until", metavar="DAY", help="Written in on or before this day.")
+    str | None, typer.Option("--until", metavar="DAY", help="Only those written in on or before this day.")
 ]
-
-
-@dataclass(frozen=True)
-class _Writing:
-    """With `options` for a model, the text is a problem for it to state."""
-
-    name: str
-    text: str
-    mode: str | None
-    file: str | None
-    branch: str | None = None
-    forks: int | None = None
-    revises: int | None = None
-    options: dict[str, Any] | None = None
 
 
 @commands.command()
 def new(
     context: typer.Context,
-    title: str,
-    mode: Annotated[str | None, typer.Option("--mode", help="The mode of its thoughts.")] = None,
+    title: Annotated[str, typer.Argument(help="What to call it.")],
+    mode: Annotated[
+        str | None, typer.Option("--mode", metavar="MODE", help="The mode of its thoughts.")
+    ] = None,
     template: Annotated[
         str | None,
         typer.Option("--template", metavar="MODE", help="Begin with this mode's example, to revise."),
@@ -97,64 +67,16 @@ def new(
         )
 
 
-@commands.command()
-def add(
-    context: typer.Context,
-    notebook: Name,
-    text: Text = "",
-    file: InputFlag = None,
-    mode: ModeFlag = None,
-    branch: Annotated[
-        str | None, typer.Option("--branch", help="Add it to this branch, not to main.")
-    ] = None,
-    formalise: Annotated[
-        bool, typer.Option("--formalise", help="Have a model state TEXT as an input.")
-    ] = False,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
-    language: LanguageFlag = None,
-    max_calls: MaxCallsFlag = None,
-) -> None:
-    """Add a thought: text, an input for code to work out, or both."""
-    if formalise and file:
-        raise InputError("--formalise makes the input from the text; leave out either that or --input.")
-    options = {"language": language, "max_calls": max_calls} if formalise else None
-    _write(
-        context.obj, _Writing(notebook, text, mode, file, branch, options=options), provider, model, base_url
-    )
-
-
-@commands.command()
-def revise(
-    context: typer.Context,
-    notebook: Name,
-    thought: Number,
-    text: Text = "",
-    file: InputFlag = None,
-    mode: ModeFlag = None,
-) -> None:
-    """Put a new version in a thought's place. The old one is kept, and what is not given stays the same."""
-    _write(context.obj, _Writing(notebook, text, mode, file, revises=thought))
-
-
-@commands.command()
-def branch(
-    context: typer.Context,
-    notebook: Name,
-    thought: Number,
-    text: Text = "",
-    file: InputFlag = None,
-    mode: ModeFlag = None,
-    name: Annotated[str | None, typer.Option("--name", help="The branch's name.")] = None,
-) -> None:
-    """Go another way from a thought, in a new branch."""
-    _write(context.obj, _Writing(notebook, text, mode, file, name, forks=thought))
+for _command in (add, revise, branch):
+    commands.command()(_command)
 
 
 @commands.command()
 def switch(
-    context: typer.Context, notebook: Name, mode: str, reason: Annotated[str, typer.Argument()] = ""
+    context: typer.Context,
+    notebook: Name,
+    mode: Annotated[str, typer.Argument(help="The mode of later thoughts.")],
+    reason: Annotated[str, typer.Argument(help="Why it changes.")] = "",
 ) -> None:
     """Use another mode from now on."""
     changed = _with_notebooks(lambda notebooks: notebooks.switch(notebook, mode, reason))
@@ -165,7 +87,7 @@ def switch(
 def tag(
     context: typer.Context,
     notebook: Name,
-    tags: list[str],
+    tags: Annotated[list[str], typer.Argument(help="The tags to give.")],
     off: Annotated[bool, typer.Option("--off", help="Take the tags away.")] = False,
 ) -> None:
     """Give a notebook tags."""
@@ -209,7 +131,7 @@ def summarise(context: typer.Context, notebook: Name) -> None:
 @commands.command("list")
 def search(
     context: typer.Context,
-    words: Annotated[list[str] | None, typer.Argument()] = None,
+    words: Annotated[list[str] | None, typer.Argument(help="What to look for.")] = None,
     mode: ModesFlag = None,
     tag: TagFlag = None,
     since: SinceFlag = None,
@@ -224,7 +146,7 @@ def search(
         (
             each.run,
             f"{each.updated.astimezone():%Y-%m-%d %H:%M}",
-            f"{each.thoughts} thought{'s' * (each.thoughts != 1)}",
+            counted(each.thoughts, "thought"),
             " ".join([each.title, *(f"#{name}" for name in each.tags)]),
             ", ".join(each.modes),
         )
@@ -239,17 +161,12 @@ def search(
 def export(
     context: typer.Context,
     notebook: Name,
-    format: FormatFlag = None,
-    bundle: BundleFlag = None,
-    out: OutFlag = None,
-    diagram: DiagramFlag = None,
-    force: ForceFlag = False,
+    *,
+    wanted: ExportFlags,
 ) -> None:
     """Print a notebook in a format, or write it or a bundle of formats."""
-    from deepthink.agent.notebooks.exporting import Export
-
-    (wanted := Export(format, bundle, out, diagram, force)).check()
-    give_out(context.obj, wanted, found := _get(notebook), {"run": found.run})
+    export = wanted.checked()
+    give_out(context.obj, export, found := _get(notebook), {"run": found.run})
 
 
 @commands.command()
@@ -267,34 +184,6 @@ def _with_notebooks(work: Callable[["Notebooks"], Awaitable[T]]) -> T:
 
 def _get(name: str) -> "Notebook":
     return _with_notebooks(lambda notebooks: notebooks.get(name))
-
-
-def _write(terminal: Terminal, writing: _Writing, *choice: str | None) -> None:
-    data = read_input(writing.file) if writing.file is not None else None
-    with_engine(partial(_written, terminal, writing, text_in(writing.text), data), *choice)
-
-
-async def _written(
-    terminal: Terminal, writing: _Writing, text: str, data: dict[str, Any] | None, engine: "Deepthink"
-) -> None:
-    from deepthink.agent.notebooks.notebook import Place
-    from deepthink.agent.notebooks.notebooks import Notebooks
-    from deepthink.agent.notebooks.working import approach_in, for_notebook
-
-    notebooks, place = Notebooks(engine), Place(writing.branch, writing.forks, writing.revises)
-    notebook = await notebooks.get(id := await notebooks.id_of(writing.name))
-    if writing.options is None:
-        drafts = await for_notebook(
-            engine.modes.solve, notebook, place, text=text, mode=writing.mode, data=data
-        )
-        run: dict[str, Any] = {}
-    else:
-        approach = approach_in(notebook, place, writing.mode)
-        drafts, run = await stated(engine, terminal, approach, text, **writing.options)
-    last = (thoughts := await notebooks.add(id, drafts, place))[-1]
-    told = f"Thought {last.number}, in {last.branch}" + f", in place of {last.revises}" * bool(last.revises)
-    where = {"notebook": id, "thought": last.number, "branch": last.branch}
-    terminal.result(run | where | as_data(thoughts), f"{told}.\n\n{as_text(thoughts)}".rstrip())
 
 
 def _day(text: str | None) -> date | None:

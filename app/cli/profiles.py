@@ -4,39 +4,42 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from deepthink.app.cli.searching import ConcurrencyFlag, MaxTokensFlag, search_options, with_search_flags
-from deepthink.app.cli.shared import MaxCallsFlag, MaxCostFlag, MaxTotalTokensFlag
+from deepthink.app.cli.grouping import Commands
+from deepthink.app.cli.searching import CodeFlag, ConcurrencyFlag, MaxTokensFlag, SearchFlags, TemperatureFlag
+from deepthink.app.cli.shared import LimitFlags, OverwriteFlag, SeedFlag
 from deepthink.app.cli.terminal import Terminal, table
 from deepthink.engine.errors import InputError
 from deepthink.engine.home import Home
-from deepthink.engine.text import shorten
+from deepthink.engine.text import counted, shorten
 
 if TYPE_CHECKING:
-    from deepthink.engine.reasoning.deep.profiles import Profile, Profiles
+    from deepthink.engine.reasoning.deep.profiles import Profiles
 
-commands = typer.Typer(help="Save, list, show and delete named options for deep searches.")
+commands = Commands("Save, list, show and delete named options for deep searches.")
 
-Name = Annotated[str, typer.Argument(metavar="NAME")]
-
-
-@commands.callback(invoke_without_command=True)
-def _without_a_command(context: typer.Context) -> None:
-    if context.invoked_subcommand is None:
-        list_profiles(context)
+Name = Annotated[str, typer.Argument(help="The profile's name.")]
 
 
 @commands.command("list")
 def list_profiles(context: typer.Context) -> None:
     """List the profiles: those that ship, and then your own."""
+    from deepthink.engine.reasoning.deep.describing import described
+
     terminal: Terminal = context.obj
     profiles, listed = _profiles(), []
     for name in profiles.names():
         try:
-            listed.append(_described(profiles.get(name)))
+            listed.append(described(profiles.get(name)))
         except InputError as error:
             terminal.say(str(error))
     rows = (
-        (each["name"], each["strategy"], f"{each['calls']} calls", f"{each['rounds']} rounds", _sizes(each))
+        (
+            each["name"],
+            each["strategy"],
+            counted(each["calls"], "call"),
+            counted(each["rounds"], "round"),
+            _sizes(each),
+        )
         for each in listed
     )
     terminal.result({"profiles": listed}, table(rows))
@@ -47,46 +50,40 @@ def show(context: typer.Context, name: Name) -> None:
     """Print a profile's options, and the calls that it takes."""
     import tomlkit
 
-    described = _described(profile := _profiles().get(name))
-    heading = f"# {profile.name}: up to {described['calls']} calls in {described['rounds']} rounds"
-    context.obj.result(described, f"{heading}\n{tomlkit.dumps(profile.options)}".strip())
+    from deepthink.engine.reasoning.deep.describing import described
+
+    facts = described(profile := _profiles().get(name))
+    heading = f"# {profile.name}: up to {facts['calls']} calls in {facts['rounds']} rounds"
+    context.obj.result(facts, f"{heading}\n{tomlkit.dumps(profile.options)}".strip())
 
 
 @commands.command()
-@with_search_flags()
 def save(
     context: typer.Context,
     name: Name,
     strategy: Annotated[
-        str | None, typer.Option(metavar="S", help="tournament, branches, adaptive or evolve.")
+        str | None, typer.Option(metavar="NAME", help="One of tournament, branches, adaptive and evolve.")
     ] = None,
-    profile: Annotated[str | None, typer.Option(metavar="P", help="Begin from this profile.")] = None,
-    replace: Annotated[bool, typer.Option("--replace", help="Replace a profile of that name.")] = False,
-    code: Annotated[bool | None, typer.Option("--code/--no-code", help="Use the sandbox.")] = None,
-    temperature: Annotated[float | None, typer.Option(help="0 to 2.")] = None,
-    seed: Annotated[int | None, typer.Option(help="Fix the chance choices.")] = None,
+    profile: Annotated[str | None, typer.Option(metavar="NAME", help="Begin from this profile.")] = None,
+    overwrite: OverwriteFlag = False,
+    code: CodeFlag = None,
+    temperature: TemperatureFlag = None,
+    seed: SeedFlag = None,
     concurrency: ConcurrencyFlag = None,
     max_tokens: MaxTokensFlag = None,
-    max_calls: MaxCallsFlag = None,
-    max_total_tokens: MaxTotalTokensFlag = None,
-    max_cost: MaxCostFlag = None,
-    **search: Any,
+    *,
+    limits: LimitFlags,
+    search: SearchFlags,
 ) -> None:
     """Save options, which are flags of `ask`, for use with `ask --profile NAME`."""
-    from deepthink.engine.reasoning.deep.planning import check_role_names
-    from deepthink.engine.reasoning.deep.settling import settle
+    from deepthink.engine.reasoning.deep.describing import described, save_checked
     from deepthink.engine.reasoning.options import ReasoningOptions
-    from deepthink.engine.reasoning.solving import plan
-    from deepthink.engine.reasoning.strategies import roles_of
 
-    asked = search_options(search) | {"strategy": strategy, "profile": profile, "code": code, "seed": seed}
+    asked = search.options() | {"strategy": strategy, "profile": profile, "code": code, "seed": seed}
     asked |= {"temperature": temperature, "concurrency": concurrency, "max_tokens": max_tokens}
-    asked |= {"max_calls": max_calls, "max_total_tokens": max_total_tokens, "max_cost": max_cost}
-    options = settle(ReasoningOptions.checked(**asked), Home.find(), is_small=False)
-    check_role_names(options, roles_of(options.strategy))
-    plan(options, is_small=False)
-    saved = _profiles().save(name, options, replace=replace)
-    context.obj.result(_described(saved), f"Saved. Use it with: deepthink ask --profile {saved.name} TASK")
+    asked |= vars(limits)
+    saved = save_checked(Home.find(), name, ReasoningOptions.checked(**asked), replace=overwrite)
+    context.obj.result(described(saved), f"Saved. Use it with: deepthink ask --profile {saved.name} TASK")
 
 
 @commands.command()
@@ -102,23 +99,8 @@ def _profiles() -> "Profiles":
     return Profiles(Home.find())
 
 
-def _described(profile: "Profile") -> dict[str, Any]:
-    from deepthink.engine.reasoning.options import ReasoningOptions
-    from deepthink.engine.reasoning.solving import plan
-
-    planned = plan(ReasoningOptions.checked(**profile.options).settled(is_small=False), is_small=False)
-    return {
-        "name": profile.name,
-        "strategy": profile.strategy,
-        "shipped": profile.is_shipped,
-        "calls": planned.calls,
-        "rounds": planned.rounds,
-        "options": profile.options,
-    }
-
-
-def _sizes(described: dict[str, Any]) -> str:
+def _sizes(facts: dict[str, Any]) -> str:
     from deepthink.engine.reasoning.deep.options import GROUP_OF
 
-    group = described["options"].get(GROUP_OF[described["strategy"]], {})
+    group = facts["options"].get(GROUP_OF[facts["strategy"]], {})
     return shorten(" ".join(f"{name}={value}" for name, value in group.items() if type(value) is int), 70)

@@ -10,28 +10,18 @@ import typer
 from pydantic import TypeAdapter, ValidationError
 
 from deepthink.app.cli.ask import attend
+from deepthink.app.cli.inputs import text_in
 from deepthink.app.cli.searching import (
     ConcurrencyFlag,
-    LanguageFlag,
     OutFlag,
     PlanFlag,
+    SearchFlags,
     TaskFileFlag,
     check_out,
-    search_options,
     show_plan,
     task_of,
-    text_in,
-    with_search_flags,
 )
-from deepthink.app.cli.shared import (
-    BaseUrlFlag,
-    MaxCallsFlag,
-    MaxCostFlag,
-    MaxTotalTokensFlag,
-    ModelFlag,
-    ProviderFlag,
-    with_engine,
-)
+from deepthink.app.cli.shared import LanguageFlag, LimitFlags, ModelFlags, SeedFlag, with_engine
 from deepthink.app.cli.terminal import Terminal
 from deepthink.engine.errors import InputError
 
@@ -46,14 +36,17 @@ TaskArgument = Annotated[
 ]
 
 
-@with_search_flags({"rubric", "both_orders", "tests", "examples", "judge_tokens"})
+class _JudgingFlags(SearchFlags):
+    only = ("rubric", "both_orders", "tests", "examples", "judge_tokens")
+
+
 def rank(
     context: typer.Context,
     task: TaskArgument = None,
     files: Annotated[
         list[Path] | None, typer.Argument(help="Candidates: a file each, or folders of such files.")
     ] = None,
-    candidate: Annotated[list[str] | None, typer.Option(help="A candidate's text. Repeatable.")] = None,
+    candidate: Annotated[list[str] | None, typer.Option(help="A candidate's text.")] = None,
     listing: Annotated[
         Path | None, typer.Option("--candidates", metavar="FILE", help="Candidates, as JSONL, JSON or CSV.")
     ] = None,
@@ -62,16 +55,13 @@ def rank(
     all_pairs: Annotated[bool, typer.Option("--all-pairs", help="Compare each with every other.")] = False,
     plan: PlanFlag = False,
     out: OutFlag = None,
-    seed: Annotated[int | None, typer.Option(help="Fix who meets whom.")] = None,
+    seed: SeedFlag = None,
     concurrency: ConcurrencyFlag = None,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
     language: LanguageFlag = None,
-    max_calls: MaxCallsFlag = None,
-    max_total_tokens: MaxTotalTokensFlag = None,
-    max_cost: MaxCostFlag = None,
-    **search: Any,
+    *,
+    choice: ModelFlags,
+    limits: LimitFlags,
+    search: _JudgingFlags,
 ) -> None:
     """Rank your own answers to a task, by comparing them in pairs."""
     question, paths = task_and_paths(task, task_file, files or [])
@@ -79,8 +69,8 @@ def rank(
         # One candidate alone could not be ranked.
         listing = paths.pop()
     candidates = [*candidates_in(paths), *(_listed_in(listing) if listing else ()), *(candidate or ())]
-    asked = search_options(search) | {"seed": seed, "concurrency": concurrency, "language": language}
-    asked |= {"max_calls": max_calls, "max_total_tokens": max_total_tokens, "max_cost": max_cost}
+    asked = search.options() | {"seed": seed, "concurrency": concurrency, "language": language}
+    asked |= vars(limits)
 
     def job(engine: "Deepthink") -> "Job":
         from deepthink.engine.reasoning.options import ReasoningOptions
@@ -89,7 +79,7 @@ def rank(
         options = ReasoningOptions.checked(**asked)
         return Job.rank(engine, question, candidates, options, opponents=k, all_pairs=all_pairs)
 
-    raise typer.Exit(with_engine(working(job, plan, out, context.obj), provider, model, base_url))
+    raise typer.Exit(with_engine(working(job, plan, out, context.obj), choice))
 
 
 def task_and_paths(task: str | None, task_file: Path | None, paths: list[Path]) -> tuple[str, list[Path]]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from deepthink.app.cli.shared import AllowFlag, BaseUrlFlag, ModelFlag, ProviderFlag, with_engine
+from deepthink.app.cli.shared import AllowFlag, ModelFlags, with_engine
 from deepthink.app.cli.terminal import Terminal
 
 if TYPE_CHECKING:
@@ -17,18 +17,16 @@ if TYPE_CHECKING:
 
 def read(
     context: typer.Context,
-    source: Annotated[str, typer.Argument(metavar="FILE|URL")],
+    source: Annotated[str, typer.Argument(metavar="FILE|URL", help="What to read.")],
     allow: AllowFlag = None,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
+    *,
+    choice: ModelFlags,
 ) -> None:
     """Print a page, PDF, Office file, book, feed or scan as Markdown."""
     terminal: Terminal = context.obj
-    document = with_engine(lambda engine: _read(engine, source, allow or []), provider, model, base_url)
+    document = with_engine(lambda engine: _read(engine, source, allow or []), choice)
     terminal.result(asdict(document), document.text)
-    for notice in () if terminal.as_json else document.notices:
-        terminal.say(notice)
+    terminal.remark(*document.notices)
 
 
 async def _read(engine: "Deepthink", source: str, allow: list[str]) -> "Document":

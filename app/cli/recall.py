@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from deepthink.app.cli.shared import BaseUrlFlag, MaxCallsFlag, ModelFlag, ProviderFlag, with_engine
+from deepthink.app.cli.shared import LanguageFlag, MaxCallsFlag, ModelFlags, with_engine
 from deepthink.app.cli.signals import on_signal
 from deepthink.app.cli.terminal import Terminal
 from deepthink.engine.text import one_line
@@ -16,12 +16,11 @@ if TYPE_CHECKING:
 
 def ask(
     context: typer.Context,
-    question: list[str],
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
-    language: Annotated[str | None, typer.Option(help="A code such as de; else the question's.")] = None,
+    question: Annotated[list[str], typer.Argument(help="What you want to know.")],
+    language: LanguageFlag = None,
     max_calls: MaxCallsFlag = None,
+    *,
+    choice: ModelFlags,
 ) -> None:
     """Answer from the journal, with citations, or say that it holds nothing on that."""
     terminal: Terminal = context.obj
@@ -34,12 +33,12 @@ def ask(
         with on_signal(asking.run.stop):
             return await asking.go()
 
-    raise typer.Exit(show(with_engine(answer, provider, model, base_url), terminal))
+    raise typer.Exit(show(with_engine(answer, choice), terminal))
 
 
 def digest(
     context: typer.Context,
-    language: Annotated[str | None, typer.Option(help="A code such as de; else the entries'.")] = None,
+    language: LanguageFlag = None,
 ) -> None:
     """Write this week's digest: its discoveries by theme, and how they link up across entries."""
     from deepthink.agent.recall.digest import write_digest

@@ -5,21 +5,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from deepthink.app.cli.do import attend, front_end, show
+from deepthink.app.cli.grouping import Commands
+from deepthink.app.cli.inputs import pairs_in
 from deepthink.app.cli.shared import (
     AllowFlag,
     ApproveFlag,
-    BaseUrlFlag,
     CdpFlag,
+    LanguageFlag,
     MaxCallsFlag,
-    ModelFlag,
+    ModelFlags,
+    OverwriteFlag,
     PaceFlag,
     PolicyFlag,
     ProfileFlag,
-    ProviderFlag,
     with_engine,
 )
 from deepthink.app.cli.terminal import Terminal, table
-from deepthink.engine.errors import InputError
 
 if TYPE_CHECKING:
     from deepthink.agent.browsing.routines.routine import Routine
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from deepthink.agent.browsing.task.result import TaskResult
     from deepthink.engine.core import Deepthink
 
-commands = typer.Typer(help="Save a finished task, and run it again with no model.")
+commands = Commands("Save a finished task, and run it again with no model.")
 
 NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="The routine's name.")]
 
@@ -39,18 +40,16 @@ def save(
     name: NameArgument,
     param: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME=VALUE", help="Make a parameter of a value that the task used. Repeatable."
-        ),
+        typer.Option(metavar="NAME=VALUE", help="Make a parameter of a value that the task used."),
     ] = None,
-    replace: Annotated[bool, typer.Option("--replace", help="Write over a routine of this name.")] = False,
+    overwrite: OverwriteFlag = False,
 ) -> None:
     """Save a finished task as a routine."""
-    values = parameters_of(param)
+    values = pairs_in("--param", param)
 
     async def work(engine: "Deepthink") -> dict[str, Any]:
         routines = _routines(engine)
-        return _data(await routines.save(run, name, values, replace=replace), routines)
+        return _data(await routines.save(run, name, values, replace=overwrite), routines)
 
     data = with_engine(work)
     said = f"Saved “{data['name']}” in {data['path']}.\nRun it with `deepthink routine run {data['name']}`."
@@ -63,7 +62,7 @@ def run_routine(
     name: NameArgument,
     param: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=VALUE", help="A value in place of the saved one. Repeatable."),
+        typer.Option(metavar="NAME=VALUE", help="A value in place of the saved one."),
     ] = None,
     approve: ApproveFlag = None,
     browser_profile: ProfileFlag = None,
@@ -71,15 +70,14 @@ def run_routine(
     pace: PaceFlag = None,
     policy: PolicyFlag = None,
     allow: AllowFlag = None,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
-    language: Annotated[str | None, typer.Option(help="A code such as de; else the routine's.")] = None,
+    language: LanguageFlag = None,
     max_calls: MaxCallsFlag = None,
+    *,
+    choice: ModelFlags,
 ) -> None:
     """Run a routine. The model is asked only about a step that no longer fits, which is then mended."""
     terminal: Terminal = context.obj
-    values = parameters_of(param)
+    values = pairs_in("--param", param)
     changes: dict[str, Any] = {"approve": approve, "browser_profile": browser_profile, "cdp_url": cdp_url}
     changes |= {"pace": pace, "policy": policy, "allow": allow, "language": language, "max_calls": max_calls}
 
@@ -92,7 +90,7 @@ def run_routine(
             terminal.say(result.notices[-1])
         return result
 
-    raise typer.Exit(show(with_engine(work, provider, model, base_url), terminal))
+    raise typer.Exit(show(with_engine(work, choice), terminal))
 
 
 @commands.command("list")
@@ -126,10 +124,10 @@ def show_routine(context: typer.Context, name: NameArgument) -> None:
 
 
 @commands.command()
-def remove(context: typer.Context, name: NameArgument) -> None:
-    """Remove a routine."""
+def delete(context: typer.Context, name: NameArgument) -> None:
+    """Delete a routine."""
     with_engine(lambda engine: _routines(engine).remove(name))
-    context.obj.result({"name": name, "removed": True}, f"Removed “{name}”.")
+    context.obj.result({"name": name, "deleted": True}, f"Deleted “{name}”.")
 
 
 def _routines(engine: "Deepthink") -> "Routines":
@@ -141,13 +139,3 @@ def _routines(engine: "Deepthink") -> "Routines":
 def _data(routine: "Routine", routines: "Routines") -> dict[str, Any]:
     steps = [step.model_dump(mode="json", exclude_defaults=True) for step in routine.steps]
     return routine.model_dump(mode="json") | {"steps": steps, "path": str(routines.path(routine.name))}
-
-
-def parameters_of(pairs: list[str] | None) -> dict[str, str]:
-    values: dict[str, str] = {}
-    for pair in pairs or ():
-        name, sign, value = pair.partition("=")
-        if not sign or name.strip() in values:
-            raise InputError(f"“{name}” must be given once, as NAME=VALUE, such as --param item=kettle.")
-        values[name.strip()] = value
-    return values

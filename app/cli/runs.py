@@ -9,18 +9,16 @@ import typer
 from deepthink.app.cli import ask, batch, do, explore, flow, recall, research
 from deepthink.app.cli.acting import NetworkFlag, answering
 from deepthink.app.cli.asking import card, has_a_person
+from deepthink.app.cli.grouping import Commands
 from deepthink.app.cli.searching import ConcurrencyFlag, OutFlag, check_out
 from deepthink.app.cli.shared import (
     AllowFlag,
     ApproveFlag,
-    BaseUrlFlag,
     CdpFlag,
-    MaxCallsFlag,
-    MaxCostFlag,
-    MaxTotalTokensFlag,
-    ModelFlag,
+    LimitFlags,
+    ModelFlags,
     PaceFlag,
-    ProviderFlag,
+    given,
     with_engine,
 )
 from deepthink.app.cli.terminal import Terminal, table
@@ -32,9 +30,9 @@ if TYPE_CHECKING:
     from deepthink.engine.runs.events import Event
     from deepthink.engine.runs.runs import RunListing
 
-commands = typer.Typer(help="List, show, stop, approve, resume, replay, export and delete runs.")
+commands = Commands("List, show, stop, approve, resume, replay, export and delete runs.")
 
-RunId = Annotated[str, typer.Argument(metavar="RUN", help="An id, or its start.")]
+RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or its start.")]
 ApprovalId = Annotated[str, typer.Argument(metavar="ID", help="The approval's id, or its run's.")]
 
 
@@ -118,24 +116,18 @@ def resume(
     pace: PaceFlag = None,
     allow: AllowFlag = None,
     network: NetworkFlag = None,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
     change_model: Annotated[bool, typer.Option("--change-model", help="Go on with another model.")] = False,
-    max_calls: MaxCallsFlag = None,
-    max_total_tokens: MaxTotalTokensFlag = None,
-    max_cost: MaxCostFlag = None,
     concurrency: ConcurrencyFlag = None,
     out: OutFlag = None,
+    *,
+    choice: ModelFlags,
+    limits: LimitFlags,
 ) -> None:
     """Go on with a run that needed approval, or was stopped or cut short."""
-    given = {"approve": approve, "steps": steps, "pace": pace, "allow": allow, "cdp_url": cdp_url}
-    given |= {"network": network}
-    limits = {"max_calls": max_calls, "max_total_tokens": max_total_tokens, "max_cost": max_cost}
-    limits |= {"concurrency": concurrency}
-    changes = {name: value for name, value in (given | limits).items() if value is not None}
+    changes = given(approve=approve, steps=steps, pace=pace, allow=allow, cdp_url=cdp_url, network=network)
+    changes |= given(concurrency=concurrency, **vars(limits))
     going = partial(_resume, context.obj, run, changes, change_model, out)
-    raise typer.Exit(with_engine(going, provider, model, base_url))
+    raise typer.Exit(with_engine(going, choice))
 
 
 @commands.command()

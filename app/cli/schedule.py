@@ -6,19 +6,22 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from deepthink.app.cli.routine import parameters_of
+from deepthink.app.cli.grouping import Commands
+from deepthink.app.cli.inputs import pairs_in
 from deepthink.app.cli.shared import (
     AllowFlag,
-    BaseUrlFlag,
+    LanguageFlag,
     MaxCallsFlag,
     MaxCostFlag,
-    ModelFlag,
-    ProviderFlag,
+    ModelFlags,
+    PaceFlag,
+    given,
     with_engine,
 )
 from deepthink.app.cli.signals import on_signal
 from deepthink.app.cli.terminal import Terminal, table
 from deepthink.engine.errors import InputError
+from deepthink.engine.text import counted
 
 if TYPE_CHECKING:
     from deepthink.agent.schedule.firings import Firing
@@ -28,7 +31,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-commands = typer.Typer(help="Explore, research, run routines and watch pages while you are away.")
+commands = Commands("Explore, research, run routines and watch pages while you are away.")
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="A schedule's id, or its start.")]
 StepsFlag = Annotated[int | None, typer.Option("--steps", help="The most steps in each run.")]
@@ -41,30 +44,41 @@ _SERVED = "It fires while the window or `deepthink schedule serve` is running."
 @commands.command()
 def add(
     context: typer.Context,
-    kind: Annotated[str, typer.Argument(metavar="explore|research|routine|watch|digest")],
-    when: Annotated[str, typer.Option(help=_WHEN)],
+    kind: Annotated[
+        str, typer.Argument(metavar="explore|research|routine|watch|digest", help="What it does.")
+    ],
+    when: Annotated[str, typer.Option(metavar="TIME", help=_WHEN)],
     subject: Annotated[str, typer.Argument(help="A topic, a question, or a routine's name.")] = "",
-    zone: Annotated[str | None, typer.Option(help="Such as Europe/Berlin; else this computer's.")] = None,
+    zone: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A time zone, such as Europe/Berlin; else this computer's."),
+    ] = None,
     surprise: Annotated[bool, typer.Option("--surprise", help="Explore a topic of its choosing.")] = False,
     start: Annotated[str | None, typer.Option(metavar="URL|FOLDER", help="Where to begin exploring.")] = None,
-    url: Annotated[list[str] | None, typer.Option(help="The page to watch, or one for a report.")] = None,
-    file: Annotated[list[str] | None, typer.Option(help="A file for a report. Repeatable.")] = None,
+    url: Annotated[
+        list[str] | None, typer.Option(metavar="URL", help="The page to watch, or one for a report.")
+    ] = None,
+    file: Annotated[list[str] | None, typer.Option(metavar="PATH", help="A file for a report.")] = None,
     no_search: Annotated[bool, typer.Option("--no-search", help="Report only on what is given.")] = False,
-    param: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="For a routine.")] = None,
+    param: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A parameter of a routine.")
+    ] = None,
     steps: StepsFlag = None,
     minutes: MinutesFlag = None,
     max_calls: MaxCallsFlag = None,
     max_cost: MaxCostFlag = None,
     allow: AllowFlag = None,
-    language: Annotated[str | None, typer.Option(help="A code such as de.")] = None,
+    language: LanguageFlag = None,
 ) -> None:
     """Add a schedule."""
     from deepthink.agent.schedule.order import Order
 
     order = Order.checked(
-        **_given(kind=kind, subject=subject, when=when, zone=zone, language=language, surprise=surprise),
-        **_given(start=start, urls=url, files=file, search=not no_search, parameters=parameters_of(param)),
-        **_given(allow=allow, steps=steps, minutes=minutes, max_calls=max_calls, max_cost=max_cost),
+        **given(kind=kind, subject=subject, when=when, zone=zone, language=language, surprise=surprise),
+        **given(
+            start=start, urls=url, files=file, search=not no_search, parameters=pairs_in("--param", param)
+        ),
+        **given(allow=allow, steps=steps, minutes=minutes, max_calls=max_calls, max_cost=max_cost),
     )
     schedule = _with_schedules(lambda schedules: schedules.add(order))
     context.obj.result(_data(schedule), f"Added {schedule.id}, next at {_due(schedule)}.\n{_SERVED}")
@@ -89,7 +103,7 @@ def list_schedules(context: typer.Context) -> None:
             )
             for each, last in listed
         )
-        said = f"{rows}\nSpent today: {spent.calls} model calls, ${spent.cost:.2f}."
+        said = f"{rows}\nSpent today: {counted(spent.calls, 'model call')}, ${spent.cost:.2f}."
         today = {"calls": spent.calls, "cost": spent.cost}
         return {"schedules": data, "today": today}, said if listed else "There are no schedules yet."
 
@@ -105,8 +119,8 @@ def show(context: typer.Context, id: Id) -> None:
 
     schedule, firings = _with_schedules(work)
     order = schedule.order
-    given = order.model_dump(exclude_defaults=True) | {"zone": order.zone, "minutes": f"{order.minutes:g}"}
-    facts = table([("id", schedule.id), *((name, _in_words(value)) for name, value in given.items())])
+    asked = order.model_dump(exclude_defaults=True) | {"zone": order.zone, "minutes": f"{order.minutes:g}"}
+    facts = table([("id", schedule.id), *((name, _in_words(value)) for name, value in asked.items())])
     history = "\n".join(f"{_time(each.started, schedule)}  {_told(each)}" for each in firings)
     said = f"{facts}\n\nNext: {_due(schedule)}\n\n{history or 'It has not fired yet.'}"
     context.obj.result(_data(schedule) | {"firings": list(map(_json, firings))}, said)
@@ -117,21 +131,23 @@ def edit(
     context: typer.Context,
     id: Id,
     subject: Annotated[str | None, typer.Option(help="Its topic or question.")] = None,
-    when: Annotated[str | None, typer.Option(help=_WHEN)] = None,
-    zone: Annotated[str | None, typer.Option(help="Such as Europe/Berlin.")] = None,
+    when: Annotated[str | None, typer.Option(metavar="TIME", help=_WHEN)] = None,
+    zone: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A time zone, such as Europe/Berlin.")
+    ] = None,
     steps: StepsFlag = None,
     minutes: MinutesFlag = None,
     max_calls: MaxCallsFlag = None,
     max_cost: MaxCostFlag = None,
     unset: Annotated[
-        list[str] | None, typer.Option(metavar="LIMIT", help="Such as max-cost, to lift it. Repeatable.")
+        list[str] | None, typer.Option(metavar="LIMIT", help="Lift this limit, such as max-cost.")
     ] = None,
 ) -> None:
     """Change a schedule's times, budget or subject. It keeps its history."""
     from deepthink.agent.schedule.order import LIMITS
 
-    changes = _given(subject=subject, when=when, zone=zone, steps=steps, minutes=minutes)
-    changes |= _given(max_calls=max_calls, max_cost=max_cost)
+    changes = given(subject=subject, when=when, zone=zone, steps=steps, minutes=minutes)
+    changes |= given(max_calls=max_calls, max_cost=max_cost)
     for flag in unset or ():
         if (name := flag.strip("-").replace("-", "_")) not in LIMITS:
             raise InputError(f"“{flag}” is not a limit; unset minutes, steps, max-calls or max-cost.")
@@ -157,20 +173,20 @@ def resume(context: typer.Context, id: Id) -> None:
 
 
 @commands.command()
-def remove(context: typer.Context, id: Id) -> None:
-    """Remove a schedule and its history. Its journal entries stay."""
+def delete(context: typer.Context, id: Id) -> None:
+    """Delete a schedule and its history. Its journal entries stay."""
     schedule = _with_schedules(lambda schedules: schedules.remove(id))
-    context.obj.result({"id": schedule.id, "removed": True}, f"Removed {schedule.id}.")
+    context.obj.result({"id": schedule.id, "deleted": True}, f"Deleted {schedule.id}.")
 
 
 @commands.command()
 def run(
     context: typer.Context,
-    id: Annotated[str | None, typer.Argument(metavar="[ID]", help="The schedule to fire now.")] = None,
+    id: Annotated[str | None, typer.Argument(help="The schedule to fire now.")] = None,
     due: Annotated[bool, typer.Option("--due", help="Fire whatever is due, and end. For cron.")] = False,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
+    pace: PaceFlag = None,
+    *,
+    choice: ModelFlags,
 ) -> None:
     """Fire one schedule now, or all that are due."""
     if due == (id is not None):
@@ -185,7 +201,7 @@ def run(
             terminal.say("Another window or terminal is firing the schedules.")
         return [firing for firing in fired or () if firing]
 
-    firings = with_engine(work, provider, model, base_url)
+    firings = with_engine(work, choice, pace=pace)
     terminal.result({"firings": list(map(_json, firings))}, "")
     statuses = {firing.status for firing in firings}
     raise typer.Exit(3 if "needs_approval" in statuses else int(bool(statuses & {"failed", "skipped"})))
@@ -194,9 +210,9 @@ def run(
 @commands.command()
 def serve(
     context: typer.Context,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
+    pace: PaceFlag = None,
+    *,
+    choice: ModelFlags,
 ) -> None:
     """Fire the schedules as they fall due, with no window, until Ctrl+C."""
     terminal: Terminal = context.obj
@@ -209,12 +225,8 @@ def serve(
             terminal.say(f"Serving the schedules ({len(await scheduler.schedules.all())}) until Ctrl+C.")
             await scheduler.serve()
 
-    with_engine(work, provider, model, base_url)
+    with_engine(work, choice, pace=pace)
     terminal.result({"firings": [_json(each) for each in fired if each.status != "running"]}, "")
-
-
-def _given(**flags: object) -> dict[str, object]:
-    return {name: value for name, value in flags.items() if value is not None}
 
 
 def _with_schedules(work: Callable[["Schedules"], Awaitable[T]]) -> T:

@@ -1,19 +1,19 @@
 """`deepthink secrets`."""
 
 import asyncio
-import getpass
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from deepthink.app.cli.grouping import Commands
+from deepthink.app.cli.inputs import secret_for
 from deepthink.app.cli.terminal import table
 from deepthink.engine.errors import StorageError
 
 if TYPE_CHECKING:
     from deepthink.engine.site_secrets import SiteSecrets
 
-commands = typer.Typer(help="Keep passwords for sites in the system's keyring.")
+commands = Commands("Keep passwords for sites in the system's keyring.")
 
 OriginArgument = Annotated[
     str, typer.Argument(help="The only site that gets it, such as https://example.com.")
@@ -27,8 +27,7 @@ def set_secret(context: typer.Context, origin: OriginArgument, name: NameArgumen
     from deepthink.engine.site_secrets import checked_secret, placeholder
 
     secret = checked_secret(origin, name)
-    prompt = f"{name} for {secret.origin}: "
-    value = getpass.getpass(prompt) if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
+    value = secret_for(f"{name} for {secret.origin}")
     if asyncio.run(_secrets().store(*secret, value)) != "keyring":
         raise StorageError("No keyring could be opened, so the secret was not kept; unlock or install one.")
     said = f"Stored. Tasks can type {placeholder(name)} on {secret.origin}, and nowhere else."
@@ -44,14 +43,14 @@ def list_secrets(context: typer.Context) -> None:
 
 
 @commands.command()
-def remove(context: typer.Context, origin: OriginArgument, name: NameArgument) -> None:
-    """Remove a stored secret."""
+def delete(context: typer.Context, origin: OriginArgument, name: NameArgument) -> None:
+    """Delete a stored secret."""
     from deepthink.engine.site_secrets import checked_secret
 
     secret = checked_secret(origin, name)
     removed = asyncio.run(_secrets().forget(*secret))
-    said = f"Removed {name} for {secret.origin}." if removed else f"No {name} was stored for {secret.origin}."
-    context.obj.result({**secret._asdict(), "removed": removed}, said)
+    said = f"Deleted {name} for {secret.origin}." if removed else f"No {name} was stored for {secret.origin}."
+    context.obj.result({**secret._asdict(), "deleted": removed}, said)
 
 
 def _secrets() -> "SiteSecrets":

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from deepthink.agent.mcp.setup import Listing, Setup
-from deepthink.app.cli.shared import AllowFlag, BaseUrlFlag, ModelFlag, ProviderFlag, with_engine
+from deepthink.app.cli.inputs import folders_of
+from deepthink.app.cli.shared import AllowFlag, ModelFlags, PaceFlag, given, with_engine
 from deepthink.app.cli.signals import on_signal
 from deepthink.app.cli.terminal import Terminal
 from deepthink.engine.errors import DeepthinkError, InputError
@@ -20,45 +21,56 @@ if TYPE_CHECKING:
 
 def serve(
     context: typer.Context,
-    host: Annotated[str | None, typer.Option(envvar="HOST", help="127.0.0.1 by default.")] = None,
-    port: Annotated[int | None, typer.Option(envvar="PORT", help="8000 by default; 0 for any.")] = None,
+    host: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", envvar="HOST", help="Where to listen; 127.0.0.1 by default."),
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(envvar="PORT", help="The port; 8000 by default, and 0 for any.")
+    ] = None,
     max_inflight: Annotated[
-        int | None, typer.Option(envvar="DEEPTHINK_MAX_INFLIGHT", help="Requests at once; 8 by default.")
+        int | None,
+        typer.Option(envvar="DEEPTHINK_MAX_INFLIGHT", help="The most requests at once; 8 by default."),
     ] = None,
     rate: Annotated[
         int | None, typer.Option(envvar="DEEPTHINK_RATE_LIMIT", help="The most requests in a minute.")
     ] = None,
-    depth: Annotated[int | None, typer.Option(help="For requests that name none; 1 by default.")] = None,
-    checks: Annotated[int | None, typer.Option(help="For requests that name none; 1 by default.")] = None,
-    code: Annotated[bool | None, typer.Option(help="For requests that do not say; on by default.")] = None,
-    language: Annotated[str | None, typer.Option(help="The language of answers that are reasoned.")] = None,
+    depth: Annotated[
+        int | None, typer.Option(help="The depth for requests that name none; 1 by default.")
+    ] = None,
+    checks: Annotated[
+        int | None, typer.Option(help="The checks for requests that name none; 1 by default.")
+    ] = None,
+    code: Annotated[
+        bool | None, typer.Option(help="Whether to run code for requests that do not say; on by default.")
+    ] = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="CODE", help="The language of answers that are reasoned.")
+    ] = None,
     max_calls: Annotated[int | None, typer.Option(help="The most model calls for one request.")] = None,
     workspace: Annotated[
-        list[Path] | None, typer.Option(metavar="DIR", help="Let /mcp read and write here. Repeatable.")
+        list[Path] | None, typer.Option(metavar="DIR", help="Let /mcp read and write here.")
     ] = None,
     allow: AllowFlag = None,
+    pace: PaceFlag = None,
     tools: Annotated[Listing, typer.Option(help="Which tools /mcp lists.")] = "core",
     require_key: Annotated[
         bool, typer.Option("--require-key", help="Ask every request for the stored key, as /mcp does.")
     ] = False,
     show_key: Annotated[bool, typer.Option("--show-key", help="Print the key, and serve nothing.")] = False,
     new_key: Annotated[bool, typer.Option("--new-key", help="Replace the stored key, and print it.")] = False,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
+    *,
+    choice: ModelFlags,
 ) -> None:
     """Serve OpenAI's and Anthropic's APIs, and MCP, to other programs until Ctrl+C."""
     terminal: Terminal = context.obj
     if show_key or new_key:
         return _show_key(terminal, renew=new_key)
-    flags: dict[str, Any] = {"host": host, "port": port, "max_inflight": max_inflight, "rate": rate}
-    flags |= {"depth": depth, "checks": checks, "code": code, "language": language, "max_calls": max_calls}
-    given = {name: value for name, value in flags.items() if value is not None}
-    given |= {"require_key": True} if require_key else {}
-    folders = tuple(str(folder.expanduser().absolute()) for folder in workspace or ())
-    setup = Setup(folders, tuple(allow or ()), tools)
+    flags = given(host=host, port=port, max_inflight=max_inflight, rate=rate, require_key=require_key or None)
+    flags |= given(depth=depth, checks=checks, code=code, language=language, max_calls=max_calls)
+    setup = Setup(folders_of(workspace), tuple(allow or ()), tools)
     setup.check()
-    return with_engine(lambda engine: _serve(engine, given, setup, terminal), provider, model, base_url)
+    return with_engine(lambda engine: _serve(engine, flags, setup, terminal), choice, pace=pace)
 
 
 def _show_key(terminal: Terminal, *, renew: bool) -> None:
@@ -72,7 +84,7 @@ def _show_key(terminal: Terminal, *, renew: bool) -> None:
         terminal.say("A server that is running keeps the old key until it is started again.")
 
 
-async def _serve(engine: "Deepthink", given: dict[str, Any], setup: Setup, terminal: Terminal) -> None:
+async def _serve(engine: "Deepthink", flags: dict[str, Any], setup: Setup, terminal: Terminal) -> None:
     from pydantic import ValidationError
 
     from deepthink.app.server.serving import serving
@@ -80,7 +92,7 @@ async def _serve(engine: "Deepthink", given: dict[str, Any], setup: Setup, termi
     from deepthink.engine.settings import ServingSettings, first_problem
 
     try:
-        settings = ServingSettings.model_validate(dict(engine.settings.server) | given)
+        settings = ServingSettings.model_validate(dict(engine.settings.server) | flags)
     except ValidationError as error:
         raise InputError(f"An option is wrong ({first_problem(error)}); correct it.") from None
     RunOptions.checked(language=settings.language)

@@ -1,60 +1,108 @@
 """What the commands have in common: their flags, and opening the home."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import typer
 
+from deepthink.app.cli.grouping import Flags
+
 if TYPE_CHECKING:
     from deepthink.engine.core import Deepthink
+    from deepthink.engine.settings import Settings
 
 T = TypeVar("T")
 
-ProviderFlag = Annotated[
-    str | None, typer.Option("--provider", help="Who runs the model; see `models list`.")
+BaseUrlFlag = Annotated[str | None, typer.Option("--base-url", metavar="URL", help="The provider's address.")]
+LanguageFlag = Annotated[
+    str | None, typer.Option("--language", metavar="CODE", help="The language to work in, such as de.")
 ]
-ModelFlag = Annotated[str | None, typer.Option("--model", help="The model's name, or a GGUF file's path.")]
-BaseUrlFlag = Annotated[str | None, typer.Option("--base-url", help="The provider's address.")]
 AllowFlag = Annotated[
     list[str] | None,
-    typer.Option("--allow", metavar="ORIGIN", help="Also admit this origin, even a local one. Repeatable."),
+    typer.Option("--allow", metavar="ORIGIN", help="Also admit this origin, even a local one."),
 ]
 PaceFlag = Annotated[
-    str | None, typer.Option("--pace", metavar="human|brisk|instant", help="Speed of input.")
+    Literal["human", "brisk", "instant"] | None,
+    typer.Option("--pace", help="How fast the pointer moves and keys are typed."),
 ]
 PolicyFlag = Annotated[
-    str | None, typer.Option("--policy", metavar="auto|guided|open", help="Who picks actions.")
+    Literal["auto", "guided", "open"] | None,
+    typer.Option("--policy", help="Whether code guides the model. With auto, it guides the built-in one."),
 ]
 MaxCallsFlag = Annotated[int | None, typer.Option("--max-calls", help="End after this many model calls.")]
-MaxTotalTokensFlag = Annotated[
-    int | None, typer.Option("--max-total-tokens", help="End after this many tokens in all.")
+MaxCostFlag = Annotated[
+    float | None, typer.Option("--max-cost", metavar="DOLLARS", help="End after this many US dollars.")
 ]
-MaxCostFlag = Annotated[float | None, typer.Option("--max-cost", help="End after this many US dollars.")]
-SeedFlag = Annotated[int | None, typer.Option("--seed", help="Fix the pointer's paths and chance choices.")]
+SeedFlag = Annotated[int | None, typer.Option("--seed", help="Fix the choices that are made by chance.")]
 ApproveFlag = Annotated[
-    str | None, typer.Option("--approve", metavar="ask|deny|all", help="What to do where approval is needed.")
+    Literal["ask", "deny", "all"] | None,
+    typer.Option("--approve", help="What to do where approval is needed; ask by default."),
 ]
 ProfileFlag = Annotated[
     str | None,
-    typer.Option("--browser-profile", metavar="P", help="Whose sign-ins to use; see `browser list`."),
+    typer.Option("--browser-profile", metavar="NAME", help="Whose sign-ins to use; see `browser list`."),
 ]
 CdpFlag = Annotated[
     str | None, typer.Option("--cdp-url", metavar="URL", help="Attach to a browser that is already running.")
 ]
+OverwriteFlag = Annotated[bool, typer.Option("--overwrite", help="Replace what is there already.")]
+
+
+class ModelFlags(Flags):
+    title = "Model"
+
+    provider: Annotated[
+        str | None, typer.Option("--provider", metavar="NAME", help="Who runs the model; see `models list`.")
+    ]
+    model: Annotated[
+        str | None, typer.Option("--model", metavar="NAME", help="The model's name, or a GGUF file's path.")
+    ]
+    base_url: BaseUrlFlag
+
+
+class LimitFlags(Flags):
+    title = "Limits"
+
+    max_calls: MaxCallsFlag
+    max_total_tokens: Annotated[
+        int | None, typer.Option("--max-total-tokens", help="End after this many tokens in all.")
+    ]
+    max_cost: MaxCostFlag
+
+
+def given(**flags: Any) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
 
 
 def with_engine(
-    work: Callable[["Deepthink"], Awaitable[T]],
-    provider: str | None = None,
-    model: str | None = None,
-    base_url: str | None = None,
+    work: Callable[["Deepthink"], Awaitable[T]], choice: ModelFlags | None = None, *, pace: str | None = None
 ) -> T:
-    # Imported here, so that --help and bad usage answer at once.
-    from deepthink.agent.wiring import opened
-
     async def main() -> T:
-        async with opened(provider=provider, model=model, base_url=base_url) as engine:
+        async with engine_for(choice, pace=pace) as engine:
             return await work(engine)
 
     return asyncio.run(main())
+
+
+@asynccontextmanager
+async def engine_for(
+    choice: ModelFlags | None, *, pace: str | None = None, language: str | None = None
+) -> AsyncIterator["Deepthink"]:
+    """`pace` and `language` stand in for the settings, for jobs that have no such option of their own."""
+    # Imported here, so that --help and bad usage answer at once.
+    from deepthink.agent.wiring import opened
+
+    async with opened(**vars(choice) if choice else {}) as engine:
+        browser = engine.settings.browser.model_copy(update=given(pace=pace))
+        engine.settings = engine.settings.model_copy(update=given(browser=browser, language=language))
+        yield engine
+
+
+def stored_settings() -> "Settings":
+    """For a command that need not open the home."""
+    from deepthink.engine.home import Home
+    from deepthink.engine.settings import load_settings
+
+    return load_settings(Home.find().settings)

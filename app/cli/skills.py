@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from deepthink.app.cli.grouping import Commands
 from deepthink.app.cli.terminal import table
 from deepthink.engine.home import Home
 from deepthink.engine.text import shorten
@@ -12,10 +13,10 @@ from deepthink.engine.text import shorten
 if TYPE_CHECKING:
     from deepthink.agent.skills.library import Library, Skill
 
-commands = typer.Typer(help="List and read the skills that the agent can load.")
+commands = Commands("List and read the skills that the agent can load.")
 
 FoldersFlag = Annotated[
-    list[Path] | None, typer.Option("--workspace", help="Add this folder's own skills. May be repeated.")
+    list[Path] | None, typer.Option("--workspace", metavar="DIR", help="Add this folder's own skills.")
 ]
 
 
@@ -32,12 +33,15 @@ def list_skills(context: typer.Context, workspace: FoldersFlag = None) -> None:
         },
         table((each.name, each.source, shorten(each.description, 90)) for each in skills),
     )
-    for line in () if context.obj.as_json else (*library.problems, f"Your own go in {library.own_folder}."):
-        context.obj.say(line)
+    context.obj.remark(*library.problems, f"Your own go in {library.own_folder}.")
 
 
 @commands.command()
-def show(context: typer.Context, name: str, workspace: FoldersFlag = None) -> None:
+def show(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="The name of the skill.")],
+    workspace: FoldersFlag = None,
+) -> None:
     """Print a skill's instructions."""
     library = _library(workspace)
     skill = library.get(name)

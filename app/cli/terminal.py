@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from deepthink.engine.errors import DeepthinkError
 from deepthink.engine.progress import Progress, size_in_words
 from deepthink.engine.text import one_line, printable
 
@@ -37,8 +38,8 @@ class Terminal:
         """A run's result. Its `error`, `cause` and `approval` are in the JSON only where they are set."""
         unset = {name for name in ("error", "cause", "approval") if getattr(result, name, None) is None}
         self.result(result.model_dump(mode="json", exclude=unset), text)
-        if (error := getattr(result, "error", None)) and not self.as_json:
-            self.say(error)
+        if error := getattr(result, "error", None):
+            self.remark(error)
 
     def write(self, text: str) -> None:
         """Part of a result, as it comes."""
@@ -62,11 +63,16 @@ class Terminal:
 
         return tell
 
-    def fail(self, message: str) -> None:
+    def fail(self, error: DeepthinkError, **more: Any) -> None:
         if self.as_json:
-            self.result({"error": message}, "")
+            self.result({**more, "error": str(error), "cause": error.cause}, "")
         else:
-            self.say(message)
+            self.say(str(error))
+
+    def remark(self, *lines: str) -> None:
+        """For what the JSON has in fields of its own."""
+        for line in () if self.as_json else lines:
+            self.say(line)
 
     def say(self, line: str) -> None:
         self._clear()

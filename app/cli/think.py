@@ -9,29 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from deepthink.app.cli.shared import (
-    BaseUrlFlag,
-    MaxCallsFlag,
-    MaxCostFlag,
-    ModelFlag,
-    ProviderFlag,
-    with_engine,
-)
+from deepthink.app.cli.inputs import pairs_in, text_or_stdin
+from deepthink.app.cli.shared import LanguageFlag, MaxCallsFlag, MaxCostFlag, ModelFlags, with_engine
 from deepthink.app.cli.terminal import Terminal, table
-from deepthink.app.cli.thoughts import (
-    BundleFlag,
-    DiagramFlag,
-    ForceFlag,
-    FormatFlag,
-    LanguageFlag,
-    OutFlag,
-    as_data,
-    as_text,
-    give_out,
-    read_input,
-    stated,
-    text_in,
-)
+from deepthink.app.cli.thoughts import ExportFlags, as_data, as_text, give_out, read_input, stated
 from deepthink.engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -72,29 +53,28 @@ def think(
     ] = None,
     merge: Annotated[
         str | None,
-        typer.Option("--merge", metavar="HOW", help="union, intersection, weight, hierarchy or dialectic."),
+        typer.Option(
+            "--merge",
+            metavar="HOW",
+            help="For several modes: union, intersection, weight, hierarchy or dialectic.",
+        ),
     ] = None,
     weight: Annotated[
-        list[str] | None, typer.Option("--weight", metavar="MODE=N", help="A mode's weight. Repeatable.")
+        list[str] | None, typer.Option("--weight", metavar="MODE=N", help="A mode's weight.")
     ] = None,
     seconds: Annotated[
-        float | None, typer.Option("--seconds", help="Each solver's deadline; else 30.")
+        float | None, typer.Option("--seconds", help="Each solver's deadline; 30 by default.")
     ] = None,
     save: Annotated[bool, typer.Option("--save", help="Keep it in a new notebook.")] = False,
     notebook: Annotated[
-        str | None, typer.Option("--notebook", metavar="ID", help="Add it to this one.")
+        str | None, typer.Option("--notebook", metavar="ID", help="Add it to this notebook.")
     ] = None,
-    format: FormatFlag = None,
-    bundle: BundleFlag = None,
-    out: OutFlag = None,
-    diagram: DiagramFlag = None,
-    force: ForceFlag = False,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
     language: LanguageFlag = None,
     max_calls: MaxCallsFlag = None,
     max_cost: MaxCostFlag = None,
+    *,
+    wanted: ExportFlags,
+    choice: ModelFlags,
 ) -> None:
     """Work a problem out in a reasoning mode. Code gives the result, so a JSON input needs no model."""
     from deepthink.agent.notebooks.approach import Approach
@@ -104,10 +84,10 @@ def think(
     if list_modes:
         return _list(terminal)
     if recommend is not None:
-        return _recommend(terminal, text_in(recommend))
+        return _recommend(terminal, text_or_stdin(recommend))
     if mode is None and problem is None:
         raise InputError("Name a mode and its input, as in `deepthink think bayesian FILE.json`; see --list.")
-    approach = Approach.named(mode or "auto").merged_by(merge, dict(map(_weight, weight or ())))
+    approach = Approach.named(mode or "auto").merged_by(merge, _weights(weight))
     if example or schema:
         return _print_json(terminal, approach.example if example else approach.schema)
     if file is None and problem is None:
@@ -116,16 +96,12 @@ def think(
         )
     if seconds is not None and not 0 < seconds <= 86_400:
         raise InputError("--seconds must be above 0 and at most a day; correct it.")
-    export = None
-    if format or bundle or out or diagram is not None:
-        from deepthink.agent.notebooks.exporting import Export
-
-        (export := Export(format, bundle, out, diagram, force)).check()
+    export = wanted.checked() if wanted.are_given else None
     data = None if file is None else read_input(file)
     options = {"language": language, "max_calls": max_calls, "max_cost": max_cost}
-    job = _Job(approach, data, text_in(problem or ""), seconds, notebook, save, options)
+    job = _Job(approach, data, text_or_stdin(problem or ""), seconds, notebook, save, options)
     if data is None or save or notebook is not None:
-        thoughts, more = with_engine(partial(_in_the_home, terminal, job), provider, model, base_url)
+        thoughts, more = with_engine(partial(_in_the_home, terminal, job), choice)
     else:
         thoughts, more = asyncio.run(_alone(job)), {}
     if export:
@@ -189,12 +165,11 @@ def _title(thoughts: list["Thought"]) -> str:
     return shorten(one_line(thoughts[0].text), 80) or kind_of(thoughts[-1])
 
 
-def _weight(given: str) -> tuple[str, float]:
-    mode, _, number = given.partition("=")
+def _weights(pairs: list[str] | None) -> dict[str, float]:
     try:
-        return mode, float(number)
+        return {mode: float(number) for mode, number in pairs_in("--weight", pairs, "MODE=N").items()}
     except ValueError:
-        raise InputError(f"--weight takes MODE=N, such as bayesian=2, and not “{given}”.") from None
+        raise InputError("--weight takes MODE=N, such as bayesian=2; give a number after “=”.") from None
 
 
 def _print_json(terminal: Terminal, value: dict[str, Any]) -> None:

@@ -1,15 +1,15 @@
 """What `think` and `notebook` share: reading an input, stating a problem, and giving results out."""
 
-import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from deepthink.app.cli.grouping import Flags
+from deepthink.app.cli.inputs import bytes_in, name_of
+from deepthink.app.cli.shared import OverwriteFlag
 from deepthink.app.cli.signals import on_signal
 from deepthink.app.cli.terminal import Terminal
-from deepthink.engine.errors import InputError
 
 if TYPE_CHECKING:
     from deepthink.agent.notebooks.approach import Approach
@@ -18,58 +18,39 @@ if TYPE_CHECKING:
     from deepthink.agent.notebooks.notebook import Notebook
     from deepthink.engine.core import Deepthink
 
-FormatFlag = Annotated[
-    str | None,
-    typer.Option(
-        "--format",
-        metavar="F",
-        help="markdown, latex, json, html, jupyter, ascii, mermaid, dot, svg, tikz, graphml, plantuml "
-        "or modelica.",
-    ),
-]
-BundleFlag = Annotated[
-    str | None,
-    typer.Option("--bundle", metavar="B", help="academic, presentation, documentation, archive or minimal."),
-]
-OutFlag = Annotated[
-    str | None, typer.Option("--out", "-o", metavar="PATH", help="The file or folder to write.")
-]
-DiagramFlag = Annotated[int | None, typer.Option("--diagram", metavar="N", help="Export only this diagram.")]
-ForceFlag = Annotated[bool, typer.Option("--force", help="Overwrite files that are there.")]
-LanguageFlag = Annotated[str | None, typer.Option("--language", help="The problem's language, such as de.")]
+_FORMATS = (
+    "markdown, latex, json, html, jupyter, ascii, mermaid, dot, svg, tikz, graphml, plantuml and modelica"
+)
+_BUNDLES = "academic, presentation, documentation, archive and minimal"
 
-_MOST_BYTES = 8_000_000
+
+class ExportFlags(Flags):
+    title = "Exporting thoughts"
+
+    format: Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {_FORMATS}.")]
+    bundle: Annotated[str | None, typer.Option(metavar="NAME", help=f"Several formats: one of {_BUNDLES}.")]
+    out: Annotated[
+        str | None, typer.Option("--out", "-o", metavar="PATH", help="The file or folder to write.")
+    ]
+    diagram: Annotated[int | None, typer.Option(help="Export only the diagram with this number.")]
+    overwrite: OverwriteFlag
+
+    @property
+    def are_given(self) -> bool:
+        return bool(self.format or self.bundle or self.out or self.diagram is not None)
+
+    def checked(self) -> "Export":
+        from deepthink.agent.notebooks.exporting import Export
+
+        (export := Export(self.format, self.bundle, self.out, self.diagram, bool(self.overwrite))).check()
+        return export
 
 
 def read_input(file: str) -> dict[str, Any]:
     from deepthink.agent.notebooks.working import parsed
 
-    return parsed(read_bytes(file), "The input" if file == "-" else file)
-
-
-def read_bytes(file: str) -> bytes:
-    """`-` is stdin."""
-    try:
-        if file == "-":
-            content = sys.stdin.buffer.read(_MOST_BYTES + 1)
-        else:
-            with Path(file).expanduser().open("rb") as opened:
-                content = opened.read(_MOST_BYTES + 1)
-    except OSError as error:
-        remedy = "a problem in words goes after --problem" if " " in file else "check the path"
-        raise InputError(f"Cannot read {file} ({error.strerror or error}); {remedy}.") from None
-    if len(content) > _MOST_BYTES:
-        raise InputError(f"{file} has over {_MOST_BYTES // 10**6} MB; make the problem smaller.")
-    return content
-
-
-def text_in(argument: str) -> str:
-    """`-` is stdin."""
-    from deepthink.engine.documents.encoding import decode
-
-    if (text := decode(read_bytes("-")) if argument == "-" else argument) is None:
-        raise InputError("What came on stdin is not text; give text.")
-    return text
+    remedy = "a problem in words goes after --problem" if " " in file else "check the path"
+    return parsed(bytes_in(file, remedy), name_of(file))
 
 
 async def stated(
@@ -86,9 +67,7 @@ async def stated(
     for notice in result.notices:
         terminal.say(notice)
     if failure := stating.reasoning.failure:
-        terminal.result({**run, "error": str(failure)}, "")
-        if not terminal.as_json:
-            terminal.say(str(failure))
+        terminal.fail(failure, **run)
         raise typer.Exit(failure.exit_code)
     return stating.drafts, run
 

@@ -1,12 +1,12 @@
 """`deepthink tools servers`."""
 
-import getpass
-import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from deepthink.app.cli.shared import with_engine
+from deepthink.app.cli.grouping import Commands
+from deepthink.app.cli.inputs import pairs_in, secret_for
+from deepthink.app.cli.shared import stored_settings, with_engine
 from deepthink.app.cli.terminal import table
 from deepthink.engine.errors import InputError
 
@@ -14,22 +14,15 @@ if TYPE_CHECKING:
     from deepthink.agent.tools.outside.servers import Servers
     from deepthink.engine.core import Deepthink
 
-commands = typer.Typer(help="Add, try and remove MCP servers.")
+commands = Commands("Add, try and delete MCP servers.")
 
-
-@commands.callback(invoke_without_command=True)
-def _by_default(context: typer.Context) -> None:
-    if context.invoked_subcommand is None:
-        list_servers(context)
+Name = Annotated[str, typer.Argument(help="What the server is called here.")]
 
 
 @commands.command("list")
 def list_servers(context: typer.Context) -> None:
     """List the servers of Settings. None is started, and no value of a variable or header is printed."""
-    from deepthink.engine.home import Home
-    from deepthink.engine.settings import load_settings
-
-    servers = load_settings(Home.find().settings).tools.servers
+    servers = stored_settings().tools.servers
     shown = {"command", "args", "url", "secrets", "trusted"}
     found = [{"name": name, **server.model_dump(include=shown)} for name, server in servers.items()]
     said = table(
@@ -41,13 +34,16 @@ def list_servers(context: typer.Context) -> None:
 @commands.command()
 def add(
     context: typer.Context,
-    name: str,
-    way: Annotated[list[str], typer.Argument(metavar="URL | -- COMMAND [ARGUMENT]...")],
+    name: Name,
+    way: Annotated[
+        list[str],
+        typer.Argument(metavar="URL|COMMAND", help="Its address; or `--`, its command and the arguments."),
+    ],
     env: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="For a command. Repeatable.")
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A variable for a command.")
     ] = None,
     header: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="For a URL. Repeatable.")
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A header for an address.")
     ] = None,
     secret: Annotated[
         list[str] | None,
@@ -70,8 +66,9 @@ def add(
             "A URL takes --header, and a command takes arguments and --env; leave the other out."
         )
     fields: dict[str, Any] = {"url": way[0]} if is_url else {"command": way[0], "args": way[1:]}
+    fields |= {"env": pairs_in("--env", env), "headers": pairs_in("--header", header)}
     try:
-        server = ServerSettings(**fields, env=_pairs(env), headers=_pairs(header), trusted=trust or [])
+        server = ServerSettings(**fields, trusted=trust or [])
     except ValidationError as error:
         raise InputError(f"The server is wrong ({first_problem(error)}); correct it.") from None
     secrets = {each: _secret(each) for each in secret or ()}
@@ -79,16 +76,16 @@ def add(
 
 
 @commands.command()
-def test(context: typer.Context, name: str) -> None:
+def test(context: typer.Context, name: Name) -> None:
     """Connect to a server, and take note of the tools that it offers now."""
     _tell(context, name, with_engine(lambda engine: _servers(engine).probe(name)))
 
 
 @commands.command()
-def remove(context: typer.Context, name: str) -> None:
-    """Remove a server, with its secrets."""
+def delete(context: typer.Context, name: Name) -> None:
+    """Delete a server, with its secrets."""
     with_engine(lambda engine: _servers(engine).remove(name))
-    context.obj.result({"name": name, "removed": True}, f"Removed {name}.")
+    context.obj.result({"name": name, "deleted": True}, f"Deleted {name}.")
 
 
 def _servers(engine: "Deepthink") -> "Servers":
@@ -103,15 +100,9 @@ def _tell(context: typer.Context, name: str, tools: list[str]) -> None:
     )
 
 
-def _pairs(given: list[str] | None) -> dict[str, str]:
-    if any("=" not in each for each in given or ()):
-        raise InputError("A variable or header has no value; write it as NAME=VALUE.")
-    return dict(each.split("=", 1) for each in given or ())
-
-
 def _secret(name: str) -> str:
     if "=" in name:
         raise InputError("--secret takes only a name; its value is read from a prompt, or from stdin.")
-    if not (value := getpass.getpass(f"{name}: ") if sys.stdin.isatty() else sys.stdin.readline().strip()):
+    if not (value := secret_for(name).strip()):
         raise InputError(f"No value was given for {name}; give one line for each secret.")
     return value

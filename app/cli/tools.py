@@ -1,22 +1,15 @@
 """`deepthink tools`."""
 
 import json
-import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from deepthink.app.cli.acting import NetworkFlag, WorkspaceFlag, answering, grant_of
+from deepthink.app.cli.acting import GrantFlags, answering
 from deepthink.app.cli.asking import has_a_person, how_to_approve
-from deepthink.app.cli.shared import (
-    AllowFlag,
-    ApproveFlag,
-    BaseUrlFlag,
-    MaxCallsFlag,
-    ModelFlag,
-    ProviderFlag,
-    with_engine,
-)
+from deepthink.app.cli.grouping import Commands
+from deepthink.app.cli.inputs import STDIN, text_in
+from deepthink.app.cli.shared import MaxCallsFlag, ModelFlags, with_engine
 from deepthink.app.cli.signals import on_signal
 from deepthink.app.cli.terminal import Terminal, table
 from deepthink.app.cli.tool_servers import commands as servers
@@ -27,8 +20,10 @@ if TYPE_CHECKING:
     from deepthink.engine.core import Deepthink
     from deepthink.engine.registry import Tool
 
-commands = typer.Typer(help="List, find and call the agent's tools, and add MCP servers.")
+commands = Commands("List, find and call the agent's tools, and add MCP servers.")
 commands.add_typer(servers, name="servers")
+
+Name = Annotated[str, typer.Argument(help="The name of the tool.")]
 
 
 @commands.command("list")
@@ -40,12 +35,11 @@ def list_tools(context: typer.Context) -> None:
     context.obj.result(
         {"tools": [each.model_dump() for each in listing], "notices": toolbox.problems}, table(rows)
     )
-    for problem in () if context.obj.as_json else toolbox.problems:
-        context.obj.say(problem)
+    context.obj.remark(*toolbox.problems)
 
 
 @commands.command()
-def show(context: typer.Context, name: str) -> None:
+def show(context: typer.Context, name: Name) -> None:
     """Show a tool's description and arguments, and the source of one that the agent wrote."""
     from deepthink.agent.tools.made import MadeTools
 
@@ -65,7 +59,7 @@ def show(context: typer.Context, name: str) -> None:
 @commands.command()
 def search(
     context: typer.Context,
-    words: list[str],
+    words: Annotated[list[str], typer.Argument(help="What you want done.")],
     limit: Annotated[int, typer.Option(min=1, help="The most tools to give.")] = 3,
 ) -> None:
     """Find tools by what they do, as the agent's tool_search does."""
@@ -84,38 +78,29 @@ def search(
 @commands.command()
 def call(
     context: typer.Context,
-    name: str,
+    name: Name,
     arguments: Annotated[
         list[str] | None,
         typer.Argument(help="One JSON object, - to read it from stdin, or NAME=VALUE pairs."),
     ] = None,
-    workspace: WorkspaceFlag = None,
-    approve: ApproveFlag = None,
-    network: NetworkFlag = None,
-    allow: AllowFlag = None,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
     max_calls: MaxCallsFlag = None,
+    *,
+    choice: ModelFlags,
+    granted: GrantFlags,
 ) -> None:
     """Call one tool, through the same gate as the agent's calls."""
     terminal: Terminal = context.obj
-    given = (
-        [sys.stdin.buffer.read().decode("utf-8-sig", "replace")] if arguments == ["-"] else arguments or []
-    )
+    words = [text_in(STDIN)] if arguments == [STDIN] else arguments or []
+    grant = granted.grant()
 
     async def work(engine: "Deepthink") -> int:
         from deepthink.agent.acting import job
 
-        grant, tool = (
-            grant_of(True, workspace, approve, network, None, allow),
-            await _callable(engine, name, bool(workspace)),
-        )
-        assert grant is not None
+        tool = await _callable(engine, name, bool(granted.workspace))
         reasoning = await job.calling(
             engine,
             name,
-            _arguments(tool, given),
+            _arguments(tool, words),
             grant,
             max_calls=max_calls,
             attended=has_a_person(),
@@ -125,26 +110,25 @@ def call(
             with on_signal(reasoning.stop):
                 result = await reasoning.go()
         fields = {"run", "status", "usage", "notices"} | {
-            each for each in ("approval", "error") if getattr(result, each)
+            each for each in ("approval", "error", "cause") if getattr(result, each)
         }
         told = {"ok": result.status == "done", "text": result.text or result.error or ""}
         terminal.result(result.model_dump(mode="json", include=fields) | told, result.text)
         remarks = how_to_approve(result.approval, result.run) if result.approval else [result.error or ""]
-        for line in () if terminal.as_json else filter(None, [*result.notices, *remarks]):
-            terminal.say(line)
+        terminal.remark(*filter(None, [*result.notices, *remarks]))
         return 0 if result.status == "done" else result.exit_code
 
-    raise typer.Exit(with_engine(work, provider, model, base_url))
+    raise typer.Exit(with_engine(work, choice, pace=granted.pace))
 
 
 @commands.command()
-def remove(context: typer.Context, name: str) -> None:
+def delete(context: typer.Context, name: Name) -> None:
     """Delete a tool that the agent wrote."""
     from deepthink.agent.tools.made import MadeTools
     from deepthink.engine.home import Home
 
     MadeTools(Home.find()).delete(name)
-    context.obj.result({"name": name, "removed": True}, f"Deleted {name}.")
+    context.obj.result({"name": name, "deleted": True}, f"Deleted {name}.")
 
 
 async def _toolbox(engine: "Deepthink") -> "Toolbox":
@@ -179,16 +163,16 @@ def _described(tool: "Tool") -> dict[str, Any]:
     return specification(tool) | {"family": tool.family, "effect": tool.effect}
 
 
-def _arguments(tool: "Tool", given: list[str]) -> dict[str, Any]:
+def _arguments(tool: "Tool", words: list[str]) -> dict[str, Any]:
     """In a pair, the value is text if the tool takes that, and else JSON."""
     from deepthink.engine.text import storable
 
-    given = [*map(storable, given)]
-    if len(given) == 1 and given[0].lstrip().startswith("{"):
-        if not isinstance(arguments := _json_or_text(given[0]), dict):
+    words = [*map(storable, words)]
+    if len(words) == 1 and words[0].lstrip().startswith("{"):
+        if not isinstance(arguments := _json_or_text(words[0]), dict):
             raise InputError("The arguments are not valid JSON; give one object, or NAME=VALUE pairs.")
     else:
-        arguments = dict(_pair(tool, each) for each in given)
+        arguments = dict(_pair(tool, each) for each in words)
     try:
         tool.check_names(arguments)
         tool.checked(arguments)

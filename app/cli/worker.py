@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from deepthink.app.cli.batch import JobsFlag, QueueFlag
-from deepthink.app.cli.shared import BaseUrlFlag, ModelFlag, ProviderFlag
+from deepthink.app.cli.shared import ModelFlags
 from deepthink.app.cli.signals import on_signal
 from deepthink.app.cli.terminal import Terminal
 
@@ -18,9 +18,8 @@ def worker(
     ],
     queue: QueueFlag = None,
     jobs: JobsFlag = 2,
-    provider: ProviderFlag = None,
-    model: ModelFlag = None,
-    base_url: BaseUrlFlag = None,
+    *,
+    choice: ModelFlags,
 ) -> None:
     """Do the jobs of others' batches with this machine's model and browser, until Ctrl+C."""
     from deepthink.agent.batch.cluster.connecting import QUEUE, connected
@@ -31,7 +30,7 @@ def worker(
         client, ending = await connected(temporal), asyncio.Event()
         from deepthink.agent.batch.cluster.working import Hand, WorkersEngine
 
-        async with WorkersEngine(provider=provider, model=model, base_url=base_url) as engine:
+        async with WorkersEngine(**vars(choice)) as engine:
             # A worker whose model cannot be had would take jobs only to fail them.
             await engine.model.prepare(terminal.progress)
             hand = Hand(engine, terminal.progress, terminal.say)

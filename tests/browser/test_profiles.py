@@ -215,10 +215,10 @@ def test_the_commands_keep_secrets_and_list_profiles(home, secret_service, monke
     assert run(secrets_cli, "set", "shop.test", "pw", stdin="hunter2\n")["placeholder"] == "<secret:pw>"
     assert wait(SiteSecrets(home.data).get("https://shop.test", "pw")) == "hunter2"
     assert run(secrets_cli, "list") == {"secrets": [{"origin": "https://shop.test", "name": "pw"}]}
-    assert run(secrets_cli, "remove", "https://shop.test/", "pw")["removed"]
+    assert run(secrets_cli, "delete", "https://shop.test/", "pw")["deleted"]
     (home.browser_profiles / "work").mkdir(parents=True)
     assert run(browser_cli, "list") == {"profiles": [{"name": "work"}]}
-    assert [run(browser_cli, "remove", "work")["removed"] for _ in range(2)] == [True, False]
+    assert [run(browser_cli, "delete", "work")["deleted"] for _ in range(2)] == [True, False]
 
 
 @linux_only

@@ -1,43 +1,16 @@
-import asyncio
-import io
 import json
-import signal
 import subprocess
 import sys
 from contextlib import ExitStack
 
 import pytest
 
-from deepthink.app.cli import commands
-from tests.support.loop import wait
-
 COMMAND = [sys.executable, "-m", "deepthink.app.main"]
 
 
 @pytest.fixture
-def deepthink(offline_home, lent_workers, lent_driver, capsys):
-    """Runs a command with --json, and gives its exit code and its one object.
-
-    It runs in this process, since a new one spends seconds on its imports and those of its workers.
-    """
-
-    def run(*arguments, stdin=""):
-        capsys.readouterr()
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(asyncio, "run", wait)
-            patch.setattr(signal, "signal", lambda *_: None)
-            patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-            code = commands.run([*map(str, arguments), "--json"])
-        printed = capsys.readouterr()
-        assert "Something unexpected" not in printed.out and "Traceback" not in printed.err
-        return code, json.loads(printed.out)
-
-    return run
-
-
-@pytest.fixture
 def deepthink_process(offline_home):
-    """The same in a process of its own."""
+    """As the fixture `deepthink`, in a process of its own."""
 
     def run(*arguments, stdin=""):
         command = [*COMMAND, *map(str, arguments), "--json"]
@@ -63,8 +36,3 @@ def started(offline_home):
             return process
 
         yield start
-
-
-@pytest.fixture
-def model_flags(scripted):
-    return ["--provider", "openai-compat", "--base-url", scripted.base_url]

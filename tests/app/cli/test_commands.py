@@ -37,21 +37,6 @@ def test_a_pages_control_codes_do_not_reach_the_terminal(capsys):
     assert tuple(capsys.readouterr()) == ("one[2J\ntwo\n", "three\n")
 
 
-def test_models_use_saves_a_proven_model_and_doctor_tries_everything(deepthink, scripted):
-    assert (
-        deepthink("models", "use", "openai-compat", "--base-url", scripted.base_url)[1]["model"] == "scripted"
-    )
-    code, result = deepthink("doctor")
-    checks = {check["name"]: check for check in result["checks"]}
-    assert (code, result["ok"]) == (0, True) and "Hello there." in checks["model"]["detail"]
-    assert {name for name, check in checks.items() if check["status"] == "ok"} == {
-        "settings",
-        "journal",
-        "browser",
-        "model",
-    }
-
-
 def test_with_no_keyring_a_key_is_not_claimed_to_be_kept(deepthink):
     code, result = deepthink("keys", "set", "openai", stdin="sk-secret\n")
     assert code == 1 and "OPENAI_API_KEY" in result["error"]
@@ -67,6 +52,6 @@ def test_a_stored_key_goes_to_its_own_endpoint_and_nowhere_else(deepthink, secre
     assert sent[0] == "Bearer sk-secret" != sent[1]
     assert not [path for path in home.data.rglob("*") if path.is_file() and b"sk-secret" in path.read_bytes()]
     removals = [
-        deepthink("keys", "remove", "openai-compat", "--base-url", own)[1]["removed"] for _ in range(2)
+        deepthink("keys", "delete", "openai-compat", "--base-url", own)[1]["deleted"] for _ in range(2)
     ]
     assert removals == [True, False]

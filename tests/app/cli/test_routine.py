@@ -22,5 +22,5 @@ def test_a_task_is_saved_and_run_again_with_no_model(deepthink, scripted, model_
         ("greet", {"text": "Hello"})
     ]
     assert "broken.toml" in listing["problems"][0]
-    assert deepthink("routine", "remove", "greet")[0] == 0
+    assert deepthink("routine", "delete", "greet")[0] == 0
     assert deepthink("routine", "show", "greet")[0] == 2

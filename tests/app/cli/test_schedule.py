@@ -22,5 +22,5 @@ def test_a_schedule_from_adding_to_removing(deepthink):
     assert deepthink("schedule", "edit", added["id"], "--unset", "minutes")[1] == edited | {"minutes": 30}
     assert deepthink("schedule", "edit", added["id"], "--steps", 3)[0] == 2
     assert deepthink("schedule", "list")[1]["schedules"][0]["last"] == shown["firings"][0]
-    assert deepthink("schedule", "remove", added["id"])[0] == 0
+    assert deepthink("schedule", "delete", added["id"])[0] == 0
     assert deepthink("schedule", "list")[1] == {"schedules": [], "today": {"calls": 0, "cost": 0}}

@@ -52,7 +52,7 @@ def test_a_task_from_a_file_and_the_run_as_files(deepthink, model_flags, scripte
 def test_profiles_are_saved_used_and_deleted(deepthink, model_flags, scripted):
     saving = ("profiles", "save", "mine", "--profile", "quick", "--t", 0, "--role-model", "judge=wise")
     assert deepthink(*saving)[1]["calls"] == 8
-    assert (deepthink(*saving)[0], deepthink(*saving, "--replace")[0]) == (2, 0)
+    assert (deepthink(*saving)[0], deepthink(*saving, "--overwrite")[0]) == (2, 0)
     listed = deepthink("profiles", "list")[1]["profiles"]
     assert {each["name"]: each["calls"] for each in listed} == {
         "quick": 15,
@@ -160,4 +160,4 @@ def test_mutate_rewrites_from_critiques_and_failed_tests(deepthink, model_flags,
 )
 def test_bad_input_is_refused_before_any_call(deepthink, model_flags, scripted, arguments):
     code, result = deepthink(*arguments, *model_flags)
-    assert (code, list(result), scripted.calls) == (2, ["error"], [])
+    assert (code, list(result), scripted.calls) == (2, ["error", "cause"], [])

@@ -25,7 +25,7 @@ def test_it_serves_until_it_is_told_to_end(started, deepthink, model_flags, monk
 @pytest.mark.parametrize("wrong", [["--host", "0.0.0.0"], ["--port", 70_000], ["--max-inflight", 0]])
 def test_bad_input_exits_2(deepthink, model_flags, wrong):
     code, result = deepthink("serve", "--port", 0, *wrong, *model_flags)
-    assert (code, list(result)) == (2, ["error"])
+    assert (code, list(result)) == (2, ["error", "cause"])
 
 
 def test_a_key_that_cannot_be_kept_is_not_shown(deepthink, monkeypatch):

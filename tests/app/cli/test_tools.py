@@ -114,10 +114,10 @@ def test_one_tool_is_called_through_the_gate(deepthink, project):
         (["tools", "call", "random", "{kind"], "not valid JSON"),
         (["tools", "call", "read_file", "path=x"], "--workspace"),
         (["tools", "call", "todo"], "cannot be called alone"),
-        (["tools", "remove", "../settings"], "no tool"),
+        (["tools", "delete", "../settings"], "no tool"),
         (["tools", "servers", "add", "x", "https://example.org", "--env", "A=b"], "A URL takes --header"),
         (["tools", "servers", "add", "x", "program", "--secret", "A=b"], "only a name"),
-        (["tools", "servers", "remove", "x"], "no server"),
+        (["tools", "servers", "delete", "x"], "no server"),
     ],
 )
 def test_bad_input_gets_one_sentence(deepthink, arguments, said):
