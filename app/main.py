@@ -2,10 +2,12 @@
 
 import sys
 
+from deepthink.engine import error_log
 from deepthink.engine.errors import DeepthinkError
 
 
 def main() -> None:
+    error_log.install()
     if sys.argv[1:]:
         from deepthink.app.cli.commands import run
 
