@@ -39,7 +39,8 @@ class Source:
     content_type: str = ""
     seen: Mapping[int, Sight] | None = field(default_factory=dict)
     why_unseen: str = (
-        "install the extra “ocr” for text recognition, or choose a model that sees for the role “vision”."
+        "install the extra “ocr” (`deepthink doctor` says how), or choose a model that sees for the role "
+        "“vision”."
     )
 
     @property

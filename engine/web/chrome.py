@@ -65,7 +65,7 @@ class ChromeTransport:
         if importlib.util.find_spec("curl_cffi") is None:
             raise SettingError(
                 "The setting web.transport is “chrome”, which needs the extra chrome-tls; "
-                "install Deepthink with that extra, or set it to “plain”."
+                "`deepthink doctor` says how to install it, or set it to “plain”."
             )
         self._worker = Worker("fetcher")
 
