@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from deepthink.browser.echoes import echoes
+from deepthink.engine.echoes import echoes
 from deepthink.engine.web.addresses import Origin
 
 MASK = "••••"

@@ -60,7 +60,7 @@ class Deepthink:
         self.secrets = SiteSecrets(self.home.data)
         self.hub = Hub(self.home.cache, self.settings.models.mirror)
         self.encoders = Encoders(self.hub)
-        self.parser = Worker("parser")
+        self.parser = Worker("parser", pure=True)
         self.reader = Reader()
         self.sandbox = Sandbox(self.home.cache)
         self.modes = Modes(self.sandbox)

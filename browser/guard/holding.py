@@ -10,7 +10,6 @@ from functools import partial
 from typing import NamedTuple
 
 from deepthink.browser.conceal import Concealer
-from deepthink.browser.echoes import has_any
 from deepthink.browser.guard import describing
 from deepthink.browser.guard.bodies import Outgoing
 from deepthink.browser.guard.causes import AFTERMATH_SECONDS, Shown, is_set_off
@@ -18,6 +17,7 @@ from deepthink.browser.guard.harmless import Clues, is_query, is_search, plain
 from deepthink.browser.guard.privacy import Privacy
 from deepthink.browser.guard.sending import Sending
 from deepthink.browser.guard.witness import Watched, Witness
+from deepthink.engine.echoes import has_any
 from deepthink.engine.errors import AddressRefused
 from deepthink.engine.runs.requests import Consent, Request
 from deepthink.engine.web.addresses import Origin, is_within

@@ -14,6 +14,7 @@ from functools import cache
 from typing import Any
 
 from deepthink.engine.models.calls import Delta, Failure, Reply, Request, ToolCall
+from deepthink.engine.models.hiding import without_keys
 from deepthink.engine.models.outgoing import as_sent
 from deepthink.engine.models.splitting import Splitter, joined
 from deepthink.engine.models.structured import json_values
@@ -216,11 +217,7 @@ def failure_of(error: BaseException, request: Request) -> Failure:
             detail = answer.text
         except httpx.ResponseNotRead:
             detail = str(error)
-    for secret in filter(
-        None,
-        [request.key, *(word for each in request.headers.values() for word in each.split() if len(word) > 8)],
-    ):
-        detail = detail.replace(secret, "…")
+    detail = without_keys(detail, request)
     if answer is not None:
         return Failure(answer.status_code, detail, _seconds(answer.headers.get("retry-after", "")))
     if any(isinstance(cause, httpx.TransportError | OSError) for cause in causes):

@@ -3,7 +3,7 @@
 import os
 import re
 from asyncio import Lock, sleep
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,6 +20,7 @@ from deepthink.engine.models.failures import (
     is_about_the_limit,
     long_wait,
 )
+from deepthink.engine.models.hiding import Hiding
 from deepthink.engine.models.keys import Keys, Source
 from deepthink.engine.models.limiter import Limiter
 from deepthink.engine.models.manner import THINKING_TOKENS, Manner
@@ -64,9 +65,10 @@ class Endpoint:
     ) -> None:
         self.keys = keys
         self.connection: Connection | None = None
-        # The built-in models' templates drop native tools without a word.
+        # The built-in models do not think, and their templates drop native tools, wherever they are served.
+        is_ours = choice.provider.name == "builtin"
         self.manner = (
-            Manner(0, frozenset({"tools", "reasoning_effort"})) if builtin else Manner(THINKING_TOKENS)
+            Manner(0, frozenset({"tools", "reasoning_effort"})) if is_ours else Manner(THINKING_TOKENS)
         )
         self._choice = choice
         self._builtin = builtin
@@ -169,22 +171,18 @@ class Endpoint:
         return None if is_guarded and not self._wants_a_key else key
 
     async def _send(self, request: Request, relay: Relay) -> Reply | Failure:
-        deadline, is_direct = request.timeout + IMPORT_SECONDS, direct.suits(request)
-        complete = direct.complete if is_direct else completion.complete
-        stream = direct.stream if is_direct else completion.stream
+        deadline, hiding = request.timeout + IMPORT_SECONDS, Hiding(request.key)
+        complete = direct.complete if direct.suits(request) else completion.complete
+        stream = direct.stream if direct.suits(request) else completion.stream
         try:
-            if not request.options.get("stream"):
-                return await self._worker.call(partial(complete, request), deadline=deadline)
-            result: Reply | Failure = Failure(None, "The stream ended early.")
-            async with aclosing(self._worker.stream(partial(stream, request), deadline=deadline)) as items:
-                async for item in items:
-                    if isinstance(item, Delta):
-                        relay.pass_on(item)
-                    else:
-                        result = item
-            return result
+            if request.options.get("stream"):
+                items = self._worker.stream(partial(stream, request), deadline=deadline)
+                result = await _relayed(items, hiding, relay)
+            else:
+                result = await self._worker.call(partial(complete, request), deadline=deadline)
         except WorkerError as error:
             return Failure(503, str(error))
+        return hiding.whole(result) if isinstance(result, Reply) else result
 
     def _request(self, to: Connection, key: str | None, manner: Manner, asking: Asking) -> Request:
         messages, options = manner.fitted(asking, self.settings.sampling)
@@ -233,6 +231,22 @@ class Endpoint:
             with suppress(KeyWanted):
                 return await offered_models(self._choice, None, None, self._headers())
         return await offered_models(self._choice, key, source, self._headers())
+
+
+async def _relayed(
+    items: AsyncGenerator[Delta | Reply | Failure, None], hiding: Hiding, relay: Relay
+) -> Reply | Failure:
+    result: Reply | Failure = Failure(None, completion.BROKE_OFF)
+    async with aclosing(items):
+        async for item in items:
+            if isinstance(item, Delta):
+                for delta in hiding.feed(item):
+                    relay.pass_on(delta)
+            else:
+                result = item
+    for delta in hiding.end():
+        relay.pass_on(delta)
+    return result
 
 
 def _is_long(asking: Asking) -> bool:

@@ -187,11 +187,11 @@ class Model:
             began = time.monotonic()
             streamed = replace(asking, streams=on_delta is not None or bool(until))
             # Reserved only at its turn, so that calls which wait in line see what those before them spent.
-            reply = relay.finish(
-                await self.endpoint.ask(
-                    streamed, relay, run=run.lineage[-1].id, urgent=urgent, admit=run.reserve_call
+            with run.calling() as reserve:
+                top = run.lineage[-1].id
+                reply = relay.finish(
+                    await self.endpoint.ask(streamed, relay, run=top, urgent=urgent, admit=reserve)
                 )
-            )
             seconds = round(time.monotonic() - began, 3)
             await run.charge(ModelCalled(path=path, model=reply.model, usage=reply.usage, seconds=seconds))
             return reply

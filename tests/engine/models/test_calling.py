@@ -1,7 +1,9 @@
 """Streams, keys, limits and the ways that servers differ."""
 
 import asyncio
+from base64 import b64encode
 from itertools import pairwise
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given
@@ -12,6 +14,7 @@ from deepthink.engine.models import endpoint
 from deepthink.engine.models.limiter import Limiter
 from deepthink.engine.models.rotation import Rotation
 from deepthink.engine.models.splitting import Splitter, joined
+from deepthink.engine.runs.budget import Budget
 from tests.support.loop import until
 from tests.support.model import ScriptedModel, in_turn, refusal, reply, streamed
 from tests.support.wires import PICTURE
@@ -195,3 +198,31 @@ async def test_a_picture_for_a_model_that_cannot_see_and_a_missing_variable_are_
     with pytest.raises(InputError, match="NOT_SET"):
         await engine.chat("Hello")
     assert len(scripted.calls) == 1
+
+
+KEY = "sk-proj/Zq81+vT4mW0xYb72Lk"
+
+
+@pytest.mark.parametrize("echo", [KEY, quote(KEY, safe=""), b64encode(KEY.encode()).decode(), KEY[:-4]])
+async def test_a_key_that_an_error_repeats_is_left_out(engine, scripted, monkeypatch, echo):
+    monkeypatch.setenv("DEEPTHINK_API_KEY", KEY)
+    scripted.script["chat"] = refusal(418, f"Odd header {echo} here")
+    with pytest.raises(ModelError, match=r"\(Odd header …=* here\)"):
+        await engine.chat("Hello")
+
+
+async def test_a_key_that_a_reply_repeats_is_left_out_of_its_stream_too(engine, scripted, monkeypatch):
+    monkeypatch.setenv("DEEPTHINK_API_KEY", KEY)
+    scripted.script["chat"] = reply(f"No credit for {KEY}, ask sk-", reasoning_content=f"{KEY} is sk")
+    texts, thoughts = [], []
+    result = await engine.generate("Hi", preset="quick", on_text=texts.append, on_thinking=thoughts.append)
+    assert "".join(texts) == result.text == await engine.chat("Hello") == "No credit for …, ask sk-"
+    assert "".join(thoughts) == result.thinking == "… is sk"
+
+
+async def test_the_built_in_model_at_an_address_gets_no_room_to_think(open_engine, engine, scripted):
+    served = await open_engine(**scripted.choice | {"provider": "builtin"})
+    for each in (served, engine):
+        async with each.runs.owned(run := each.runs.new(Budget()), "test", "Test"):
+            await each.model.say(run, "say", [{"role": "user", "content": "Hello"}], max_tokens=50)
+    assert [call["max_tokens"] for call in scripted.calls] == [50, 4050]

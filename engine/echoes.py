@@ -1,4 +1,4 @@
-"""The ways in which a page or a request repeats a text."""
+"""The ways in which a page, a request or a server repeats a text."""
 
 import base64
 import functools
