@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import tomlkit
+from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from tomlkit.exceptions import TOMLKitError
 
 from deepthink.engine.errors import SettingError
-from deepthink.engine.files import write_atomically
+from deepthink.engine.files import write_atomically, writing_to
 
 FORMAT = 1
 MOST_TABS = 10
@@ -228,6 +229,11 @@ def load_settings(path: Path) -> Settings:
 
 def change_settings(path: Path, changes: Mapping[str, Any]) -> Settings:
     """Set keys such as `explore.tabs`; None removes one. Comments and unknown keys stay."""
+    with writing_to(path), FileLock(path.with_suffix(".lock")):
+        return _changed(path, changes)
+
+
+def _changed(path: Path, changes: Mapping[str, Any]) -> Settings:
     document = _document(path)
     document.setdefault("format", FORMAT)
     for name, value in changes.items():
