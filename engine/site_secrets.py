@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from deepthink.engine import vault
 from deepthink.engine.errors import AddressRefused, InputError, StorageError
 from deepthink.engine.files import write_atomically
-from deepthink.engine.models.hub.locks import locked
+from deepthink.engine.locks import locked
 from deepthink.engine.web.addresses import Origin
 
 PLACEHOLDER = re.compile(r"<secret:([^<>]*)>")

@@ -9,10 +9,10 @@ from contextlib import AbstractAsyncContextManager, suppress
 from datetime import datetime
 from pathlib import Path
 
+from deepthink.engine import locks
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, SettingError, StorageError
 from deepthink.engine.home import Home
-from deepthink.engine.models.hub import locks
 from deepthink.engine.settings import load_settings
 from deepthink.engine.text import storable
 

@@ -27,7 +27,7 @@ from deepthink.agent.recall.wording import RecallWording, as_earlier
 from deepthink.agent.researching.passages import plain
 from deepthink.engine.core import Deepthink
 from deepthink.engine.language import checked_code, system_language
-from deepthink.engine.models.hub.locks import locked
+from deepthink.engine.locks import locked
 from deepthink.engine.progress import Progress, Report, unreported
 from deepthink.engine.runs.budget import Budget, Usage
 

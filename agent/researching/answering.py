@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 
 from deepthink.agent.researching.claims import Claims, Point
-from deepthink.agent.researching.question import form_of
-from deepthink.agent.researching.relevance import Relevance
-from deepthink.agent.researching.texts import Hit, Text
-from deepthink.agent.researching.writer import Writer
-from deepthink.engine.core import Deepthink
+from deepthink.agent.researching.texts import Hit
 
 _MOST_POINTS = 3
 _FAR_BEHIND = 10
@@ -26,12 +22,3 @@ async def answer(
         points = [await claims.answered(path, question, hit) for hit in distinct[:1]]
         points += map(Point.quoting, distinct[1 : 2 * _MOST_POINTS])
     return (await claims.merged(points))[:_MOST_POINTS]
-
-
-async def answer_from(engine: Deepthink, writer: Writer, question: str, texts: Sequence[Text]) -> list[Point]:
-    """For a job that has its texts already. With no evidence there is no point, and no model call."""
-    relevance = Relevance(engine, writer.language)
-    await relevance.prepare(writer.run)
-    hits = await relevance.hits(texts, question, is_fact=form_of(question, writer.language) == "answer")
-    is_open = writer.model.policy(engine.settings.research.policy) == "open"
-    return await answer(Claims(engine, writer), "answer", question, hits, is_open=is_open)

@@ -5,6 +5,7 @@ from typing import Literal
 from deepthink.agent.researching.options import ResearchOptions
 from deepthink.agent.researching.report import Form, Frozen, Report
 from deepthink.engine.runs.events import Payload
+from deepthink.engine.text import counted
 
 Stage = Literal["planning", "searching", "reading", "ranking", "claiming", "writing", "checking", "saving"]
 Fate = Literal["kept", "rejected", "copy", "not relevant", "left out", "unreadable"]
@@ -54,7 +55,7 @@ class Searched(Payload):
 
     @property
     def told(self) -> str:
-        found = f"{self.results or 'no'} result{'s' * (self.results != 1)}."
+        found = f"{counted(self.results, 'result') if self.results else 'no results'}."
         return f"Searched for “{self.query}”: {self.error or found}"
 
 

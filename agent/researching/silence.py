@@ -4,6 +4,7 @@ from collections import Counter
 
 from deepthink.agent.researching.record import ResearchRecord
 from deepthink.engine.errors import DeepthinkError, NoEvidence, SearchDown
+from deepthink.engine.text import counted
 
 
 def no_evidence(record: ResearchRecord) -> DeepthinkError:
@@ -20,7 +21,7 @@ def no_evidence(record: ResearchRecord) -> DeepthinkError:
         (fates["rejected"], "source was rejected", "sources were rejected"),
         (fates["unreadable"], "source could not be read", "sources could not be read"),
     )
-    done = ", ".join(f"{count} {one if count == 1 else many}" for count, one, many in counts if count)
+    done = ", ".join(counted(count, one, many) for count, one, many in counts if count)
     if not done:
         return NoEvidence("The question names no subject to search for; say what it is about, or give files.")
     if fates["rejected"] and not read:

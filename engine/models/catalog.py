@@ -3,10 +3,11 @@
 import tomllib
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import psutil
+
+from deepthink import resources
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def suited_to(machine: Machine) -> list[Entry]:
 
 @cache
 def _catalog() -> dict[str, Any]:
-    return tomllib.loads(files("deepthink.resources").joinpath("catalog.toml").read_text("utf-8"))
+    return tomllib.loads(resources.text("catalog.toml"))
 
 
 def _entry(fields: dict[str, Any]) -> Entry:

@@ -1,12 +1,9 @@
 """The job that calls litellm. It runs only in the model worker, since the import stalls a process."""
 
-import email.utils
 import gc
 import json
 import os
-import re
 import secrets
-import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -204,6 +201,8 @@ def tool_call(id: str | None, name: str | None, written: str | None, request: Re
 def failure_of(error: BaseException, request: Request) -> Failure:
     import httpx
 
+    from deepthink.engine.web.connections import retry_after
+
     causes: list[BaseException] = [error]
     while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
         causes.append(cause)
@@ -219,18 +218,10 @@ def failure_of(error: BaseException, request: Request) -> Failure:
             detail = str(error)
     detail = without_keys(detail, request)
     if answer is not None:
-        return Failure(answer.status_code, detail, _seconds(answer.headers.get("retry-after", "")))
+        return Failure(answer.status_code, detail, retry_after(answer.headers))
     if any(isinstance(cause, httpx.TransportError | OSError) for cause in causes):
         return Failure(None, detail)
     return Failure(getattr(error, "status_code", 500), detail)
-
-
-def _seconds(retry_after: str) -> float | None:
-    """The header holds a number or a date."""
-    if re.fullmatch(r"\d+(\.\d+)?", retry_after):
-        return float(retry_after)
-    when = email.utils.parsedate_tz(retry_after)
-    return max(0.0, email.utils.mktime_tz(when) - time.time()) if when else None
 
 
 @cache

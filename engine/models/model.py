@@ -226,7 +226,7 @@ class Model:
 
 def _intent(asking: Asking) -> dict[str, Any]:
     """Pictures go by their hashes."""
-    # Runs that were stored before these fields came must still find their steps.
+    # A field that is added goes here too, so that stored runs still find their steps.
     unused = {name for name in ("wishes", "is_verbatim", "until") if not getattr(asking, name)}
     intent = {name: value for name, value in vars(asking).items() if name not in unused}
     return intent | {"messages": list(map(_stored, asking.messages)), "tools": list(map(vars, asking.tools))}

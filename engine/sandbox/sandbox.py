@@ -18,7 +18,7 @@ from pydantic import BaseModel
 
 from deepthink import resources
 from deepthink.engine.errors import InputError, SandboxError, StorageError, WorkerError
-from deepthink.engine.models.hub.locks import locked
+from deepthink.engine.locks import locked
 from deepthink.engine.progress import Progress, Report, unreported
 from deepthink.engine.sandbox import image, jobs
 from deepthink.engine.sandbox.limits import LIMITS, OUTPUT_CHARACTERS, TOO_MUCH_OUTPUT

@@ -82,15 +82,22 @@ async def probe(url: str, *, timeout: float = 5) -> None:
 
 def seconds_to_wait(status: int, headers: httpx.Headers, attempt: int) -> float | None:
     """How long a busy server wants to be left alone, or None for any other answer. `attempt` starts at 0."""
-    wish = headers.get("Retry-After", "").strip()
     if status not in (429, 503):
         return None
-    if wish.isdecimal():
+    if (wish := retry_after(headers)) is not None:
+        return wish
+    return FIRST_BACK_OFF * 2.0**attempt if status == 429 else None
+
+
+def retry_after(headers: httpx.Headers) -> float | None:
+    """In seconds. The header holds a number or a date."""
+    wish = headers.get("Retry-After", "").strip()
+    if wish.replace(".", "", 1).isdecimal():
         return min(float(wish), _LONGEST_WISH)
     with suppress(ValueError, OverflowError):
         if moment := parsedate_tz(wish):
             return min(max(0, mktime_tz(moment) - time.time()), _LONGEST_WISH)
-    return FIRST_BACK_OFF * 2.0**attempt if status == 429 else None
+    return None
 
 
 def untrusted(host: str | None) -> CertificateFailed:

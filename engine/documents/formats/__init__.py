@@ -1,1 +1,1 @@
-"""Formats, one a file, each with `recognises` and `read`. `parse.FORMATS` lists them."""
+"""Formats, one a file, each with `recognises` and `read`. `choosing.FORMATS` lists them."""

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from deepthink.engine.files import write_atomically, writing_to
+from deepthink.engine.locks import try_lock
 from deepthink.engine.models.builtin.tickets import Tickets
-from deepthink.engine.models.hub.locks import try_lock
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from deepthink.engine.errors import InputError, ModelError
 from deepthink.engine.files import writing_to
+from deepthink.engine.locks import POLL_SECONDS, locked
 from deepthink.engine.models import catalog
 from deepthink.engine.models.builtin import jobs, server
 from deepthink.engine.models.builtin.desk import Desk, Served
 from deepthink.engine.models.builtin.tickets import Ticket
 from deepthink.engine.models.catalog import Entry, Machine
 from deepthink.engine.models.hub import Hub, NotOnHub
-from deepthink.engine.models.hub.locks import POLL_SECONDS, locked
 from deepthink.engine.progress import Progress, Report, unreported
 from deepthink.engine.workers.worker import start_shared
 

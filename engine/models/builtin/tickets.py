@@ -10,7 +10,7 @@ from pathlib import Path
 import filelock
 import psutil
 
-from deepthink.engine.models.hub.locks import try_lock
+from deepthink.engine.locks import try_lock
 
 
 @dataclass(frozen=True)

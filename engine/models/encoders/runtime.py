@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from deepthink.engine.models.catalog import Machine
+from deepthink.engine.text import storable
 
 _TEXT_TOKENS = 128
 _PAIR_TOKENS = 256
@@ -74,7 +75,7 @@ def loaded(weights: Path) -> Encoder:
 
 def _clean(text: str) -> str:
     """The tokenizer refuses half a surrogate pair, which pages do contain."""
-    return text[:_CHARACTERS].encode(errors="replace").decode()
+    return storable(text[:_CHARACTERS])
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:

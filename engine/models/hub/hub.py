@@ -11,9 +11,9 @@ from pathlib import Path
 
 from deepthink.engine.errors import StorageError
 from deepthink.engine.files import writing_to
+from deepthink.engine.locks import locked
 from deepthink.engine.models.catalog import Entry
 from deepthink.engine.models.hub.download import Download
-from deepthink.engine.models.hub.locks import locked
 from deepthink.engine.models.hub.shelves import FolderShelf, NotOnHub, RemoteFile, Shelf, WebShelf
 from deepthink.engine.progress import Progress, Report, size_in_words
 from deepthink.engine.workers.worker import Worker

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from deepthink.engine.errors import InputError, SandboxError
-from deepthink.engine.models.hub.locks import locked, try_lock
+from deepthink.engine.locks import locked, try_lock
 from deepthink.engine.sandbox import image
 from deepthink.engine.sandbox.limits import LIMITS, Limits
 from deepthink.engine.sandbox.sandbox import Sandbox
