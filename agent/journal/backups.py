@@ -1,4 +1,4 @@
-"""One zip file with the database, the journal, the settings and the routines."""
+"""One zip file with the database, the journal, the settings, and what else the user has saved."""
 
 import asyncio
 import json
@@ -24,7 +24,12 @@ from deepthink.engine.text import storable
 
 FORMAT = 1
 MANIFEST, DATABASE, SETTINGS = "backup.json", "deepthink.db", "settings.toml"
-LEFT_OUT = "It holds no keys, provider headers, site secrets, browser sign-ins or models."
+LEFT_OUT = (
+    "It holds no keys, site secrets, browser sign-ins or models, and no server's headers or environment."
+)
+# Of the home's settings, and of its data.
+_CONFIGURED, _SAVED = ("profiles", "skills"), ("routines", "prompts", "tools")
+FOLDERS = ("journal", *_CONFIGURED, *_SAVED)
 
 
 async def back_up(engine: Deepthink, target: Path, *, overwrite: bool = False) -> Path:
@@ -35,6 +40,12 @@ async def back_up(engine: Deepthink, target: Path, *, overwrite: bool = False) -
         if engine.settings.journal.folder and not await asyncio.to_thread(folder.is_dir):
             raise InputError(f"{folder} is missing, so a backup would have no entries; connect or create it.")
         return await asyncio.to_thread(_back_up, engine.home, folder, target, overwrite)
+
+
+def folders_of(home: Home, journal: Path) -> dict[str, Path]:
+    """By their names in a backup."""
+    configured = {name: home.config / name for name in _CONFIGURED}
+    return {"journal": journal, **configured, **{name: home.data / name for name in _SAVED}}
 
 
 def _back_up(home: Home, journal: Path, target: Path, overwrite: bool) -> Path:
@@ -55,7 +66,7 @@ def _back_up(home: Home, journal: Path, target: Path, overwrite: bool) -> Path:
             ) as archive:
                 archive.writestr(MANIFEST, json.dumps({"format": FORMAT}))
                 archive.write(_copied(home.database, Path(scratch, DATABASE)), DATABASE)
-                archive.writestr(SETTINGS, _without_headers(home.settings))
+                archive.writestr(SETTINGS, _without_keys(home.settings))
                 for path, name in _files(home, journal):
                     if path != target:
                         _pack(archive, path, name)
@@ -78,7 +89,7 @@ def _pack(archive: zipfile.ZipFile, path: Path, name: str) -> None:
 
 
 def _files(home: Home, journal: Path) -> Iterator[tuple[Path, str]]:
-    for part, folder in (("journal", journal), ("routines", home.routines)):
+    for part, folder in folders_of(home, journal).items():
         yield from ((folder / name, f"{part}/{name.as_posix()}") for name in own_files(folder, home))
 
 
@@ -92,9 +103,13 @@ def _copied(database: Path, copy: Path) -> Path:
     return copy
 
 
-def _without_headers(settings: Path) -> str:
-    """A provider's headers may hold a key."""
+def _without_keys(settings: Path) -> str:
+    """A provider's headers may hold a key, and so may those of a tool server, or its environment."""
     document = tomlkit.parse((decode(settings.read_bytes()) or "") if settings.exists() else "")
-    for provider in document.get("providers", {}).values():
-        provider.pop("headers", None)
+    for each in (
+        *document.get("providers", {}).values(),
+        *document.get("tools", {}).get("servers", {}).values(),
+    ):
+        each.pop("headers", None)
+        each.pop("env", None)
     return tomlkit.dumps(document)

@@ -16,7 +16,7 @@ from pathlib import Path, PureWindowsPath
 
 from filelock import FileLock
 
-from deepthink.agent.journal.backups import DATABASE, FORMAT, MANIFEST, SETTINGS
+from deepthink.agent.journal.backups import DATABASE, FOLDERS, FORMAT, MANIFEST, SETTINGS, folders_of
 from deepthink.agent.wiring import WAITING_RESTORE
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, SettingError, StorageError
@@ -151,7 +151,7 @@ def _belongs(name: str) -> bool:
     top, *rest = PureWindowsPath(name).parts or [""]
     if not rest:
         return name in (MANIFEST, DATABASE, SETTINGS)
-    return top in ("journal", "routines") and not any(part.startswith(".") for part in rest)
+    return top in FOLDERS and not any(part.startswith(".") for part in rest)
 
 
 def _present_settings(home: Home) -> Settings:
@@ -186,7 +186,7 @@ def _put_in_place(staged: Path, aside: Path, home: Home, journal: Path) -> None:
 
 
 def _targets(staged: Path, home: Home, journal: Path) -> Iterator[tuple[Path, Path]]:
-    for part, folder in (("journal", journal), ("routines", home.routines)):
+    for part, folder in folders_of(home, journal).items():
         files = (path for path in sorted((staged / part).rglob("*")) if path.is_file())
         yield from ((path.relative_to(staged), folder / path.relative_to(staged / part)) for path in files)
     yield Path(SETTINGS), home.settings

@@ -26,8 +26,13 @@ from deepthink.agent.journal.journal import Journal
 from deepthink.agent.journal.moving import move_journal
 from deepthink.agent.journal.saving import save
 from deepthink.agent.journal.storage import disk_use
+from deepthink.agent.skills.library import Library
+from deepthink.agent.tools.made import MadeTools
 from deepthink.engine.errors import InputError, StorageError
 from deepthink.engine.evidence.archive import Span
+from deepthink.engine.files import write_atomically
+from deepthink.engine.reasoning.deep.profiles import Profiles
+from deepthink.engine.reasoning.evolving.saved import SavedPrompts
 from deepthink.engine.runs.budget import Budget
 from tests.support.journals import BREAD, OWLS, explored
 
@@ -237,11 +242,17 @@ async def test_a_backup_is_restored_once_the_home_is_closed(offline_home, lent_w
     home = offline_home
     async with wiring.opened() as engine:
         await engine.change_settings({"providers.openai.headers": {"X-Key": "hidden"}, "explore.tabs": 2})
+        await engine.change_settings({"tools.servers.pond": {"command": "pond", "env": {"KEY": "hidden"}}})
+        saved = [Library(home).own_folder / "tidy" / "SKILL.md", MadeTools(home)._folder / "double.json"]
+        saved += [Profiles(home)._folder / "mine.toml", SavedPrompts(home)._folder / "best.json"]
+        for path in saved:
+            write_atomically(path, "Mine")
         owls = await explored(engine, "owls", OWLS)
         before, backup = files(engine.journal_folder), await back_up(engine, tmp_path)
         with pytest.raises(InputError, match="already there"):
             await back_up(engine, backup)
-        owls.path.write_text("Spoiled")
+        for path in (owls.path, *saved):
+            path.write_text("Spoiled")
         await engine.runs.delete(owls.run)
         await engine.change_settings({"explore.tabs": 5})
         newer = await new_note(Journal(engine), "Newer")
@@ -254,6 +265,7 @@ async def test_a_backup_is_restored_once_the_home_is_closed(offline_home, lent_w
         assert engine.settings.explore.tabs == 2 and "hidden" not in home.settings.read_text()
         assert before.items() < files(engine.journal_folder).items() and newer.path.exists()
         assert await Journal(engine).search("muffle") and await restoring.restore_waiting(engine) is None
+    assert {path.read_text() for path in saved} == {"Mine"}
     (aside,) = home.data.glob("replaced-*")
     assert (aside / "journal" / owls.path.name).read_text() == "Spoiled" and (aside / "deepthink.db").exists()
 
