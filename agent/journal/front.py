@@ -24,6 +24,21 @@ _TAG_KEYS = ("tags", "tag")
 _SURELY_SHALLOW = 2000
 
 
+class _Dumper(yaml.SafeDumper):
+    """It also quotes an id such as `12e345678901`, which is a number to an editor that reads YAML 1.2."""
+
+
+_Dumper.add_implicit_resolver(  # type: ignore[no-untyped-call]
+    "tag:yaml.org,2002:float",
+    re.compile(r"(?:[-+]?[\d.]+(?:[eE][-+]?\d+)?|0o[0-7]+)$"),
+    list("-+.0123456789"),
+)
+
+
+def dumped(value: object, **style: Any) -> str:
+    return str(yaml.dump(value, Dumper=_Dumper, allow_unicode=True, width=100_000, **style))
+
+
 @dataclass(frozen=True)
 class Header:
     """The keys stand from `start` to `end` of the text, and the body begins at `body`."""
@@ -133,7 +148,7 @@ def _comment_of(key: re.Match[str]) -> str:
 
 
 def _flow(tags: Sequence[object]) -> str:
-    return yaml.safe_dump(list(tags), default_flow_style=True, allow_unicode=True, width=100_000).strip()
+    return dumped(list(tags), default_flow_style=True).strip()
 
 
 def _value_of(key: re.Match[str]) -> Any:

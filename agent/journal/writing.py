@@ -13,13 +13,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from deepthink.agent.journal.citations import cited_by
 from deepthink.agent.journal.draft import Cited, Draft, picture_path
 from deepthink.agent.journal.entry import FORMAT
 from deepthink.agent.journal.events import EntryWritten
 from deepthink.agent.journal.folder import follow_move, is_log_of, locked, log_heading, names_for
+from deepthink.agent.journal.front import dumped
 from deepthink.agent.journal.index import keywords_of
 from deepthink.agent.journal.journal import Journal
 from deepthink.agent.journal.marks import carried_over
@@ -72,7 +71,7 @@ def front_matter(id: str, run: str | None, kind: str, created: datetime, more: M
         **more,
     }
     stated = {key: value for key, value in values.items() if value is not None}
-    return f"---\n{yaml.safe_dump(stated, allow_unicode=True, sort_keys=False, width=1000)}---"
+    return f"---\n{dumped(stated, sort_keys=False)}---"
 
 
 async def _write(

@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from deepthink.agent.journal.entry import parse_entry
 from deepthink.agent.journal.filters import Filter
 from deepthink.agent.journal.front import with_flag
 from deepthink.agent.journal.rewriting import rewrite
+from deepthink.agent.journal.writing import front_matter
 from deepthink.engine.errors import InputError
 from deepthink.engine.runs.budget import Budget
 from tests.support.journals import OWLS, explored
@@ -151,3 +153,9 @@ async def test_a_draft_that_was_only_marked_is_finished_in_place(journal, engine
     (done,) = await journal.entries()
     assert (done.status, done.starred, done.tags) == ("done", True, ["birds"])
     assert (await journal.open(done)).notes == "Mine."
+
+
+@pytest.mark.parametrize("id", ["12e345678901", "089123456789", "123456789012"])
+def test_an_id_that_another_yaml_would_take_for_a_number_is_quoted(id):
+    header = front_matter(id, "0a1b2c3d4e5f", "note", datetime.now(), {"pages": 3})
+    assert f"format: 1\nid: '{id}'\nrun: 0a1b2c3d4e5f\n" in header and "pages: 3\n" in header
