@@ -1,18 +1,17 @@
-"""Putting a task's approvals and questions to the person at the terminal."""
+"""Putting a run's approvals and questions to the person at the terminal."""
 
 import asyncio
 import sys
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, Self
 
 from deepthink.app.cli.terminal import Terminal
 from deepthink.engine.errors import InputError
 from deepthink.engine.text import one_line
 
 if TYPE_CHECKING:
-    from deepthink.agent.browsing.task.task import Task
     from deepthink.engine.core import Deepthink
     from deepthink.engine.runs.approvals import Answer, Approval
     from deepthink.engine.runs.requests import Request
@@ -22,7 +21,6 @@ _ANSWERS: dict[str, "Answer"] = {
     **dict.fromkeys(("a", "always"), "always"),
     **dict.fromkeys(("n", "no", ""), "deny"),
 }
-_CHOICES = "Approve? y for once, a for always on this site, n or Enter to deny:"
 
 
 def has_a_person() -> bool:
@@ -69,30 +67,64 @@ async def lines_of(stream: BinaryIO) -> AsyncIterator[str]:
 
 
 class Attendant:
-    """A line that is typed answers what is being asked. At any other time it steers the task."""
+    """A line that is typed answers the oldest open approval. With none, it goes to `steer`.
 
-    def __init__(self, engine: "Deepthink", task: "Task", terminal: Terminal) -> None:
+    With no person at the terminal it does nothing, and the end of their input calls `stop`.
+    """
+
+    def __init__(
+        self,
+        engine: "Deepthink",
+        terminal: Terminal,
+        stop: Callable[[], object],
+        steer: Callable[[str], object] | None = None,
+    ) -> None:
         self._engine = engine
-        self._task = task
         self._terminal = terminal
-        self._shown: str | None = None
-        task.subscribe(lambda _event: self._show())
+        self._stop = stop
+        self._steer = steer
+        self._asked: Approval | str | None = None
+        self._listening: asyncio.Task[None] | None = None
 
-    async def listen(self) -> None:
+    async def __aenter__(self) -> Self:
+        if self._steer and has_a_person():
+            self._listening = asyncio.create_task(self._listen())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._listening:
+            self._listening.cancel()
+            await asyncio.wait([self._listening])
+
+    def put(self, approvals: Sequence["Approval"], question: str | None = None) -> None:
+        """Given all that is open, whenever that may have changed."""
+        asked = approvals[0] if approvals else question
+        if asked and asked != self._asked and has_a_person():
+            self._terminal.say(asked if isinstance(asked, str) else f"{card(asked)}\n{_choices(asked)}")
+            self._listening = self._listening or asyncio.create_task(self._listen())
+        self._asked = asked
+
+    async def _listen(self) -> None:
         async for line in lines_of(sys.stdin.buffer):
-            if not (approvals := self._task.record.approvals):
-                self._task.steer(line)
-            elif answer := _ANSWERS.get(line.casefold()):
-                # It may have been answered in another terminal just now.
-                with suppress(InputError):
-                    await self._engine.approvals.answer(approvals[0].id, answer)
-            else:
-                self._terminal.say(_CHOICES)
-        self._task.stop()
+            if self._asked and not isinstance(self._asked, str):
+                await self._answer(self._asked, _ANSWERS.get(line.casefold()))
+            elif self._steer:
+                self._steer(line)
+        self._stop()
 
-    def _show(self) -> None:
-        record = self._task.record
-        asked = record.approvals[0].id if record.approvals else record.question
-        if asked and asked != self._shown:
-            self._terminal.say(f"{card(record.approvals[0])}\n{_CHOICES}" if record.approvals else asked)
-        self._shown = asked
+    async def _answer(self, approval: "Approval", answer: "Answer | None") -> None:
+        if answer is None or (answer == "always" and not _may_be_always(approval)):
+            self._terminal.say(_choices(approval))
+            return
+        # It may have been answered in another terminal just now.
+        with suppress(InputError):
+            await self._engine.approvals.answer(approval.id, answer)
+
+
+def _may_be_always(request: "Request") -> bool:
+    return request.is_for_a_site and request.kind != "repeat"
+
+
+def _choices(request: "Request") -> str:
+    always = "a for always on this site, " if _may_be_always(request) else ""
+    return f"Approve? y for once, {always}n or Enter to deny:"

@@ -82,13 +82,10 @@ def front_end(terminal: Terminal) -> dict[str, Any]:
 async def attend(engine: "Deepthink", task: "Task", terminal: Terminal) -> "TaskResult":
     """Run a task, telling its steps and putting its questions to the user."""
     task.subscribe(terminal.teller(task.record))
-    listening = asyncio.ensure_future(Attendant(engine, task, terminal).listen()) if has_a_person() else None
-    try:
+    async with Attendant(engine, terminal, task.stop, task.steer) as attendant:
+        task.subscribe(lambda _event: attendant.put(task.record.approvals, task.record.question))
         with on_signal(task.stop):
             return await task.go()
-    finally:
-        if listening:
-            listening.cancel()
 
 
 def show(result: "TaskResult", terminal: Terminal) -> int:
