@@ -37,10 +37,13 @@ class BlockingDeepthink:
         self._engine = Deepthink(provider=provider, model=model, base_url=base_url)
         self._loop: asyncio.AbstractEventLoop | None = None
         self._stack = AsyncExitStack()
+        self._ended = asyncio.Event()
         self._calls: set[asyncio.Task[Any]] = set()
 
     def __enter__(self) -> Self:
-        started, self._ended = threading.Event(), asyncio.Event()
+        if self._loop or self._ended.is_set():
+            raise InputError("A BlockingDeepthink is opened only once; make a new one.")
+        started = threading.Event()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve(started)), daemon=True)
         self._thread.start()
         started.wait()
