@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from deepthink.agent.acting.grant import Grant
 from deepthink.agent.browsing.explore.exploration import Exploration
@@ -14,7 +14,7 @@ from deepthink.agent.browsing.task.result import TaskResult
 from deepthink.agent.browsing.task.task import Task
 from deepthink.agent.builder.design import Kind, Wish
 from deepthink.agent.builder.record import BuildResult
-from deepthink.agent.researching.options import Format, ResearchOptions
+from deepthink.agent.researching.options import ResearchOptions
 from deepthink.agent.researching.report import Form
 from deepthink.agent.researching.research import Research
 from deepthink.agent.researching.result import ResearchResult
@@ -24,6 +24,8 @@ from deepthink.engine.errors import InputError
 from deepthink.engine.runs.approvals import Stance
 from deepthink.engine.runs.events import Event
 from deepthink.engine.settings import Pace, PolicyName, StyleName
+
+TextFormat = Literal["markdown", "plain", "json", "html", "bibtex"]
 
 
 async def explore(
@@ -107,7 +109,7 @@ async def research(
     files: str | Path | Sequence[str | Path] = (),
     urls: str | Sequence[str] = (),
     search: bool = True,
-    format: Format = "markdown",
+    format: TextFormat = "markdown",
     form: Form | None = None,
     style: StyleName | None = None,
     queries: str | Sequence[str] = (),
@@ -136,7 +138,7 @@ async def research(
 
     Bad arguments raise `InputError`. With no evidence it returns, with `status` "failed" and an `error`.
     """
-    if format not in get_args(Format) or format == "pdf":
+    if format not in get_args(TextFormat):
         raise InputError(f"“{format}” is not a format of text; choose markdown, plain, json, html or bibtex.")
     own = {"files": files, "urls": urls, "figures": figures or {}, "follows": follow, "allow": allow}
     searching = {"search": search, "queries": queries, "depth": depth, "sources": sources}

@@ -48,7 +48,7 @@ class SearchFlags(Flags):
     @classmethod
     def declared(cls) -> dict[str, Any]:
         sizes = {
-            name: titled(_flag(name, field), None if cls.only else strategy.title())
+            name: titled(_flag(name, field, strategy), None if cls.only else strategy.title())
             for strategy, group in GROUPS.items()
             for name, field in group.model_fields.items()
             if cls.only is None or name in cls.only
@@ -110,15 +110,28 @@ def show_plan(estimate: "Estimate", terminal: Terminal) -> int:
     return 0
 
 
-def _flag(name: str, field: FieldInfo) -> Any:
+def _flag(name: str, field: FieldInfo, strategy: str) -> Any:
     flag, about = f"--{name.replace('_', '-')}", field.description
     kinds = {field.annotation, *get_args(field.annotation)}
     if bool in kinds:
         return Annotated[bool | None, typer.Option(f"{flag}/--no-{flag[2:]}", help=about)]
     if int in kinds:
+        about = f"{about} {_range_of(field, has_default=strategy != 'tournament')}".strip()
         return Annotated[int | None, typer.Option(flag, *[f"-{name}"] * (len(name) == 1), help=about)]
     if Path in kinds or name in _FROM_FILES:
         return Annotated[Path | None, typer.Option(flag, metavar="FILE", help=about)]
     if Ellipsis in kinds:
         return Annotated[list[str] | None, typer.Option(flag, help=about)]
     return Annotated[str | None, typer.Option(flag, help=about)]
+
+
+def _range_of(field: FieldInfo, *, has_default: bool) -> str:
+    """A tournament's usual sizes depend on the model."""
+    least, most = (
+        next((getattr(each, bound) for each in field.metadata if hasattr(each, bound)), None)
+        for bound in ("ge", "le")
+    )
+    if most is None:
+        return ""
+    usual = f", and {field.default} by default" if has_default and field.default is not None else ""
+    return f"From {least} to {most}{usual}."

@@ -1,6 +1,11 @@
+import re
+
 import pytest
 
+from deepthink.app.cli import commands, memory
+from deepthink.app.cli.shared import engine_for
 from deepthink.app.cli.terminal import Terminal
+from deepthink.engine import error_log
 from tests.support.site import Site
 
 
@@ -11,12 +16,45 @@ from tests.support.site import Site
         (["explore", "--steps", "many"], "--steps"),
         (["explore", "--pace", "lazy"], "pace"),
         (["explore", "--provider", "nobody"], "nobody"),
+        (["routine", "run", "any", "--param", "a=1", "--param", "a=2"], "twice"),
         (["read", "no-such-file.pdf"], "no-such-file.pdf"),
     ],
 )
 def test_bad_input_exits_2_with_its_cause(deepthink, arguments, cause):
     code, result = deepthink(*arguments)
-    assert code == 2 and cause in result["error"]
+    assert code == 2 and cause in result["error"] and result["cause"] in ("input", "settings")
+
+
+def test_the_help_leads_with_the_three_main_jobs_and_names_every_command(run_command):
+    code, printed = run_command("--help")
+    named = re.findall(r"(?m)^  ([a-z]+) ", printed)
+    assert (code, named[:3], set(named)) == (0, ["explore", "ask", "research"], set(commands.COMMANDS))
+    assert "opens its window" in " ".join(printed.split())
+
+
+def test_a_group_alone_lists_what_it_holds(deepthink):
+    assert deepthink("runs") == (0, {"runs": []}) and deepthink("tools", "servers") == (0, {"servers": []})
+
+
+def test_an_unexpected_error_is_logged_and_its_message_is_kept_from_both(monkeypatch, capsys):
+    def fail(*_):
+        raise ValueError("sk-secret")
+
+    monkeypatch.setattr(memory, "with_engine", fail)
+    assert commands.run(["memory", "list"]) == 1
+    said, logged = capsys.readouterr().err, error_log.path().read_text()
+    assert str(error_log.path()) in said and "list_memories" in logged and "sk-secret" not in said + logged
+
+
+def test_a_pair_with_no_name_is_not_repeated_since_it_may_be_a_secret(deepthink):
+    code, result = deepthink("tools", "servers", "add", "docs", "http://docs.test", "--header", "sk-secret")
+    assert code == 2 and "NAME=VALUE" in result["error"] and "sk-secret" not in result["error"]
+
+
+async def test_a_pace_stands_in_for_the_setting_and_is_not_saved(offline_home, lent_workers):
+    async with engine_for(None, pace="brisk") as engine:
+        assert engine.settings.browser.pace == "brisk"
+    assert "brisk" not in offline_home.settings.read_text()
 
 
 def test_the_process_exits_with_the_commands_code(deepthink_process):

@@ -20,7 +20,9 @@ def test_a_report_is_printed_written_listed_and_replayed(deepthink, flags, tmp_p
     assert json.loads((tmp_path / "report.json").read_text(encoding="utf-8"))["style"] == "ieee"
     assert [entry["run"] for entry in deepthink("journal", "list")[1]["entries"]] == [printed["run"]]
     assert deepthink("runs", "replay", printed["run"])[1]["claims"] == printed["claims"]
-    assert deepthink("research", OPENED, *flags, "--out", tmp_path / "report.json")[0] == 2
+    again = ["research", OPENED, *flags, "--out", tmp_path / "report.json"]
+    assert [deepthink(*again, *more)[0] for more in ([], ["--overwrite"])] == [2, 0]
+    assert json.loads((tmp_path / "report.json").read_text(encoding="utf-8"))["style"] == "apa"
 
 
 def test_no_evidence_exits_with_1(deepthink, flags):
