@@ -60,6 +60,7 @@ class Panes(QObject):
         self.real_window = RealWindow(engine, self.tasks)
         self.explore = ExplorePane(shell, engine, self.tasks, self.real_window, on_result)
         self.explore.entry_asked.connect(self.read)
+        self.explore.settings_asked.connect(self._remedy)
         self.explore.running_changed.connect(self._show_model)
         self.explore.running_changed.connect(self._lock_model)
         shell.new_asked.connect(self._new)
@@ -76,23 +77,25 @@ class Panes(QObject):
         # Each pane is imported when it is first needed, so that the window starts no slower for it.
         from deepthink.app.window.chat.pane import ChatPane
 
-        pane = ChatPane(self.engine, self.tasks, self.explore, self._find_servers)
+        pane = ChatPane(self.engine, self.tasks, self._shell.state, self.explore, self._find_servers)
         pane.status_changed.connect(partial(self._shell.set_status, "chat"))
         pane.running_changed.connect(self._lock_model)
         pane.entry_asked.connect(self.read)
         pane.called.connect(lambda why: self._shell.call_for_user(why, "chat", self._show_call_in_chat))
-        pane.asks.pane.connect(self._shell.show_pane)
+        pane.asks.pane.connect(
+            lambda name: self._remedy() if name == "settings" else self._shell.show_pane(name)
+        )
         return pane
 
     @cached_property
     def research(self) -> "ResearchPane":
         from deepthink.app.window.research.pane import ResearchPane
 
-        pane = ResearchPane(self.engine, self.tasks)
+        pane = ResearchPane(self.engine, self.tasks, self._shell.state)
         pane.status_changed.connect(partial(self._shell.set_status, "research"))
         pane.running_changed.connect(self._lock_model)
         pane.entry_asked.connect(self.read)
-        pane.settings_asked.connect(partial(self._shell.show_pane, "settings"))
+        pane.settings_asked.connect(self._remedy)
         pane.finished.connect(self.researched)
         return pane
 
@@ -112,12 +115,12 @@ class Panes(QObject):
     def journal(self) -> "JournalPane":
         from deepthink.app.window.journal.pane import JournalPane
 
-        pane = JournalPane(self.engine, self.tasks)
+        pane = JournalPane(self.engine, self.tasks, self._shell.state)
         pane.status_changed.connect(partial(self._shell.set_status, "journal"))
         pane.topic_asked.connect(self.explore.propose)
         pane.research_asked.connect(self._propose_research)
         pane.surprise_asked.connect(self.explore.surprise)
-        pane.settings_asked.connect(partial(self._shell.show_pane, "settings"))
+        pane.settings_asked.connect(self._remedy)
         return pane
 
     @cached_property
@@ -125,9 +128,15 @@ class Panes(QObject):
         from deepthink.app.window.settings.pane import SettingsPane
 
         pane = SettingsPane(
-            self.engine, self.tasks, self._chooser(forgets=True), self.real_window, self.service
+            self.engine,
+            self.tasks,
+            self._shell.state,
+            self._chooser(forgets=True),
+            self.real_window,
+            self.service,
         )
         pane.changed.connect(self._follow_settings)
+        pane.runs.resume_asked.connect(self.explore.resume)
         pane.show_hotkey(self.hotkey_obstacle)
         return pane
 
@@ -186,6 +195,10 @@ class Panes(QObject):
             self.schedule_asked.emit("")
         else:
             self.explore.new()
+
+    def _remedy(self, cause: str = "model") -> None:
+        self._shell.show_pane("settings")
+        self.settings.turn_to_remedy(cause)
 
     def _show_call_in_chat(self) -> None:
         self._shell.show_pane("chat")

@@ -3,20 +3,25 @@
 import asyncio
 import gc
 import signal
+import socket
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import qasync
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSocketNotifier
 from PySide6.QtWidgets import QApplication
 
 from deepthink.app.window.away.handover import Letter, Letterbox
+from deepthink.app.window.mishaps import Mishaps
 from deepthink.app.window.shell import Shell
 from deepthink.app.window.startup import is_first_launch
 from deepthink.app.window.theme import Theme
+from deepthink.engine import error_log
 from deepthink.engine.errors import DeepthinkError
 
 if TYPE_CHECKING:
@@ -64,6 +69,7 @@ class Session:
     ) -> None:
         self.panes: Panes | None = None
         self.presence: Presence | None = None
+        self.mishaps = Mishaps(shell)
         self.wants_quick_box = False
         self._letterbox = Letterbox(letters, self._take) if letters else None
         self._letters: list[Letter] = []
@@ -97,7 +103,7 @@ class Session:
     async def run(self) -> int:
         from deepthink.app.window.help.pane import HelpPane
 
-        self._shell.offer("help", HelpPane)
+        self._shell.offer("help", partial(HelpPane, self._shell.state))
         if self._letterbox and not self._ending:
             self._letterbox.open()
         code = await self._open_until_ended()
@@ -116,10 +122,18 @@ class Session:
                     code = await self._serve(engine)
             except DeepthinkError as error:
                 code = error.exit_code
-                self._shell.failure.tell(str(error), "Try again", self._woken.set)
-                self._shell.show_pane(self._shell.current)
-                await self._woken.wait()
+                await self._explain(str(error))
+            except Exception as error:  # noqa: BLE001 - from a menu, the window would just vanish
+                code = 1
+                await self._explain(error_log.sentence(error, error_log.record(error)))
         return code
+
+    async def _explain(self, cause: str) -> None:
+        """Panes that were built belong to an engine that has closed, so with those there is no second try."""
+        remedy = ("Quit", self.end) if self.panes else ("Try again", self._woken.set)
+        self._shell.failure.tell(cause, *remedy)
+        self._shell.show_pane(self._shell.current)
+        await self._woken.wait()
 
     async def _serve(self, engine: "Deepthink") -> int:
         from deepthink.app.window.panes import Panes
@@ -187,15 +201,31 @@ def run_to_end(application: QApplication, session: Session) -> int:
     asyncio.set_event_loop(loop)
     # Qt calls into Python many times for one paint, and each call may wait this long for a busy thread.
     sys.setswitchinterval(0.001)
+    error_log.install(session.mishaps.tell)
+    try:
+        with loop, _on_signals(lambda: loop.call_soon_threadsafe(session.end)):
+            return int(loop.run_until_complete(_load_and_run(session)))
+    finally:
+        error_log.install()
+
+
+@contextmanager
+def _on_signals(action: Callable[[], object]) -> Iterator[None]:
+    """Python handles a signal only when it next runs, so a socket wakes it in an idle Qt loop."""
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(session.end))
-    # Python handles a signal only when it next runs, which in an idle Qt loop may be never.
-    ticker = QTimer(interval=200)
-    ticker.timeout.connect(lambda: None)
-    ticker.start()
-    with loop:
-        return int(loop.run_until_complete(_load_and_run(session)))
+            signal.signal(getattr(signal, name), lambda *_: action())
+    reader, writer = socket.socketpair()
+    with reader, writer:
+        writer.setblocking(False)
+        notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read)
+        notifier.activated.connect(lambda: reader.recv(64))
+        signal.set_wakeup_fd(writer.fileno())
+        try:
+            yield
+        finally:
+            signal.set_wakeup_fd(-1)
+            notifier.setEnabled(False)
 
 
 async def _import_off_the_loop(names: tuple[str, ...]) -> None:

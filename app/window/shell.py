@@ -1,15 +1,17 @@
 """The window's frame: the rail, the pane that is showing, and the status bar. It imports only Qt."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from deepthink.app.window.explore.form import Form
 from deepthink.app.window.state import WindowState
 from deepthink.app.window.widgets.basics import Line, centred, column, frame, label, row, shortcut, styled
+from deepthink.app.window.widgets.focus import move_focus
 from deepthink.app.window.widgets.icons import IconButton, icon
 from deepthink.app.window.widgets.states import Failure
 
@@ -39,13 +41,14 @@ class Shell(QWidget):
         super().__init__()
         self.state = state
         self.current = "explore"
-        self.form = Form()
+        self.form = Form(state)
         self.explore = QStackedWidget()
         self.explore.addWidget(self.form)
         self.panes: dict[str, QWidget] = {"explore": self.explore}
         self.failure = Failure()
         self.model_status, self.status = Line("caption"), Line("caption")
         self.buttons = {name: self._rail_button(name) for name in PANE_KEYS}
+        self.find_button = IconButton("find", "Find", captioned=True)
         self._builders: dict[str, Callable[[], QWidget]] = {}
         self._statuses: dict[str, str] = {}
         self._waiting = frame(centred(column(None, label("Deepthink", "title"), self.failure, None), 560))
@@ -60,7 +63,8 @@ class Shell(QWidget):
         shortcut(self, "Ctrl+N", self.new_asked.emit)
         shortcut(self, "Ctrl+K", self.palette_asked.emit)
         shortcut(self, "Ctrl+Q", self.quit_asked.emit)
-        self.show_pane("explore")
+        self.find_button.clicked.connect(self.palette_asked)
+        self._restore()
 
     def offer(self, name: str, build: Callable[[], QWidget]) -> None:
         self._builders[name] = build
@@ -69,8 +73,12 @@ class Shell(QWidget):
 
     def pane(self, name: str) -> QWidget | None:
         if name not in self.panes and name in self._builders:
-            self.panes[name] = self._builders[name]()
-            self._stack.addWidget(self.panes[name])
+            try:
+                self.panes[name] = self._builders[name]()
+            except Exception as error:  # noqa: BLE001 - the last pane is built at each start, and must not end it
+                sys.excepthook(type(error), error, error.__traceback__)
+            else:
+                self._stack.addWidget(self.panes[name])
         return self.panes.get(name)
 
     def add_bar(self, bar: QWidget) -> None:
@@ -86,6 +94,8 @@ class Shell(QWidget):
     def show_pane(self, name: str) -> None:
         self.pane(name)
         self.current = name
+        if name in PANE_KEYS:
+            self.state.set("pane", name)
         is_blocked = not self.failure.isHidden() and name != "help"
         pane = self._waiting if is_blocked else self.panes.get(name, self._waiting)
         self._stack.setCurrentWidget(pane)
@@ -115,6 +125,15 @@ class Shell(QWidget):
             QApplication.alert(self)
             self.called.emit(why, pane)
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
+
+    def moveEvent(self, _event: object) -> None:
+        self._keep_geometry()
+
+    def resizeEvent(self, _event: object) -> None:
+        self._keep_geometry()
+
     def paintEvent(self, _event: QPaintEvent) -> None:
         self.painted.emit()
 
@@ -125,6 +144,18 @@ class Shell(QWidget):
         is_logout = isinstance(application, QApplication) and application.isSavingSession()
         # Only the window's own button may lead to the tray: Cmd+Q and a logout mean to quit.
         (self.close_asked if event.spontaneous() and not is_logout else self.quit_asked).emit()
+
+    def _restore(self) -> None:
+        """Qt moves a window back from a screen that has gone, and refuses what is no geometry."""
+        stored = self.state.get("geometry", "").encode("ascii", "ignore")
+        if not self.restoreGeometry(QByteArray.fromBase64(stored)):
+            room = self.screen().availableSize()
+            self.resize(min(1280, room.width()), min(820, room.height()))
+        pane = self.state.get("pane", "")
+        self.show_pane(pane if pane in PANE_KEYS else "explore")
+
+    def _keep_geometry(self) -> None:
+        self.state.set("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
 
     def _show_status(self) -> None:
         self.status.setText(
@@ -146,7 +177,9 @@ class Shell(QWidget):
 
     def _lay_out(self) -> None:
         *panes, settings, schedule, manual = self.buttons.values()
-        rail = frame(column(*panes, None, schedule, manual, settings, gap=4, margins=(3, 8, 3, 8)), "sidebar")
+        self.find_button.setToolTip("Find a command, a setting or an entry (Ctrl+K)")
+        lower = self.find_button, schedule, manual, settings
+        rail = frame(column(*panes, None, *lower, gap=4, margins=(3, 8, 3, 8)), "sidebar")
         rail.setFixedWidth(56)
         bar = frame(row(self.model_status, None, self.status, margins=(12, 0, 12, 0)), "status")
         bar.setFixedHeight(26)
@@ -154,5 +187,3 @@ class Shell(QWidget):
         self.setWindowTitle("Deepthink")
         self.setWindowIcon(icon("deepthink", size=128))
         self.setMinimumSize(900, 600)
-        room = self.screen().availableSize()
-        self.resize(min(1280, room.width()), min(820, room.height()))

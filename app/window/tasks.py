@@ -5,6 +5,7 @@ from collections.abc import Coroutine
 from typing import Any
 
 from PySide6.QtCore import QObject
+from shiboken6 import isValid
 
 
 class Tasks:
@@ -30,7 +31,9 @@ class Tasks:
         if self._is_closed:
             task.cancel()
         elif owner:
-            owner.destroyed.connect(lambda: task.cancel())
+            # Or an owner that lives long would hold on to every task that it ever had.
+            link = owner.destroyed.connect(lambda: task.cancel())
+            task.add_done_callback(lambda _: isValid(owner) and QObject.disconnect(link))
         return task
 
     async def close(self) -> None:

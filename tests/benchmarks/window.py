@@ -1,4 +1,4 @@
-"""How soon the window appears, how late its loop runs while exploring, and how soon Stop ends the browser.
+"""How soon the window appears, what it takes while idle, how late its loop runs, and how soon Stop works.
 
 xvfb-run -s "-screen 0 1280x820x24" python -m tests.benchmarks.window --start FOLDER --topic TOPIC
 """
@@ -11,17 +11,23 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
 
 from deepthink.app.window import startup
 from deepthink.app.window.session import Session, run_to_end
+from deepthink.engine.program import own_command
+from deepthink.engine.settings import change_settings
 from tests.support.loop import until
+from tests.support.model import ScriptedModel
 from tests.support.processes import is_alive
 
 TICK = 0.01
+PARTS = ("paint", "idle", "loop")
+# For loading to end, and for the browser to be gone.
+SETTLING_SECONDS = 15
 # The timer fires once the whole first frame, children and all, has gone to the display.
 PAINTED = """
 import os
@@ -59,6 +65,41 @@ def measure_first_paint(rounds):
     print(
         f"First paint: {ours:.0f} ms; empty window {empty:.0f} ms; ratio {ours / empty:.2f} ({rounds} each)"
     )
+
+
+def processor_seconds(window):
+    """Of it and of all its descendants, by process."""
+    used = {}
+    for process in (window, *window.children(recursive=True)):
+        with suppress(psutil.Error):
+            used[process] = sum(process.cpu_times()[:2])
+    return used
+
+
+def report_idle(window, state, seconds):
+    time.sleep(SETTLING_SECONDS)
+    began, before = time.perf_counter(), processor_seconds(window)
+    time.sleep(seconds)
+    used = {process: total - before.get(process, 0) for process, total in processor_seconds(window).items()}
+    wall = time.perf_counter() - began
+    print(f"Idle {state}: {sum(used.values()) / wall:.2%} of one core ({wall:.0f} s)")
+    for process, spent in used.items():
+        name = "window" if process == window else " ".join(process.cmdline()[1:])[-70:]
+        print(f"  {spent / wall:.2%}  {spent:.2f} s  {name}")
+
+
+def measure_idle(options, home):
+    """The real program. It opens on the journal, so that the watch on that folder is counted too."""
+    Path(home, "window.json").write_text('{"pane": "journal"}')
+    exploring = ["explore", options.topic, "--window", "--start", options.start, "--steps", "6"]
+    with psutil.Popen(own_command()) as window:
+        try:
+            report_idle(window, "with nothing run", options.seconds)
+            subprocess.run([*own_command(), *exploring], check=True, stdout=subprocess.DEVNULL)
+            report_idle(window, "after an exploration", options.seconds)
+        finally:
+            window.terminate()
+    Path(home, "window.json").unlink()
 
 
 async def sample_lateness(samples):
@@ -157,12 +198,22 @@ def main():
     parser.add_argument("--rounds", type=int, default=9, help="fresh processes for each first paint")
     parser.add_argument("--theme", choices=["light", "dark"], default="light")
     parser.add_argument("--screenshot", type=Path, help="where to save a picture of the window")
+    parser.add_argument("--seconds", type=int, default=60, help="of each measurement of idling")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--scripted", action="store_true", help="in place of the built-in model")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory() as home, ExitStack() as stack:
         os.environ["DEEPTHINK_HOME"] = home
         settings = f'explore.policy = "guided"\nwindow = {{welcomed = true, theme = "{options.theme}"}}\n'
         Path(home, "settings.toml").write_text(settings)
-        measure_first_paint(options.rounds)
+        if options.scripted:
+            change_settings(Path(home, "settings.toml"), stack.enter_context(ScriptedModel()).choice)
+        if "paint" in options.only:
+            measure_first_paint(options.rounds)
+        if "idle" in options.only:
+            measure_idle(options, home)
+        if "loop" not in options.only:
+            return 0
         application = startup.application(lambda: print("There is no display; use xvfb-run.") or 1)
         return run_to_end(
             application, Measured(*startup.painted_shell(application, may_welcome=False), options)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTextBrowser
 
-from tests.app.window.driver import CONTROL, click, enter
+from tests.app.window.driver import CONTROL, button_in, click, enter
 from tests.support import fieldnotes
 from tests.support.loop import until
 from tests.support.model import asked_for, refusal
@@ -185,3 +185,21 @@ async def test_a_failure_keeps_the_partial_entry_and_the_draft(window, scripted,
     assert window.shell.current == "settings"
     window.press(Qt.Key.Key_N, CONTROL)
     assert window.shell.form.isVisible() and window.shell.form.topic.text() == fieldnotes.TOPIC
+
+
+async def test_a_stopped_exploration_is_resumed_from_the_runs(window, scripted, site):
+    usual = dict(scripted.script)
+    first = await window.explore(fieldnotes.TOPIC, site.url)
+    hang_after(scripted, await until(lambda: first.exploration), 1)
+    await until(lambda: first.notebook.cards, 90)
+    window.press(Qt.Key.Key_Escape)
+    (stopped,) = await until(lambda: window.results)
+    assert window.shell.form.topic.text() == ""
+
+    scripted.script |= usual
+    runs = window.settings("Runs").runs
+    click(await until(lambda: button_in(runs, "Resume")))
+    await until(lambda: len(window.results) == 2, 90)
+    resumed, live = window.results[1], window.panes.explore.live
+    assert (resumed.run, resumed.status) == (stopped.run, "done") and live.isVisible()
+    assert len(live.notebook.cards) == len(resumed.discoveries) > len(stopped.discoveries)

@@ -100,7 +100,7 @@ async def test_approve_then_save_and_run_as_a_routine(window, scripted, site):
     await finished(window, live)
     assert orders(site)[1:] == [b"item=teapot"] and len(scripted.calls) == calls
 
-    window.press(Qt.Key.Key_5, CONTROL)
+    window.settings("Tasks")
     await until(lambda: window.panes.settings.approved.lines)
     assert window.panes.engine.settings.approvals.always_send == [site.url]
 

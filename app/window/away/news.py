@@ -9,14 +9,13 @@ from pathlib import Path
 from deepthink.agent.browsing.explore.result import ExploreResult
 from deepthink.agent.schedule.firings import Firing
 from deepthink.agent.schedule.schedules import Schedules
-from deepthink.app.window.away.tray import Action, Tray
+from deepthink.app.window.away.tray import Tray
 from deepthink.app.window.explore.live import Live
 from deepthink.app.window.panes import Panes
 from deepthink.app.window.schedule.wording import ENDINGS
 from deepthink.app.window.shell import Shell
 from deepthink.app.window.task.live import TaskLive
-from deepthink.app.window.widgets.basics import Line, button, frame, row, tip
-from deepthink.app.window.widgets.icons import icon_button
+from deepthink.app.window.widgets.bar import Bar
 from deepthink.engine.errors import StorageError
 
 _WAITING = {"explore": "A task waits for you", "chat": "A reply waits for you"}
@@ -24,7 +23,8 @@ _WAITING = {"explore": "A task waits for you", "chat": "A reply waits for you"}
 
 class News:
     def __init__(self, shell: Shell, panes: Panes, tray: Tray) -> None:
-        self.bar = NewsBar(shell)
+        self.bar = Bar("call", "Show", "Dismiss the news")
+        shell.add_bar(self.bar)
         self._shell = shell
         self._panes = panes
         self._tray = tray
@@ -57,7 +57,7 @@ class News:
         if result.status == "stopped":
             return
         if isinstance(result, ExploreResult):
-            found = result.error or f"Discoveries: {len(result.discoveries)}. Pages: {len(result.pages)}."
+            found = result.error or live.state.text()
             self._notify("The exploration has ended", found, result.entry, "explore")
         else:
             found = result.answer if result.confirmed else f"Not confirmed. {result.error or result.doubt}"
@@ -65,43 +65,3 @@ class News:
 
     def _tell_of_report(self, title: str, entry: Path | None) -> None:
         self._notify("The report is ready" if entry else "Research needs you", title, entry, "research")
-
-
-class NewsBar:
-    """What schedules found, the latest first, until each is opened or all are dismissed."""
-
-    def __init__(self, shell: Shell) -> None:
-        self.text = Line()
-        self.more = Line("caption")
-        self.show = button("Show", self._show_latest)
-        self.dismiss = icon_button("close", "Dismiss the news", self._dismiss)
-        layout = row(self.text, self.more, self.show, self.dismiss, gap=12, margins=(12, 6, 12, 6))
-        layout.setStretch(0, 1)
-        self.strip = frame(layout, "call")
-        self._news: list[tuple[str, Action]] = []
-        shell.add_bar(self.strip)
-        self.strip.hide()
-
-    def add(self, text: str, action: Action) -> None:
-        self._news.append((text, action))
-        self._refresh()
-
-    def open(self, action: Action) -> None:
-        self._news = [news for news in self._news if news[1] is not action]
-        self._refresh()
-        action()
-
-    def _show_latest(self) -> None:
-        self.open(self._news[-1][1])
-
-    def _dismiss(self) -> None:
-        self._news.clear()
-        self._refresh()
-
-    def _refresh(self) -> None:
-        self.strip.setVisible(bool(self._news))
-        if self._news:
-            self.text.setText(self._news[-1][0])
-            self.text.setToolTip(tip(self._news[-1][0]))
-            self.more.setText(f"and {len(self._news) - 1} more" * (len(self._news) > 1))
-            self.more.setMinimumWidth(self.more.sizeHint().width())

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
 
+from deepthink.agent.browsing.explore.result import ExploreResult
 from deepthink.agent.schedule.firings import Firing
 from deepthink.agent.schedule.scheduler import Scheduler
 from deepthink.app.window.away.handover import Letter
 from deepthink.app.window.away.hotkey import Hotkey
 from deepthink.app.window.away.news import News
 from deepthink.app.window.away.tray import Tray
-from deepthink.app.window.explore.live import Live
 from deepthink.app.window.panes import Panes
 from deepthink.app.window.shell import Shell
 from deepthink.app.window.widgets.basics import say
@@ -49,7 +49,7 @@ class Presence(QObject):
     def pane(self) -> "SchedulePane":
         from deepthink.app.window.schedule.pane import SchedulePane
 
-        pane = SchedulePane(self._panes.engine, self._panes.tasks, self.scheduler)
+        pane = SchedulePane(self._panes.engine, self._panes.tasks, self.scheduler, self._shell.state)
         pane.run_asked.connect(lambda id: self._begin(self._run_now(id)))
         pane.firing_asked.connect(self._open)
         return pane
@@ -61,6 +61,7 @@ class Presence(QObject):
         box = QuickBox(self._panes.tasks)
         box.setWindowIcon(self._shell.windowIcon())
         box.asked.connect(self._grant)
+        self._shell.state.keep_text("quick.text", box.text)
         self._shell.destroyed.connect(box.deleteLater)
         return box
 
@@ -120,13 +121,12 @@ class Presence(QObject):
             return
         explore.start(letter.explore or {})
         await explore.ended()
-        if isinstance(explore.live, Live) and explore.live.result:
-            await asyncio.to_thread(letter.answer, explore.exit_code, result=explore.live.result)
+        outcome = explore.outcome
+        if isinstance(outcome, ExploreResult):
+            await asyncio.to_thread(letter.answer, explore.exit_code, result=outcome)
         else:
             await asyncio.to_thread(
-                letter.answer,
-                explore.exit_code,
-                error=self._shell.form.failure.cause.text() or "It did not finish.",
+                letter.answer, explore.exit_code, error=str(outcome or "It did not finish.")
             )
 
     def _grant(self, wish: "Wish") -> None:
@@ -182,7 +182,7 @@ class Presence(QObject):
             "Open Deepthink": shell.present,
             "Quick box": panes.quick_box_asked.emit,
             "Surprise me": partial(shown, panes.explore.surprise),
-            "Schedules": partial(shown, partial(shell.show_pane, "schedule")),
+            "Schedule": partial(shown, partial(shell.show_pane, "schedule")),
             "Quit": shell.quit_asked.emit,
         }
 

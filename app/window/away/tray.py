@@ -1,15 +1,14 @@
 """The tray icon, with its menu and the desktop's notifications."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 
 from deepthink.app.window.shell import Shell
+from deepthink.app.window.widgets.bar import Action
 from deepthink.engine.settings import WindowSettings
 from deepthink.engine.text import one_line, shorten
-
-Action = Callable[[], object]
 
 _SHOWN_MILLISECONDS = 10_000
 # Some notification servers read their text as HTML, and others would show its escapes.

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from deepthink.app.window.state import WindowState
 from deepthink.app.window.widgets.basics import (
     Count,
     Select,
@@ -20,9 +21,9 @@ from deepthink.app.window.widgets.basics import (
 )
 from deepthink.app.window.widgets.states import Failure, ask_for_path, examples
 
-PACES = {"human": "Human pace", "brisk": "Brisk pace", "instant": "Instant"}
+PACES = {"human": "Human pace", "brisk": "Brisk pace", "instant": "Instant pace"}
 _PASTS = {"": "Use the journal", "fresh": "Start afresh"}
-_LIMITS = {"steps": "steps", "minutes": "minutes", "until_stopped": "Until stopped"}
+_LIMITS = {"steps": "steps", "minutes": "minutes", "until_stopped": "until stopped"}
 SURPRISE = {"topic": None, "fresh": False, "surprise": True}
 HEAD_HEIGHT = 36
 FIELDS = ("topic", "start", "pace", "fresh", *_LIMITS)
@@ -33,7 +34,7 @@ class Form(QWidget):
 
     asked = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, state: WindowState) -> None:
         super().__init__()
         self.topic = field("Topic", "A topic, or nothing to let it follow its own curiosity", "large")
         self.topic.setMaxLength(500)
@@ -59,6 +60,8 @@ class Form(QWidget):
         self.limit.currentIndexChanged.connect(self._show_limit)
         self.topic.returnPressed.connect(self._ask)
         self.start.returnPressed.connect(self._ask)
+        state.keep_text("explore.topic", self.topic)
+        state.keep_text("explore.start", self.start)
 
     def values(self) -> dict[str, Any]:
         amounts = {"steps": self.steps.value(), "minutes": self.minutes.value(), "until_stopped": True}
@@ -79,6 +82,11 @@ class Form(QWidget):
         self.pace.select(values.get("pace") or self.pace.value)
         self.go.setText("Explore")
         self.failure.hide()
+
+    def drop_draft(self, topic: str | None) -> None:
+        """Once it has been explored, unless another has taken its place meanwhile."""
+        if self.topic.text() == topic:
+            self.topic.clear()
 
     def set_usual(self, steps: int, pace: str) -> None:
         """Follow the settings, except where the user has chosen otherwise here."""
@@ -109,11 +117,15 @@ class Form(QWidget):
         ask_for_path(self, "Choose a folder of pages", self.start.setText, folder=True)
 
     def _lay_out(self) -> None:
+        self.limit.setToolTip("How long it explores. A step is one action in the browser")
+        self.pace.setToolTip("How fast the pointer, wheel and keys move")
         self.past.setToolTip("With the journal, it passes over what earlier entries have noted")
         self.surprise.setToolTip("A topic from your open questions and stars, or by chance")
         lead = "Deepthink browses while you watch, and writes up what it finds with a source for every fact."
         manner = row(self.steps, self.minutes, self.limit, self.pace, self.past)
         manner.setStretchFactor(self.past, 1)
+        actions = row(self.download, None, self.surprise, self.go)
+        actions.setStretch(0, 1000)
         content = column(
             None,
             label("What shall I explore?", "title"),
@@ -123,8 +135,7 @@ class Form(QWidget):
             row(self.start, button("Choose folder…", self._choose_folder)),
             manner,
             4,
-            row(None, self.surprise, self.go),
-            self.download,
+            actions,
             self.failure,
             24,
             label("For example", "heading"),

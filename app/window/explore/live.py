@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Signal
 
-from deepthink.agent.browsing.explore.events import Surprised
+from deepthink.agent.browsing.explore.events import BuiltOn, Remarked, StepTaken, Surprised
 from deepthink.agent.browsing.explore.exploration import Exploration
 from deepthink.agent.browsing.explore.options import ExploreOptions
 from deepthink.agent.browsing.explore.result import ExploreResult
@@ -30,13 +30,25 @@ class Live(Watched):
         self._lay_out(self.view, self.read)
 
     async def explore(self, engine: Deepthink, options: ExploreOptions, parent: Run | None) -> ExploreResult:
-        self.exploration = on = Exploration(
+        on = Exploration(
             engine, options, watcher=self.view, view=self._view_size(), report=self._report, parent=parent
         )
+        return await self._watch(on, "A surprise" if options.surprise else headline(options.topic))
+
+    async def resume(self, engine: Deepthink, run: str) -> ExploreResult:
+        on = await Exploration.resuming(
+            engine, run, watcher=self.view, view=self._view_size(), report=self._report
+        )
+        self.notebook.catch_up(await engine.runs.events(run), on.record)
+        self.notices.pass_over(on.record.notices)
+        return await self._watch(on, headline(on.record.topic))
+
+    async def _watch(self, on: Exploration, title: str) -> ExploreResult:
+        self.exploration = on
         on.subscribe(self._take)
         self.notebook.steered.connect(on.steer)
         try:
-            with self._watching(on, "A surprise" if options.surprise else headline(options.topic)):
+            with self._watching(on, title):
                 self.result = await on.go()
                 return self.result
         finally:
@@ -47,9 +59,8 @@ class Live(Watched):
         assert self.exploration is not None
         if event.type == Surprised.type:
             self.title.setText(headline(self.exploration.record.topic))
-        steps = self.notebook.steps.count()
         self.notebook.take(event, self.exploration.record)
-        if self.notebook.steps.count() > steps:
+        if event.type in (StepTaken.type, Remarked.type, BuiltOn.type):
             self._doing = "Looking around"
         self._refresh()
 
@@ -64,7 +75,9 @@ class Live(Watched):
         self.state.setText(self._state(on, is_ending))
         doing = None if self._is_paused or self.is_over else f"{self._doing}…"
         self.notebook.steps.set_doing(doing, len(on.record.steps) + 1 if self._browser else None)
-        self.notebook.steer.setEnabled(not is_ending and not self.is_over)
+        self.notebook.steer.setEnabled(not is_ending)
+        if self.is_over:
+            self.notebook.end()
         self.notices.follow(on.record.notices)
         self.status_changed.emit(standing(on.record, on.run.budget, on.run.usage))
 

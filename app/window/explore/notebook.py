@@ -1,5 +1,7 @@
 """The column beside the browser: focus, trail, discoveries, steps, and the box to steer with."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
@@ -24,6 +26,7 @@ from deepthink.engine.web.folders import site_name
 
 # The entry has them all; here each one more makes every resize slower.
 _MOST_CARDS = 50
+_MOST_STOPS = 120
 _LONGEST_FOCUS = 220
 
 
@@ -57,19 +60,24 @@ class Notebook(QFrame):
         styled(self, "inspector").setLayout(layout)
 
     def take(self, event: Event, record: Record) -> None:
-        match payload := event.payload(
-            StepTaken, PageRead, Discovered, Focused, Remarked, BuiltOn, Surprised
-        ):
+        self._note(event, record)
+        if event.type in (PageRead.type, Discovered.type):
+            self._show_trail(record)
+
+    def catch_up(self, events: list[Event], record: Record) -> None:
+        for event in events:
+            self._note(event, record)
+        self._show_trail(record)
+
+    def _note(self, event: Event, record: Record) -> None:
+        match payload := event.payload(StepTaken, Discovered, Focused, Remarked, BuiltOn, Surprised):
             case StepTaken():
                 self.steps.add(
                     payload.text.removesuffix("."), payload.number, "text" if payload.ok else "warning"
                 )
                 self.mood.setText(f"Current focus · {record.mood}")
-            case PageRead():
-                self.trail.show_stops(trail_of(record))
             case Discovered():
                 self._add_card(payload)
-                self.trail.show_stops(trail_of(record))
             case Focused():
                 is_long = len(payload.text) > _LONGEST_FOCUS
                 self.focus.setText(payload.text[:_LONGEST_FOCUS].rstrip() + "…" * is_long)
@@ -84,6 +92,16 @@ class Notebook(QFrame):
         self.trail.setFixedHeight(64 if is_low else 96)
         self.steps.setFixedHeight(ROW_HEIGHT * (3 if is_low else 6))
         styled(self.focus, "" if is_low else "reading")
+
+    def end(self) -> None:
+        """There is nothing left to steer."""
+        if self.steer.hasFocus():
+            # Or a button would get the focus, and with it what is still being typed.
+            self.setFocus()
+        self.steer.hide()
+
+    def _show_trail(self, record: Record) -> None:
+        self.trail.show_stops(trail_of(replace(record, pages=record.pages[-_MOST_STOPS:])))
 
     def _add_card(self, found: Discovered) -> None:
         card = FindCard("" if found.check == "verbatim" else found.note, found.quote, site_name(found.url))

@@ -1,7 +1,7 @@
 """Switching between the two forms and a run in the browser, one run at a time."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from deepthink.agent.browsing.explore.options import ExploreOptions
 from deepthink.agent.browsing.explore.result import ExploreResult
+from deepthink.agent.browsing.task import record as task
 from deepthink.agent.browsing.task.options import TaskOptions
 from deepthink.agent.browsing.task.result import TaskResult
 from deepthink.app.window.explore.form import FIELDS, SURPRISE, Form
@@ -21,12 +22,14 @@ from deepthink.app.window.task.live import TaskLive
 from deepthink.app.window.task.real_window import RealWindow
 from deepthink.app.window.task.wish import Wish
 from deepthink.app.window.tasks import Tasks
+from deepthink.app.window.widgets.bar import Action
 from deepthink.app.window.widgets.basics import row, shortcut
 from deepthink.app.window.widgets.states import Failure
 from deepthink.app.window.widgets.switch import Switch
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import Cause, DeepthinkError, ToolError
 from deepthink.engine.runs.run import Run
+from deepthink.engine.runs.runs import RunListing
 
 Result = TypeVar("Result", ExploreResult, TaskResult)
 
@@ -38,6 +41,8 @@ _MODES = {"explore": "Explore", "task": "Do this for me"}
 class ExplorePane(QObject):
     running_changed = Signal(bool)
     entry_asked = Signal(object)
+    # With the cause of a failure.
+    settings_asked = Signal(str)
     # With a parent's run, and the view of its child.
     child_shown = Signal(object, object)
 
@@ -62,15 +67,18 @@ class ExplorePane(QObject):
         self._real_window = real_window
         self._on_result = on_result
         self._running: asyncio.Task[None] | None = None
-        self._outcome: ExploreResult | TaskResult | DeepthinkError | None = None
+        self.outcome: ExploreResult | TaskResult | DeepthinkError | None = None
         self._add_switch(self._form, "explore")
         self._form.asked.connect(self.start)
         shortcut(shell, "Ctrl+E", partial(self.new, "explore"))
         shortcut(shell, "Ctrl+D", partial(self.new, "task"))
+        if shell.state.get("explore.form", "") == "task":
+            self._mode = "task"
+            self._show_form()
 
     @cached_property
     def task_form(self) -> TaskForm:
-        form = TaskForm(self._engine, self._tasks, self._real_window)
+        form = TaskForm(self._engine, self._tasks, self._real_window, self._shell.state)
         form.asked.connect(self.do)
         self._add_switch(form, "task")
         self._shell.explore.addWidget(form)
@@ -90,6 +98,19 @@ class ExplorePane(QObject):
         if not self.is_running:
             self.task_form.failure.hide()
             self._begin("task", self._do(wish))
+
+    def resume(self, listing: RunListing) -> None:
+        """A stored exploration or task."""
+        self._shell.show_pane("explore")
+        if self.live and self.is_running:
+            self.live.notices.add(_BUSY)
+        elif listing.kind == task.KIND:
+            self.do(Wish(listing.title, run=listing.run))
+        elif not self.is_running:
+            again = partial(self.resume, listing)
+            self._begin(
+                "explore", self._watch(lambda live: live.resume(self._engine, listing.run), again, again)
+            )
 
     async def explore_for(self, parent: Run, options: ExploreOptions) -> ExploreResult:
         """As a child of another run, and without leaving the pane that the user is on."""
@@ -133,12 +154,12 @@ class ExplorePane(QObject):
             raise ToolError(_BUSY)
         self._begin(mode, work())
         await self.ended()
-        if isinstance(self._outcome, kind):
-            return self._outcome
-        raise self._outcome if isinstance(self._outcome, DeepthinkError) else ToolError("It did not finish.")
+        if isinstance(self.outcome, kind):
+            return self.outcome
+        raise self.outcome if isinstance(self.outcome, DeepthinkError) else ToolError("It did not finish.")
 
     def _begin(self, mode: str, work: Coroutine[Any, Any, None]) -> None:
-        self._mode, self.is_running, self._outcome = mode, True, None
+        self._mode, self.is_running, self.outcome = mode, True, None
         self.running_changed.emit(True)
         self._running = self._tasks.start(work)
 
@@ -147,22 +168,37 @@ class ExplorePane(QObject):
         self.running_changed.emit(False)
 
     async def _explore(self, values: Mapping[str, Any], parent: Run | None = None) -> None:
+        async def explore(live: Live) -> ExploreResult:
+            result = await live.explore(self._engine, ExploreOptions.checked(**values), parent)
+            if not result.error:
+                self._form.drop_draft(values.get("topic"))
+            return result
+
+        await self._watch(explore, partial(self._retry, values), partial(self.start, values), parent)
+
+    async def _watch(
+        self,
+        work: Callable[[Live], Awaitable[ExploreResult]],
+        retry: Action,
+        again: Action,
+        parent: Run | None = None,
+    ) -> None:
+        """`retry` is offered if it cannot begin, and `again` if it fails later."""
         self.exit_code = 1
+        self._show_live(live := Live(self._tasks), parent)
+        live.entry_asked.connect(self.entry_asked)
         try:
-            options = ExploreOptions.checked(**values)
-            self._show_live(live := Live(self._tasks), parent)
-            live.entry_asked.connect(self.entry_asked)
-            self._outcome = result = await live.explore(self._engine, options, parent)
+            self.outcome = result = await work(live)
         except DeepthinkError as error:
-            self._outcome, self.exit_code = error, error.exit_code
+            self.outcome, self.exit_code = error, error.exit_code
             self._show_form()
             if not parent:
-                self._explain(self._form.failure, str(error), error.cause, partial(self._retry, values))
+                self._explain(self._form.failure, str(error), error.cause, retry)
         else:
-            self._conclude(live, result, values)
+            self._conclude(live, result, again)
         finally:
-            if isinstance(self.live, Live) and not self.live.result:
-                self.live.failure.tell(_UNEXPECTED, "Try again", partial(self.start, values))
+            if self.live is live and not live.result:
+                live.failure.tell(_UNEXPECTED, "Try again", again)
             self._end()
 
     async def _do(self, wish: Wish) -> None:
@@ -171,9 +207,9 @@ class ExplorePane(QObject):
         live.entry_asked.connect(self.entry_asked)
         live.called.connect(self._shell.call_for_user)
         try:
-            self._outcome = result = await live.do(wish)
+            self.outcome = result = await live.do(wish)
         except DeepthinkError as error:
-            self._outcome = error
+            self.outcome = error
             self._show_form()
             retry = self.task_form.go.click if wish.options else partial(self.do, wish)
             if not wish.parent:
@@ -181,6 +217,8 @@ class ExplorePane(QObject):
         else:
             if result.error:
                 self._explain(live.failure, result.error, result.cause, partial(self.do, live.again))
+            if result.confirmed and wish.options and not wish.parent:
+                self.task_form.drop_draft()
         finally:
             if self.live is live and not live.result:
                 live.failure.tell("Something unexpected went wrong.", "Back to the form", self.new)
@@ -191,19 +229,17 @@ class ExplorePane(QObject):
         flags = {name: value for name, value in values.items() if name not in FIELDS}
         self.start(flags | self._form.values() | (SURPRISE if flags.get("surprise") else {}))
 
-    def _conclude(self, live: Live, result: ExploreResult, values: Mapping[str, Any]) -> None:
+    def _conclude(self, live: Live, result: ExploreResult, again: Action) -> None:
         self.exit_code = int(result.status == "failed")
         if result.error:
-            self._explain(live.failure, result.error, result.cause, partial(self.start, values))
+            self._explain(live.failure, result.error, result.cause, again)
         if live.isVisible():
             (live.read if result.entry else live.new).setFocus()
         if self._on_result:
             self._on_result(result)
 
-    def _explain(
-        self, failure: Failure, error: str, cause: Cause | None, retry: Callable[[], object]
-    ) -> None:
-        failure.explain(error, cause, retry, partial(self._shell.show_pane, "settings"))
+    def _explain(self, failure: Failure, error: str, cause: Cause | None, retry: Action) -> None:
+        failure.explain(error, cause, retry, partial(self.settings_asked.emit, cause))
 
     def _add_switch(self, form: Form | TaskForm, mode: str) -> None:
         self.switches[mode] = switch = Switch(_MODES, mode)
@@ -223,6 +259,7 @@ class ExplorePane(QObject):
             self.child_shown.emit(parent, live)
 
     def _show_form(self) -> None:
+        self._shell.state.set("explore.form", self._mode)
         self._replace_live(self.task_form if self._mode == "task" else self._form)
 
     def _replace_live(self, shown: QWidget) -> None:

@@ -5,10 +5,12 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from deepthink.app.window.theme import CAPTION, INTERFACE, font, tokens
-from deepthink.app.window.widgets.basics import styled, tip
+from deepthink.app.window.widgets.basics import follow_end, styled, tip
 
 _NUMBER, _TONE = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
 ROW_HEIGHT = 26
+# The run's events have them all.
+_MOST_ROWS = 500
 
 
 class Steps(QListWidget):
@@ -17,20 +19,19 @@ class Steps(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self._doing: QListWidgetItem | None = None
-        self._following = True
         styled(self, "plain").setAccessibleName("Steps")
         self.setItemDelegate(_Row(self))
         self.setUniformItemSizes(True)
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        bar = self.verticalScrollBar()
-        bar.valueChanged.connect(self._scrolled)
-        bar.rangeChanged.connect(self._grown)
+        follow_end(self.verticalScrollBar())
 
     def add(self, text: str, number: int | None = None, tone: str = "muted") -> None:
         self.insertItem(
             self.count() - (self._doing is not None), _filled(QListWidgetItem(), text, number, tone)
         )
+        if self.count() > _MOST_ROWS:
+            self.takeItem(0)
 
     def set_doing(self, text: str | None, number: int | None = None) -> None:
         if text:
@@ -40,13 +41,6 @@ class Steps(QListWidget):
         elif self._doing is not None:
             self._doing = None
             self.takeItem(self.count() - 1)
-
-    def _scrolled(self, position: int) -> None:
-        self._following = position == self.verticalScrollBar().maximum()
-
-    def _grown(self, _least: int, most: int) -> None:
-        if self._following:
-            self.verticalScrollBar().setValue(most)
 
 
 def _filled(item: QListWidgetItem, text: str, number: int | None, tone: str) -> QListWidgetItem:

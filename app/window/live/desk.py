@@ -11,6 +11,7 @@ from deepthink.app.window.live.controls import Controls
 from deepthink.app.window.live.pickers import Moment, Options, Popover
 from deepthink.app.window.live.question import QuestionCard
 from deepthink.app.window.tasks import Tasks
+from deepthink.app.window.widgets.focus import move_focus
 from deepthink.app.window.widgets.states import ask_for_files, open_dialog
 from deepthink.browser.dialogs import Dialog
 from deepthink.browser.live import FileRequest, Picker
@@ -136,7 +137,7 @@ class Page(Controls):
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         if over := self.card or self.popover:
-            return over.move_focus(forward)
+            return move_focus(over, forward)
         return super().focusNextPrevChild(forward)
 
     def resizeEvent(self, event: object) -> None:

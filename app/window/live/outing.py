@@ -39,6 +39,8 @@ class Watched(QWidget):
         self.take_over = button("Take over", self._toggle_takeover)
         self.halt = button("Stop", self.stop)
         self.new = button(another, self.new_asked.emit)
+        self.pause.setToolTip("Ctrl+P")
+        self.take_over.setToolTip("Use the browser yourself, and hand it back afterwards (Ctrl+T)")
         self._side = side
         self._tasks = tasks
         self._began = time.monotonic()

@@ -45,14 +45,6 @@ class Popover(QFrame):
         self.show()
         self.setFocus()
 
-    def move_focus(self, forward: bool) -> bool:
-        """Tab goes round in it."""
-        parts = [each for each in self.findChildren(QWidget) if _takes_tab(each)]
-        now = next((index for index, each in enumerate(parts) if each.hasFocus()), -forward)
-        if parts:
-            parts[(now + (1 if forward else -1)) % len(parts)].setFocus(Qt.FocusReason.TabFocusReason)
-        return True
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.dismissed.emit()
@@ -161,11 +153,6 @@ def written(day: QDate, kind: str) -> str:
     # A week belongs to the year of its Thursday.
     thursday = day.addDays(4 - day.dayOfWeek())
     return f"{thursday.year():04}-W{(thursday.dayOfYear() + 6) // 7:02}"
-
-
-def _takes_tab(widget: QWidget) -> bool:
-    wants = widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value
-    return bool(wants) and widget.isVisible() and widget.isEnabled() and not widget.focusProxy()
 
 
 def _calendar(picker: Picker) -> QCalendarWidget:

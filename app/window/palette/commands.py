@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 
 from PySide6.QtWidgets import QAbstractButton, QWidget
 from shiboken6 import isValid
 
+from deepthink.agent.chat.commands import COMMANDS
 from deepthink.app.window.help.pane import HelpPane
 from deepthink.app.window.palette.palette import Command
 from deepthink.app.window.panes import Panes
@@ -19,7 +21,14 @@ from deepthink.app.window.task.approval import ApprovalCard
 def commands_of(shell: Shell, panes: Panes) -> list[Command]:
     """Of two with one title, the first is kept."""
     listed: dict[str, Command] = {}
-    for command in (*_general(shell, panes), *_buttons(shell), *_journal(shell, panes), *_manual(shell)):
+    for command in chain(
+        _general(shell, panes),
+        _buttons(shell),
+        _journal(shell, panes),
+        _errands(shell, panes),
+        _settings(shell, panes),
+        _manual(shell),
+    ):
         listed.setdefault(command.title.casefold(), command)
     return list(listed.values())
 
@@ -37,7 +46,7 @@ def _general(shell: Shell, panes: Panes) -> Iterator[Command]:
     for kind, title in CHOICES.items():
         yield Command(f"Schedule: {title}", partial(panes.schedule_asked.emit, kind))
     for theme, title in THEMES.items():
-        yield Command(f"Theme: {title}", partial(_choose_theme, shell, panes, theme))
+        yield Command(f"Theme: {title}", partial(_choose_theme, panes, theme))
     yield Command("Quit", shell.quit_asked.emit, "Ctrl+Q")
 
 
@@ -61,11 +70,27 @@ def _journal(shell: Shell, panes: Panes) -> Iterator[Command]:
         yield Command(title, partial(_in, shell, "journal", action), "Journal")
 
 
+def _errands(shell: Shell, panes: Panes) -> Iterator[Command]:
+    def begin(name: str) -> None:
+        panes.chat.new()
+        composer = panes.chat.view.composer
+        composer.write(f"/{name} {composer.draft.text}")
+
+    for name, command in COMMANDS.items():
+        yield Command(f"Chat: {command.about}", partial(_in, shell, "chat", partial(begin, name)), f"/{name}")
+
+
+def _settings(shell: Shell, panes: Panes) -> Iterator[Command]:
+    if shell.pane("settings"):
+        for title, part in panes.settings.places().items():
+            reveal = partial(panes.settings.book.reveal, part)
+            yield Command(f"Settings: {title}", partial(_in, shell, "settings", reveal))
+
+
 def _manual(shell: Shell) -> Iterator[Command]:
     if isinstance(pane := shell.pane("help"), HelpPane):
-        for number in range(pane.contents.count()):
-            turn = partial(pane.contents.setCurrentRow, number)
-            yield Command(f"Help: {pane.contents.item(number).text()}", partial(_in, shell, "help", turn))
+        for name, title in pane.titles.items():
+            yield Command(f"Help: {title}", partial(_in, shell, "help", partial(pane.turn_to, name)))
 
 
 def _in(shell: Shell, pane: str, action: Callable[[], object]) -> None:
@@ -73,8 +98,7 @@ def _in(shell: Shell, pane: str, action: Callable[[], object]) -> None:
     action()
 
 
-def _choose_theme(shell: Shell, panes: Panes, theme: str) -> None:
-    shell.pane("settings")
+def _choose_theme(panes: Panes, theme: str) -> None:
     panes.settings.choose("window.theme", theme)
 
 

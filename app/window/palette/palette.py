@@ -74,9 +74,9 @@ class Palette(QFrame):
         self, shell: QWidget, journal: Journal, tasks: Tasks, commands: Callable[[], list[Command]]
     ) -> None:
         super().__init__(shell)
-        self.text = field("Command or entry", "Type a command, or words from your journal", "roomy")
+        self.text = field("Command or entry", "A command, a setting, or words from your journal", "roomy")
         self.rows = styled(QListWidget(), "options")
-        self.nothing = label("No command or entry matches.", "caption")
+        self.nothing = label("No command, setting or entry matches.", "caption")
         self.shown: list[Command] = []
         self._shell = shell
         self._journal = journal

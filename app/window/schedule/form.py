@@ -1,5 +1,6 @@
 """The form for a new schedule, or for changing one. It shows only what the chosen kind takes."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -50,6 +51,7 @@ _LIMITS = {"minutes": "Minutes", "steps": "Steps", "max_calls": "Calls", "max_co
 class ScheduleForm(QFrame):
     submitted = Signal()
     cancelled = Signal()
+    edited = Signal()
 
     def __init__(self, clock: Clock) -> None:
         super().__init__()
@@ -68,6 +70,8 @@ class ScheduleForm(QFrame):
         self.editing: Schedule | None = None
         self._clock = clock
         self._lines = QFormLayout()
+        self._texts = {"subject": self.subject, "address": self.address, "when": self.when, "zone": self.zone}
+        self._texts |= self.limits
         self._titles = {widget: label() for widget in (self.subject, self.address)}
         self._limits = {
             name: frame(row(label(_LIMITS[name], "caption"), limit)) for name, limit in self.limits.items()
@@ -79,8 +83,10 @@ class ScheduleForm(QFrame):
         self.kind.currentIndexChanged.connect(self._show_kind)
         for each in (self.when, self.zone):
             each.textChanged.connect(self._show_coming)
-        for each in (self.subject, self.address, self.when, self.zone, *self.limits.values()):
+        self.kind.activated.connect(self.edited)
+        for each in self._texts.values():
             each.returnPressed.connect(self.submitted)
+            each.textEdited.connect(self.edited)
         shortcut(self, "Esc", self.cancelled.emit)
         self._show_kind()
 
@@ -103,6 +109,17 @@ class ScheduleForm(QFrame):
         for name in filter(self._takes, self.limits):
             asked[name] = self.limits[name].text().strip().lstrip("$") or None
         return asked
+
+    def draft(self) -> dict[str, str]:
+        """Of a new schedule. One that is being edited is stored as it was."""
+        texts = {name: each.text() for name, each in self._texts.items()}
+        return {} if self.editing else {"kind": self.kind.value, **texts}
+
+    def take(self, draft: Mapping[str, object]) -> None:
+        self.kind.select(str(draft.get("kind")))
+        for name, each in self._texts.items():
+            if isinstance(text := draft.get(name), str):
+                each.setText(text)
 
     def edit(self, schedule: Schedule) -> None:
         order = schedule.order

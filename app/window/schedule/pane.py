@@ -14,6 +14,7 @@ from deepthink.agent.schedule.scheduler import Scheduler
 from deepthink.agent.schedule.schedules import Schedule
 from deepthink.app.window.schedule.form import ScheduleForm
 from deepthink.app.window.schedule.wording import ENDINGS, KINDS, when_in_words
+from deepthink.app.window.state import WindowState
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.theme import CAPTION
 from deepthink.app.window.widgets.basics import button, centred, column, frame, label, row, say, scrolling
@@ -32,6 +33,7 @@ _EXAMPLES = {
     "Sum up my week on Sundays": "digest",
 }
 _MOST_FIRINGS = 20
+_DRAFT = "schedule.draft"
 
 Standing = list[tuple[Schedule, list[Firing]]]
 
@@ -40,12 +42,13 @@ class SchedulePane(Shelf):
     run_asked = Signal(str)
     firing_asked = Signal(object)
 
-    def __init__(self, engine: Deepthink, tasks: Tasks, scheduler: Scheduler) -> None:
+    def __init__(self, engine: Deepthink, tasks: Tasks, scheduler: Scheduler, state: WindowState) -> None:
         super().__init__(tasks)
         self.form = ScheduleForm(scheduler.schedules.clock)
         self.start = button("New schedule", self.new, "primary")
         self.spent = label(look="caption", wrap=True)
         self._engine = engine
+        self._state = state
         self._scheduler = scheduler
         self._schedules = scheduler.schedules
         self._unfolded: set[str] = set()
@@ -56,7 +59,7 @@ class SchedulePane(Shelf):
         self._saving: asyncio.Task[None] | None = None
         choose = examples(lambda text: self.new(_EXAMPLES[text]), list(_EXAMPLES))
         self._empty = frame(column(16, label("For example", "heading"), choose))
-        head = row(label("Schedules", "title"), None, self.start)
+        head = row(label("Schedule", "title"), None, self.start)
         parts = (
             label(_LEAD, "lead", wrap=True),
             self.spent,
@@ -73,6 +76,10 @@ class SchedulePane(Shelf):
         self._empty.hide()
         self.form.submitted.connect(self._submit)
         self.form.cancelled.connect(self._close_form)
+        if draft := state.get(_DRAFT, dict[str, object]()):
+            self.form.take(draft)
+            self.new()
+        state.follow(_DRAFT, self.form.draft, self.form.edited)
 
     def new(self, kind: str = "") -> None:
         if self.form.editing:
@@ -204,6 +211,7 @@ class SchedulePane(Shelf):
             self._close_form()
 
     def _close_form(self) -> None:
+        self._state.set(_DRAFT, None)
         self.start.setEnabled(True)
         self.start.setFocus()
         self.form.problem.hide()

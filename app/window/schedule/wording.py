@@ -1,6 +1,6 @@
-"""Schedules and their firings, in a few words."""
+"""Schedules, runs and their times, in a few words."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from deepthink.agent.schedule.firings import Ending
 from deepthink.agent.schedule.order import Kind
@@ -28,8 +28,8 @@ ENDINGS: dict[Ending, tuple[str, str]] = {
 }
 
 
-def when_in_words(moment: datetime, now: datetime) -> str:
+def when_in_words(moment: datetime, now: datetime | None = None) -> str:
     """By this computer's clock."""
-    moment = moment.astimezone()
+    moment, now = moment.astimezone(), now or datetime.now(UTC)
     near = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((moment.date() - now.astimezone().date()).days)
     return f"{near or f'{moment:%a} {moment.day} {moment:%b}'} {moment:%H:%M}"

@@ -35,6 +35,8 @@ class Chooser(QWidget):
         self._engine = engine
         self._tasks = tasks
         self._forgets = forgets
+        self._find_servers = find_servers
+        self._looking: asyncio.Task[None] | None = None
         self._is_locked = self._was_touched = False
         self._proving: asyncio.Task[None] | None = None
         self._group = QButtonGroup(self)
@@ -54,7 +56,6 @@ class Chooser(QWidget):
         self._select_current()
         self._clear()
         self._show_state(is_proving=False)
-        tasks.start(self._look_for(find_servers))
 
     @property
     def way(self) -> Way:
@@ -66,6 +67,11 @@ class Chooser(QWidget):
         self._cancel()
         say(self.note, "The model cannot be changed while it is in use." if is_locked else None)
         self._show_state(is_proving=False)
+
+    def showEvent(self, _event: object) -> None:
+        """Until one is found, since the user may have left to start it."""
+        if not any(isinstance(way, Running) for way in self.ways):
+            self._looking = self._tasks.start(self._look_for_servers(), replacing=self._looking)
 
     def _add(self, way: Way, place: int) -> None:
         self.ways.insert(place, way)
@@ -89,8 +95,8 @@ class Chooser(QWidget):
             self.built_in.radio.setChecked(True)
         self._was_touched = bool(settings.provider or settings.window.welcomed or choice.base_url)
 
-    async def _look_for(self, find_servers: FindServers) -> None:
-        for choice, models in reversed(await find_servers()):
+    async def _look_for_servers(self) -> None:
+        for choice, models in reversed(await self._find_servers()):
             way, wish = Running(choice, models), self.way.wish()
             self._add(way, 0)
             is_in_use = (wish.provider, wish.base_url) == (way.provider, None)
@@ -151,8 +157,13 @@ class Chooser(QWidget):
             outcome.hide()
 
     def _show_state(self, *, is_proving: bool) -> None:
+        # Or the focus would fall to whatever is next, and a second Enter would skip the set-up.
+        if is_proving and self.isAncestorOf(self.window().focusWidget() or self.window()):
+            self.setFocus()
         for control in (self._choices, self.use, self.forget):
             control.setEnabled(not is_proving and not self._is_locked)
+        if not is_proving and (self.hasFocus() or self.cancel.hasFocus()):
+            self.use.setFocus()
         self.working.setVisible(is_proving)
         self.cancel.setVisible(is_proving)
         self._show_action()

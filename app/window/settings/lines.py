@@ -28,13 +28,14 @@ from deepthink.engine.errors import DeepthinkError
 
 
 class SettingLines(QWidget):
-    """`controls` and `problems` go by the setting's name in the file."""
+    """`controls`, `titles` and `problems` go by the setting's name in the file."""
 
     changed = Signal()
 
     def __init__(self, engine: Deepthink, tasks: Tasks) -> None:
         super().__init__()
         self.controls: dict[str, QWidget] = {}
+        self.titles: dict[str, str] = {}
         self.problems: dict[str, QLabel] = {}
         self._engine = engine
         self._tasks = tasks
@@ -93,6 +94,7 @@ class SettingLines(QWidget):
 
     def _line(self, name: str, title: str, about: str, control: QWidget, *beside: Item) -> QWidget:
         self.controls[name], self.problems[name] = control, label(look="error", wrap=True)
+        self.titles[name] = title
         control.setAccessibleDescription(about)
         words = frame(column(label(title), label(about, "caption", wrap=True), gap=0))
         words.setFixedWidth(290)

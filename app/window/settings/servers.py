@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from deepthink.app.window.settings.sites import SettingsShelf
+from deepthink.app.window.settings.shelves import SettingsShelf
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.basics import button, field, label, row, say
 from deepthink.app.window.widgets.shelf import shelf_line
@@ -86,7 +86,7 @@ class ServerList(SettingsShelf):
         name, secret_name = self.name.text().strip(), self.secret_name.text().strip()
         server = server_at(self.place.text().strip())
         if name in self._engine.settings.tools.servers:
-            raise InputError(f"There is a server “{name}” already; choose another name, or remove that one.")
+            raise InputError(f"There is a server “{name}” already; choose another name, or delete that one.")
         if bool(secret_name) != bool(self.secret.text()):
             raise InputError("A secret needs both its value and the variable or header that carries it.")
         secrets = {secret_name: self.secret.text()} if secret_name else {}

@@ -1,16 +1,15 @@
 """What Settings shows of the server: where it is, what to paste into a client, and what was asked of it."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
-from deepthink.agent.proxy import KIND
 from deepthink.agent.proxy.history import recent
 from deepthink.app.server.snippets import TITLES, snippet
+from deepthink.app.window.schedule.wording import ENDINGS, when_in_words
 from deepthink.app.window.settings.service import Service
-from deepthink.app.window.settings.sites import SettingsShelf
+from deepthink.app.window.settings.shelves import RunShelf
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.theme import CAPTION
 from deepthink.app.window.widgets.basics import Select, button, column, frame, label, row, say
@@ -19,13 +18,10 @@ from deepthink.app.window.widgets.words import Words
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError
 from deepthink.engine.reasoning.record import ReasoningRecord
-from deepthink.engine.runs.events import Event, RunStarted, StatusChanged
 from deepthink.engine.runs.runs import LIVE, RunListing
 from deepthink.engine.text import counted, printable, shorten
 
 _COPIED_MILLISECONDS = 1500
-_REFRESH_MILLISECONDS = 1000
-_AT_FIRST = 10
 _LONGEST = 4000
 
 
@@ -61,6 +57,10 @@ class ServerState(QWidget):
             self.snippet.say(self._text())
         else:
             say(self.state, "Starting…" if self._engine.settings.server.on and not problem else None)
+        # With no parent yet, showing it would make it a window.
+        is_silent = not (problem or self.state.text())
+        if is_silent or self.parent():
+            self.setHidden(is_silent)
 
     def _text(self) -> str:
         server = self._service.server
@@ -84,55 +84,27 @@ def _copy(pressed: QPushButton, text: str) -> None:
         QTimer.singleShot(_COPIED_MILLISECONDS, pressed, partial(pressed.setText, title))
 
 
-class RequestList(SettingsShelf):
+class RequestList(RunShelf):
     """The history of requests, also of those that `deepthink serve` answered."""
 
     def __init__(self, engine: Deepthink, tasks: Tasks) -> None:
-        super().__init__(engine, tasks)
-        self.folds: list[Fold] = []
-        self.more = button("Show more", self._lengthen)
-        self._most = _AT_FIRST
-        self._stop_listening: Callable[[], None] | None = None
-        self._refresh = QTimer(self, singleShot=True, interval=_REFRESH_MILLISECONDS)
-        self._refresh.timeout.connect(self._load_unless_read)
+        super().__init__(engine, tasks, "What other programs have asked, newest first.", "Nothing yet.")
         self._list.setSpacing(0)
-        self._lay_out("What other programs have asked, newest first.", row(self.more, None))
-        self.more.hide()
 
-    def showEvent(self, _event: object) -> None:
-        self._stop_listening = self._stop_listening or self._engine.subscribe(self._hear)
-        self.load()
+    @property
+    def folds(self) -> list[Fold]:
+        return [line for line in self.lines if isinstance(line, Fold)]
 
-    def hideEvent(self, _event: object) -> None:
-        if self._stop_listening:
-            self._stop_listening()
-        self._stop_listening = None
+    async def _latest(self, most: int) -> list[RunListing]:
+        return await recent(self._engine, most)
 
-    def _hear(self, event: Event) -> None:
-        is_news = event.type == StatusChanged.type or (event.type, event.data.get("kind")) == (
-            RunStarted.type,
-            KIND,
-        )
-        if is_news and not self._refresh.isActive():
-            self._refresh.start()
-
-    def _load_unless_read(self) -> None:
+    def _catch_up(self) -> None:
         if not any(fold.head.isChecked() for fold in self.folds):
             self.load()
 
-    def _lengthen(self) -> None:
-        self._most *= 3
-        self.load()
-
-    async def _read(self) -> list[QWidget]:
-        listings = await recent(self._engine, self._most + 1)
-        self.more.setVisible(len(listings) > self._most)
-        self.folds = [self._fold(listing) for listing in listings[: self._most]]
-        return [*self.folds]
-
-    def _fold(self, listing: RunListing) -> Fold:
+    def _line(self, listing: RunListing) -> Fold:
         usage, fold = listing.usage, Fold(partial(self._body, listing.run))
-        about = [f"{listing.created.astimezone():%d %b %H:%M}", listing.status, counted(usage.calls, "call")]
+        about = [when_in_words(listing.created), ENDINGS[listing.status][0], counted(usage.calls, "call")]
         ok = None if listing.status in (*LIVE, "stopped") else listing.status == "done"
         fold.name(shorten(listing.title, 45) or "No text", " · ".join(about), ok)
         return fold

@@ -5,28 +5,17 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from deepthink.app.window.settings.shelves import SettingsShelf
 from deepthink.app.window.task.real_window import OPEN, RealWindow, RealWindowState
 from deepthink.app.window.tasks import Tasks
-from deepthink.app.window.widgets.basics import Item, button, column, field, label, row, say
-from deepthink.app.window.widgets.shelf import Shelf, shelf_line
+from deepthink.app.window.widgets.basics import button, field, label, row, say
+from deepthink.app.window.widgets.shelf import shelf_line
 from deepthink.engine.core import Deepthink
 from deepthink.engine.settings import load_settings
 from deepthink.engine.site_secrets import placeholder
 
 _APPROVED = {"always_send": "Tasks may send to it and visit it", "always_visit": "Tasks may visit it"}
 _NO_KEYRING = "There is no keyring, so this secret lasts only until Deepthink closes."
-
-
-class SettingsShelf(Shelf):
-    def __init__(self, engine: Deepthink, tasks: Tasks) -> None:
-        super().__init__(tasks)
-        self._engine = engine
-
-    def showEvent(self, _event: object) -> None:
-        self.load()
-
-    def _lay_out(self, about: str, *below: Item) -> None:
-        self.setLayout(column(label(about, "caption", wrap=True), self._list, *below, self.problem, gap=12))
 
 
 class ProfileList(SettingsShelf):
@@ -96,7 +85,8 @@ class SecretList(SettingsShelf):
 class ApprovedList(SettingsShelf):
     def __init__(self, engine: Deepthink, tasks: Tasks) -> None:
         super().__init__(engine, tasks)
-        self._lay_out("The sites for which you chose “Always for this site”. Remove one to be asked again.")
+        about = "The sites for which you chose “Always for this site”. Remove one to be asked again."
+        self._lay_out(about, when_empty="None yet.")
 
     async def _read(self) -> list[QWidget]:
         listed = {name: await self._origins(name) for name in _APPROVED}

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from deepthink.agent.tools.families import FAMILIES
-from deepthink.app.window.settings.sites import SettingsShelf
+from deepthink.app.window.settings.shelves import SettingsShelf
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.theme import CAPTION
-from deepthink.app.window.widgets.basics import Line, checkbox, column, field, frame, label, row, tip
+from deepthink.app.window.widgets.basics import Line, checkbox, column, field, frame, label, row, say, tip
 from deepthink.app.window.widgets.fold import Fold
 from deepthink.app.window.widgets.shelf import Shelf
 from deepthink.app.window.widgets.words import Words
@@ -117,11 +117,34 @@ class ToolList(Shelf):
         return made
 
 
+class SkillList(Shelf):
+    def __init__(self, engine: Deepthink, tasks: Tasks) -> None:
+        super().__init__(tasks)
+        self.fold = Fold(lambda: frame(self._list))
+        self._engine = engine
+        self._list.setSpacing(4)
+        self.fold.name("Skills", "Instructions that it loads when a job calls for them")
+        self.fold.unfolded.connect(self.load)
+        self.setLayout(column(self.fold, self.problem))
+
+    async def _read(self) -> list[QWidget]:
+        await asyncio.to_thread(import_module, "deepthink.agent.skills.library")
+        from deepthink.agent.skills.library import Library
+
+        library, folds = await asyncio.to_thread(Library, self._engine.home), list[QWidget]()
+        say(self.problem, "\n".join(library.problems))
+        for skill in library.skills.values():
+            folds.append(fold := Fold(partial(Words, printable(skill.text), size=CAPTION)))
+            fold.name(skill.name, skill.description)
+        return [*folds, Words(f"Your own go in {library.own_folder}", "muted", CAPTION)]
+
+
 class MadeList(SettingsShelf):
     def __init__(self, engine: Deepthink, tasks: Tasks) -> None:
         super().__init__(engine, tasks)
         self._lay_out(
-            "With your approval it writes itself a tool, which runs in the sandbox and is kept here."
+            "With your approval it writes itself a tool, which runs in the sandbox and is kept here.",
+            when_empty="None yet.",
         )
 
     async def _read(self) -> list[QWidget]:

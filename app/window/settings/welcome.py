@@ -11,7 +11,7 @@ from deepthink.app.window.widgets.basics import button, centred, column, label, 
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError
 
-_LEAD = "It explores the web and keeps a journal of what it finds. First, choose the model it thinks with."
+_LEAD = "It explores, answers and researches, and keeps a journal. First, choose the model it thinks with."
 
 
 class Welcome(QWidget):
@@ -21,6 +21,9 @@ class Welcome(QWidget):
         super().__init__()
         self.chooser = chooser
         self.onward = button("Skip for now", self._finish)
+        self.onward.setToolTip(
+            "The first run then downloads the built-in model. Settings has these choices too"
+        )
         self._engine = engine
         self._tasks = tasks
         chooser.actions_row.addWidget(self.onward)

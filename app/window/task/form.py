@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from deepthink.agent.browsing.territory import addresses_in, with_scheme
 from deepthink.app.window.explore.form import HEAD_HEIGHT
+from deepthink.app.window.state import WindowState
 from deepthink.app.window.task.real_window import OPEN, RealWindow, RealWindowState
 from deepthink.app.window.task.shelves import CallersShelf, RoutineShelf, UnfinishedShelf
 from deepthink.app.window.task.wish import Wish
@@ -53,7 +54,7 @@ class TaskForm(QWidget):
 
     asked = Signal(object)
 
-    def __init__(self, engine: Deepthink, tasks: Tasks, real_window: RealWindow) -> None:
+    def __init__(self, engine: Deepthink, tasks: Tasks, real_window: RealWindow, state: WindowState) -> None:
         super().__init__()
         self.goal = Writing("Goal", "What should be done, and on which sites")
         self.goal.setFixedHeight(72)
@@ -72,12 +73,14 @@ class TaskForm(QWidget):
         self._engine = engine
         self._tasks = tasks
         self._real_window = real_window
+        self._state = state
         self._listed_files = column(gap=0)
         self._lay_out()
         self.setFocusProxy(self.goal)
         self.goal.sent.connect(self._ask)
         self.starts.returnPressed.connect(self._ask)
         real_window.changed.connect(self._follow_real_window)
+        self._keep_draft()
 
     def values(self) -> dict[str, Any]:
         return {
@@ -90,6 +93,14 @@ class TaskForm(QWidget):
     def take_files(self, paths: list[str]) -> None:
         self.files = list(dict.fromkeys([*self.files, *paths]))
         refill(self._listed_files, map(self._file_line, self.files))
+        self._state.set("task.files", list(self.files))
+
+    def drop_draft(self) -> None:
+        """Once it is done. Its files above all must not go along with the next task."""
+        self.goal.clear()
+        self.starts.clear()
+        self.files = []
+        self.take_files([])
 
     def showEvent(self, _event: object) -> None:
         self._follow_real_window()
@@ -100,6 +111,18 @@ class TaskForm(QWidget):
 
     def hideEvent(self, _event: object) -> None:
         self.callers.watch(False)
+
+    def _keep_draft(self) -> None:
+        def other_profile() -> str | None:
+            name = self.profile.currentText()
+            return None if name == self._engine.settings.browser.profile else name
+
+        state = self._state
+        state.keep_text("task.goal", self.goal)
+        state.keep_text("task.starts", self.starts)
+        self.take_files([each for each in state.get("task.files", list[object]()) if isinstance(each, str)])
+        self.profile.setCurrentText(state.get("task.profile", ""))
+        state.follow("task.profile", other_profile, self.profile.editTextChanged)
 
     def _ask(self) -> None:
         if goal := self.goal.toPlainText().strip():

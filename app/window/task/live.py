@@ -87,7 +87,7 @@ class TaskLive(Watched):
 
     async def _mend(self, task: Task) -> None:
         try:
-            if task.record.began and task.record.began.routine and await Routines(self._engine).mend(task):
+            if await Routines(self._engine).mend(task):
                 self.notices.add(_MENDED)
         except DeepthinkError as error:
             self.notices.add(str(error))

@@ -12,6 +12,7 @@ from deepthink.agent.browsing.routines.parameters import filled
 from deepthink.agent.browsing.routines.routine import Routine
 from deepthink.agent.browsing.routines.routines import Routines
 from deepthink.agent.browsing.task.record import KIND
+from deepthink.app.window.schedule.wording import when_in_words
 from deepthink.app.window.task.approval import ApprovalCard
 from deepthink.app.window.task.wish import Wish
 from deepthink.app.window.tasks import Tasks
@@ -103,15 +104,11 @@ class UnfinishedShelf(_FormShelf):
 
     async def _read(self) -> list[QWidget]:
         pending = {each.run: each.approval for each in await self._engine.approvals.pending()}
-        runs = [
-            each
-            for each in await self._engine.runs.listings()
-            if each.kind == KIND and each.status in _UNFINISHED
-        ]
+        runs = [each for each in await self._engine.runs.listings(kind=KIND) if each.status in _UNFINISHED]
         waiting = [each for each in runs if each.status == "needs_approval"]
         lines: list[QWidget] = []
         for listing in [*waiting, *[each for each in runs if each not in waiting][:_MOST_UNFINISHED]]:
-            approval, began = pending.get(listing.run), f"{listing.created.astimezone():%d %b, %H:%M}"
+            approval, began = pending.get(listing.run), when_in_words(listing.created)
             state = f"Needs your approval: {approval.action}" if approval else _UNFINISHED[listing.status]
             resume = button("Resume", partial(self._ask, Wish(listing.title, run=listing.run)))
             resume.setAccessibleName(f"Resume {listing.title}")

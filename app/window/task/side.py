@@ -10,7 +10,17 @@ from deepthink.agent.browsing.task.record import TaskRecord
 from deepthink.app.window.task.approval import ApprovalCard
 from deepthink.app.window.task.real_window import OPEN
 from deepthink.app.window.theme import CAPTION, INTERFACE
-from deepthink.app.window.widgets.basics import button, column, field, frame, label, row, scrolling, styled
+from deepthink.app.window.widgets.basics import (
+    button,
+    column,
+    field,
+    follow_end,
+    frame,
+    label,
+    row,
+    scrolling,
+    styled,
+)
 from deepthink.app.window.widgets.words import Words
 from deepthink.engine.evidence.observations import Observation
 from deepthink.engine.runs.approvals import Approval, ApprovalAnswered
@@ -32,14 +42,11 @@ class Log(QWidget):
         self.lines: list[QWidget] = []
         self.doing = Words("", "accent")
         self._pile = column(gap=10)
-        self._following = True
         area = scrolling(column(self._pile, _line("", [self.doing]), None, gap=10))
         area.setAccessibleName("Steps")
         area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         area.setMinimumHeight(48)
-        self._bar = area.verticalScrollBar()
-        self._bar.valueChanged.connect(self._scrolled)
-        self._bar.rangeChanged.connect(self._grown)
+        follow_end(area.verticalScrollBar())
         self.setLayout(column(area))
 
     def add(self, words: Sequence[Words], number: int | None = None) -> None:
@@ -48,13 +55,6 @@ class Log(QWidget):
             self._pile.addWidget(line)
         if len(self.lines) > _MOST_LINES:
             self.lines.pop(0).deleteLater()
-
-    def _scrolled(self, position: int) -> None:
-        self._following = position == self._bar.maximum()
-
-    def _grown(self, _least: int, most: int) -> None:
-        if self._following:
-            self._bar.setValue(most)
 
 
 class Side(QFrame):
@@ -119,12 +119,6 @@ class Side(QFrame):
             self.card = card = ApprovalCard(approval)
             card.answered.connect(self._answer)
             self._column.insertWidget(self._column.indexOf(self.steer), card)
-            for before, after in (
-                (card.once, card.deny),
-                (card.deny, card.always),
-                (card.always, self.steer),
-            ):
-                self.setTabOrder(before, after)
 
     def _answer(self, answer: str) -> None:
         if card := self.card:

@@ -3,13 +3,14 @@
 Text from a page, a file or a model goes only through these, which never take it for HTML.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QShortcut, QWheelEvent
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QCheckBox,
     QComboBox,
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QScrollArea,
+    QScrollBar,
     QSizePolicy,
     QSpinBox,
     QStyledItemDelegate,
@@ -153,17 +155,16 @@ def refill(box: QBoxLayout, widgets: Iterable[QWidget]) -> None:
         box.addWidget(widget)
 
 
-def tab_stops(part: QWidget | QLayout) -> Iterator[QWidget]:
-    """In the order of the layout. Qt's own is that in which the widgets were made."""
-    if isinstance(part, QLayout):
-        for item in filter(None, map(part.itemAt, range(part.count()))):
-            if inner := item.widget() or item.layout():
-                yield from tab_stops(inner)
-    elif part.isVisible() and part.isEnabled():
-        if part.focusPolicy() & Qt.FocusPolicy.TabFocus and not part.focusProxy():
-            yield part
-        if content := part.widget() if isinstance(part, QScrollArea) else part.layout():
-            yield from tab_stops(content)
+def follow_end(bar: QScrollBar) -> None:
+    """Keep to the end of what grows, but only while the reader is there."""
+    is_following = True
+
+    def scrolled(position: int) -> None:
+        nonlocal is_following
+        is_following = position == bar.maximum()
+
+    bar.valueChanged.connect(scrolled)
+    bar.rangeChanged.connect(lambda _, most: is_following and bar.setValue(most))
 
 
 def _filled(box: AnyBox, items: Iterable[Item], gap: int, margins: Margins) -> AnyBox:
@@ -199,6 +200,22 @@ class Line(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
+
+
+class PaintedButton(QAbstractButton):
+    """A button that draws itself. Like the others, Tab reaches it and Enter presses it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
 
 class Link(QPushButton):

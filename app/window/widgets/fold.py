@@ -4,26 +4,23 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from deepthink.app.window.theme import INTERFACE, font, tokens
-from deepthink.app.window.widgets.basics import Item, column, frame, row
+from deepthink.app.window.widgets.basics import Item, PaintedButton, column, frame, row
 from deepthink.app.window.widgets.icons import draw_icon
 from deepthink.engine.text import one_line
 
 _VERDICTS = {None: "", True: ", passed", False: ", failed"}
 
 
-class _Head(QAbstractButton):
+class _Head(PaintedButton):
     def __init__(self) -> None:
         super().__init__()
         self.gist = ""
         self.ok: bool | None = None
         self.is_running = False
         self.setCheckable(True)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setFixedHeight(26)
 
     def sizeHint(self) -> QSize:

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QAbstractButton, QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from deepthink import resources
 from deepthink.app.window.theme import LIGHT, font, tokens
-from deepthink.app.window.widgets.basics import styled
+from deepthink.app.window.widgets.basics import PaintedButton, styled
 
 
 def draw_icon(painter: QPainter, name: str, colour: str, place: QRectF) -> None:
@@ -25,7 +25,7 @@ def icon(name: str, colour: str = "", size: int = 32) -> QIcon:
     return QIcon(pixmap)
 
 
-class IconButton(QAbstractButton):
+class IconButton(PaintedButton):
     """With `captioned`, its text stands under the icon, as in the rail."""
 
     def __init__(self, name: str, text: str, *, captioned: bool = False) -> None:
@@ -38,8 +38,6 @@ class IconButton(QAbstractButton):
         self.setText(text)
         self.setAccessibleName(text)
         self.setToolTip(text)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setFixedSize(*((49, 49) if captioned else (26, 26)))
 
     def set_marked(self, is_marked: bool) -> None:

@@ -54,8 +54,8 @@ class Shelf(QWidget):
 
     def _remover(self, what: str, work: Callable[[], Awaitable[object]], *, asks: bool = True) -> QPushButton:
         remove = partial(self.change, work)
-        made = twice_asking("Remove", what, remove) if asks else button("Remove", remove)
-        made.setAccessibleName(f"Remove {what}")
+        made = twice_asking("Delete", what, remove) if asks else button("Remove", remove)
+        made.setAccessibleName(f"{made.text()} {what}")
         return made
 
 

@@ -1,7 +1,6 @@
 """The real window on the suite's loop, and a user's hands on it."""
 
 import asyncio
-import re
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
@@ -18,11 +17,6 @@ from deepthink.engine.settings import change_settings
 from tests.support.loop import until, wait
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
-# These are logged whenever the collector gets to what is left of a browser, even of an earlier test's.
-_OF_AN_ENDED_BROWSER = re.compile(
-    "Connection closed while reading from the driver|Future exception was never retrieved.*TargetClosedError",
-    re.DOTALL,
-)
 
 
 def click(widget):
@@ -69,6 +63,13 @@ class Window:
     def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
         QTest.keyClick(self.shell.focusWidget() or self.shell, key, modifier)
 
+    def settings(self, page):
+        """Turn to a page of Settings, and give the pane."""
+        click(self.shell.buttons["settings"])
+        book = self.panes.settings.book
+        book.reveal(book.places[page])
+        return self.panes.settings
+
     async def explore(self, topic, start):
         """Fill in the form, and give the live view."""
         QTest.keyClicks(self.shell.form.topic, topic)
@@ -113,7 +114,6 @@ def open_window(theme, offline_home, lent_workers, lent_driver, qtbot, caplog):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     theme.choose("light")
     errors = [caplog.handler.format(each) for each in caplog.get_records("call") if each.levelname == "ERROR"]
-    errors = [error for error in errors if not _OF_AN_ENDED_BROWSER.search(error)]
     assert not errors, errors
 
 

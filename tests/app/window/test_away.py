@@ -77,7 +77,7 @@ async def test_a_watch_goes_on_in_the_tray_and_its_news_opens_the_entry(notified
     await until(lambda: len(notified) == 2)
     assert len(await presence.scheduler.schedules.firings.of(schedule.id)) == 2
     assert notified[1] == ("Changed: What does it cost?", "Price. Before: “$39” After: “‹b›$35”")
-    assert not (strip := presence.news.bar.strip).isHidden()
+    assert not (strip := presence.news.bar).isHidden()
     presence.tray.icon.messageClicked.emit()
     assert (shell.isVisible(), shell.current, strip.isVisible()) == (True, "journal", False)
 
@@ -187,6 +187,10 @@ async def test_the_palette_reaches_commands_and_entries(window, presence, home):
     await choose("waggle", "How bees dance")
     assert window.shell.current == "journal"
     await choose("help window", "Help: The window")
+    await choose("blocked", "Settings: Web · Blocked sites")
+    assert window.panes.settings.controls["web.block"].hasFocus()
+    await choose("build proj", "Chat: Build a new project, run it and test it")
+    assert window.panes.chat.view.composer.box.toPlainText() == "/build "
     await choose("sched watch", "Schedule: Watch a page")
     assert presence.pane.form.address.isVisible()
     await choose("cancel", "Cancel")
@@ -202,8 +206,7 @@ async def test_the_palette_reaches_commands_and_entries(window, presence, home):
 
 
 async def test_settings_keep_off_and_nothing_and_say_why_there_is_no_hotkey(window, presence, home):
-    window.press(Qt.Key.Key_5, CONTROL)
-    pane = window.panes.settings
+    pane = window.settings("General")
     await until(lambda: "no desktop" in pane.hotkey_obstacle.text())
     assert pane.hotkey_obstacle.text().endswith(" quick")
     enter(pane.controls["schedule.daily_cost"], "nan")

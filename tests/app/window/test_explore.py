@@ -60,7 +60,7 @@ async def test_a_missing_browser_leads_to_settings(window, tmp_path):
     enter(form.start, str(fieldnotes.write_to(tmp_path / "site")))
     await until(form.failure.isVisible)
     click(form.failure.remedy)
-    assert window.panes.settings.isVisible()
+    assert window.panes.settings.controls["browser.executable"].hasFocus()
 
 
 def test_a_title_stays_text_on_its_tab(qtbot, theme):

@@ -2,6 +2,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage
 
 from deepthink.app.window.help.pane import HelpPane
+from deepthink.app.window.state import WindowState
 
 
 def test_f1_shows_the_manual(window):
@@ -17,7 +18,7 @@ def test_links_and_pictures(qtbot, theme, tmp_path, opened_outside):
     image = QImage(1440, 100, QImage.Format.Format_RGB32)
     image.fill(0)
     image.save(str(tmp_path / "wide.png"))
-    qtbot.addWidget(pane := HelpPane(tmp_path))
+    qtbot.addWidget(pane := HelpPane(WindowState(), tmp_path))
     pane.setFixedSize(1200, 700)
     pane.show()
     assert [pane.contents.item(row).text() for row in range(3)] == ["Manual", "Zebras", "Ants"]
@@ -25,5 +26,15 @@ def test_links_and_pictures(qtbot, theme, tmp_path, opened_outside):
 
     pane.page.anchorClicked.emit(QUrl("zebras.md#far-down"))
     assert pane.contents.currentRow() == 1 and pane.page.verticalScrollBar().value() > 1000
+    pane.back.click()
+    assert pane.contents.currentRow() == 0 and not pane.back.isEnabled()
     pane.page.anchorClicked.emit(QUrl("https://example.org/"))
     assert opened_outside == [QUrl("https://example.org/")]
+
+    pane.search.setText("here ZEBRAS")
+    assert [pane.contents.isRowHidden(row) for row in range(3)] == [True, False, True]
+    marks = pane.page.extraSelections()
+    assert [mark.cursor.selectedText() for mark in marks] == ["Here", "Zebras"]
+    assert pane.page.verticalScrollBar().value() > 1000
+    pane.search.setText("giraffes")
+    assert pane.nothing.isVisible()

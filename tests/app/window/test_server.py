@@ -11,8 +11,7 @@ async def test_the_switch_serves_and_requests_show_in_the_history(open_window, o
     usual = PLAIN | {"port": 0, "require_key": True}
     change_settings(offline_home.settings, {f"server.{name}": value for name, value in usual.items()})
     window = await open_window(**scripted.choice)
-    window.shell.show_pane("settings")
-    pane, service = window.panes.settings, window.panes.service
+    pane, service = window.settings("Server"), window.panes.service
     pane.choose("server.on", "on")
     url = (await until(lambda: service.server)).url
     pane.server.copy.click()

@@ -1,8 +1,18 @@
+import asyncio
+import json
+from typing import get_args
+
+import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLabel, QLineEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
 from deepthink.app.window.theme import DARK, tokens
+from deepthink.app.window.widgets.basics import Select
+from deepthink.engine.errors import Stopped
+from deepthink.engine.models import catalog
+from deepthink.engine.models.builtin.model import BuiltinModel
 from deepthink.engine.models.providers import Choice
+from deepthink.engine.runs.budget import Budget
 from deepthink.engine.settings import load_settings
 from tests.app.window.driver import button_in, click, enter
 from tests.support.loop import until
@@ -71,7 +81,7 @@ async def test_a_built_in_model_that_cannot_be_had_is_explained(open_window):
     chooser = (await open_window()).panes.welcome.chooser
     click(chooser.use)
     await until(chooser.failure.isVisible)
-    assert "mirror" in chooser.failure.cause.text() and chooser.use.isEnabled()
+    assert "mirror" in chooser.failure.cause.text() and chooser.use.hasFocus()
 
 
 def test_a_key_does_not_follow_to_another_provider(window):
@@ -97,35 +107,35 @@ async def test_changes_are_saved_and_take_effect(window, home):
 
 
 async def test_a_wrong_setting_is_explained_and_not_saved(window, home):
-    click(window.shell.buttons["settings"])
-    pane = window.panes.settings
+    pane = window.settings("General")
     enter(pane.controls["language"], "not a language")
     await until(pane.problems["language"].isVisible)
     assert load_settings(home.settings).language is None
 
 
 async def test_closing_saves_what_was_being_typed(window, home):
-    click(window.shell.buttons["settings"])
-    field = window.panes.settings.controls["web.allow"]
+    field = window.settings("Web").controls["web.allow"]
     field.setFocus()
     QTest.keyClicks(field, "example.org")
     await window.close()
     assert load_settings(home.settings).web.allow == ["example.org"]
 
 
-def test_every_control_has_a_name(window):
-    for button in window.shell.buttons.values():
-        click(button)
-    for kind in (QLineEdit, QComboBox, QAbstractSpinBox):
-        for control in window.shell.findChildren(kind):
-            assert control.accessibleName() or control.parent().accessibleName()
-    for button in window.shell.findChildren(QAbstractButton):
-        assert button.text() or not button.isVisible()
+def test_a_list_offers_every_value_of_its_setting(window):
+    settings = window.panes.engine.settings
+    selects = {
+        name: each for name, each in window.panes.settings.controls.items() if isinstance(each, Select)
+    }
+    assert "web.search" in selects
+    for name, select in selects.items():
+        section, key = name.split(".")
+        values = get_args(type(getattr(settings, section)).model_fields[key].annotation) or ("on", "off")
+        assert {select.itemData(row) for row in range(select.count())} == set(values), name
 
 
 async def remove(shelf):
     (line,) = await until(lambda: shelf.lines)
-    click(button := await until(lambda: button_in(line, "Remove")))
+    click(button := await until(lambda: button_in(line, "Delete") or button_in(line, "Remove")))
     if button.text() != "Remove":
         assert shelf.lines == [line]
         click(button)
@@ -133,7 +143,7 @@ async def remove(shelf):
 
 
 async def test_a_secret_is_added_never_shown_and_removed(window):
-    window.shell.show_pane("settings")
+    window.settings("Tasks")
     shelf, secrets = window.panes.settings.secrets, window.panes.engine.secrets
     shelf.site.setText("shop.test")
     enter(shelf.value, "hunter2")
@@ -152,7 +162,57 @@ async def test_a_standing_approval_and_a_profile_are_removed(window):
     engine = window.panes.engine
     await engine.change_settings({"approvals.always_visit": ["https://shop.test"]})
     (folder := engine.home.browser_profiles / "work").mkdir(parents=True)
-    window.shell.show_pane("settings")
+    window.settings("Tasks")
     await remove(window.panes.settings.approved)
     await remove(window.panes.settings.profiles)
     assert engine.settings.approvals.always_visit == [] and not folder.exists()
+
+
+async def test_a_downloaded_model_is_removed(window):
+    path = BuiltinModel(window.panes.engine.hub, catalog.entries()[0].name).path
+    path.parent.mkdir(parents=True)
+    path.touch()
+    await remove(window.settings("Model").downloads)
+    assert not path.exists()
+
+
+async def test_the_skills_are_listed_with_one_that_is_broken(window, home):
+    (folder := home.config / "skills" / "mine").mkdir(parents=True)
+    (folder / "SKILL.md").write_text("No front matter")
+    skills = window.settings("Chat").skills
+    click(skills.fold.head)
+    assert len(await until(lambda: skills.lines)) > 1
+    assert "mine is left out" in skills.problem.text()
+
+
+@pytest.mark.qt_log_ignore("This plugin does not support")
+async def test_a_run_is_stopped_exported_and_deleted(window, tmp_path):
+    runs = window.panes.engine.runs
+    async with runs.owned(run := runs.new(Budget()), "ask", "What is <b>six times seven?"):
+        shelf = window.settings("Runs").runs
+        click(await until(lambda: button_in(shelf, "Stop")))
+        with pytest.raises(Stopped):
+            await run.unless_stopped(asyncio.sleep(30))
+        assert not button_in(shelf, "Delete")
+    delete = await until(lambda: button_in(shelf, "Delete"))
+    click(button_in(shelf, "Export…"))
+    (dialog := shelf.findChild(QFileDialog)).fileSelected.emit(str(file := tmp_path / "run.jsonl"))
+    dialog.reject()
+    await until(lambda: file.exists() and delete not in shelf.findChildren(type(delete)))
+    assert [json.loads(line)["run"] for line in file.read_text().splitlines()] == [run.id] * len(
+        await runs.events(run.id)
+    )
+    for text in ("Delete", "Really delete"):
+        click(await until(lambda text=text: button_in(shelf, text)))
+    await until(lambda: not shelf.lines)
+    assert await runs.listings() == []
+
+
+async def test_the_check_up_names_what_is_missing(window, tmp_path):
+    await window.panes.engine.change_settings({"browser.executable": str(tmp_path / "nothing")})
+    check_up = window.settings("Check-up").check_up
+    click(check_up.go)
+    standing = {check.name: check.status for check in await until(lambda: check_up.checks, 90)}
+    assert (standing["browser"], standing["model"]) == ("failed", "ok")
+    click(check_up.copy)
+    assert "nothing" in QApplication.clipboard().text() and check_up.go.text() == "Check now"
