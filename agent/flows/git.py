@@ -10,13 +10,13 @@ from deepthink.agent.flows.runner import Verdict
 from deepthink.agent.flows.shell import Shell, approve, verdict_on
 from deepthink.agent.tools.bench import Bench
 from deepthink.agent.workspace.commands import run_command
-from deepthink.agent.workspace.toolchains import trusted_folders, trusted_program
+from deepthink.agent.workspace.environment import without_credentials
+from deepthink.agent.workspace.toolchains import not_installed, trusted_folders, trusted_program
 from deepthink.agent.workspace.workspace import Workspace
 from deepthink.engine.errors import ToolError
 from deepthink.engine.runs.requests import Request
 
 _SECONDS = 600
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 # What git needs to find the user's credentials. No other command gets these.
 _FOR_PUSHING = re.compile(
     r"SSH_(AUTH_SOCK|ASKPASS)|GIT_(SSH|SSH_COMMAND|ASKPASS|CONFIG_GLOBAL)|DBUS_SESSION_BUS_ADDRESS|XDG_\w+"
@@ -31,7 +31,7 @@ async def commit(shell: Shell, message: str, path: str) -> Verdict:
     added = await shell.must_pass(["git", "add", "--all", "."], _SECONDS, "read", f"{path}/add")
     if not added.ok:
         return added
-    if not await _told(workspace, "diff", "--cached", "--name-only", "--no-renames", "--", "."):
+    if await _told(workspace, "diff", "--cached", "--name-only", "--no-renames", "--", ".") == "":
         return Verdict(ok=True, text="There was nothing to commit.")
     # Repeating it is safe: if it had taken effect, there would be nothing to commit.
     made = await shell.must_pass(["git", "commit", "--message", message, "--", "."], _SECONDS, "read", path)
@@ -53,7 +53,7 @@ async def push(bench: Bench, workspace: Workspace, remote: str | None, path: str
     request = Request(
         kind="command",
         action=f"Push {branch} to {remote}, with your credentials and the repository's hooks",
-        origin=_CREDENTIALS.sub("", address).replace("\n", ", "),
+        origin=without_credentials(address).replace("\n", ", "),
         target=path,
         values={"branch": branch, "commit": head, "folder": str(workspace.root)},
     )
@@ -69,7 +69,7 @@ async def push(bench: Bench, workspace: Workspace, remote: str | None, path: str
     if ran.ok:
         return Verdict(ok=True, text=f"Pushed {branch} to {remote}.")
     failed = verdict_on(["git", "push"], ran, _SECONDS)
-    return failed.model_copy(update={"output": _CREDENTIALS.sub("", failed.output)})
+    return failed.model_copy(update={"output": without_credentials(failed.output)})
 
 
 async def _told(workspace: Workspace, *question: str) -> str | None:
@@ -87,7 +87,7 @@ async def _told(workspace: Workspace, *question: str) -> str | None:
 
 def _git(workspace: Workspace) -> str:
     if not (program := trusted_program("git", workspace)):
-        raise ToolError("Git is not installed; install it.")
+        raise not_installed("git")
     return program
 
 

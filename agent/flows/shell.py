@@ -14,6 +14,7 @@ from deepthink.agent.workspace.commands import (
     is_confined,
     request_to_run,
     run_command,
+    why_ended,
 )
 from deepthink.agent.workspace.workspace import Workspace
 from deepthink.engine.errors import ToolError
@@ -77,8 +78,8 @@ class Shell:
 
 def verdict_on(command: Command, ran: Ran, seconds: float) -> Verdict:
     ending = "passed" if ran.ok else f"ended with exit code {ran.code}"
-    if ran.timed_out or ran.flooded:
-        ending = "printed without end" if ran.flooded else f"was still running after {seconds:g} seconds"
+    if ran.limit:
+        ending = why_ended(ran.limit, seconds)
     return Verdict(ok=ran.ok, text=f"`{_brief(as_typed(command))}` {ending}.", output=ran.output.strip())
 
 

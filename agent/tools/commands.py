@@ -1,8 +1,8 @@
 """Tools that run programs in the workspace."""
 
 import asyncio
+import re
 import shlex
-import shutil
 import sys
 from typing import Annotated, Literal
 
@@ -12,10 +12,10 @@ from deepthink.agent.tools.bench import Bench
 from deepthink.agent.tools.files import changes_of, room_of, summary
 from deepthink.agent.workspace import commands
 from deepthink.agent.workspace.background import Background
-from deepthink.agent.workspace.commands import Command, Ran, is_confined, request_to_run
+from deepthink.agent.workspace.commands import Command, Ran, is_confined, request_to_run, why_ended
 from deepthink.agent.workspace.environment import docker_environment
 from deepthink.agent.workspace.repositories import store_of
-from deepthink.agent.workspace.toolchains import command_path, trusted_program
+from deepthink.agent.workspace.toolchains import PYTHON, needed, not_installed, trusted_program
 from deepthink.agent.workspace.workspace import Workspace
 from deepthink.engine.errors import ToolError
 from deepthink.engine.registry import Tool, ToolResult
@@ -25,6 +25,8 @@ Language = Literal["shell", "python", "node"]
 Seconds = Annotated[float, Field(gt=0, le=3600)]
 Text = Annotated[str, Field(min_length=1)]
 
+_NOT_FOUND = 127
+_MISSING = re.compile(r"\b(python3|node|npm|git): (?:command )?not found")
 _NETWORK_FAILURES = (
     "name resolution",
     "Could not resolve",
@@ -67,7 +69,7 @@ class Shell:
         Only files in the workspace last from one command to the next. With `background` it goes on running;
         see `processes`.
         """
-        words, unconfined = self._words(command, language), not await self._is_confined()
+        words, unconfined = await self._words(command, language), not await self._is_confined()
         if background:
             return ToolResult(
                 ok=True, text=await self._background.start(words, folder, unconfined=unconfined)
@@ -76,6 +78,7 @@ class Shell:
 
     async def git(self, arguments: Text, folder: str = ".") -> ToolResult:
         """Run git: status, diff, log, commit, branch. `arguments` are as typed after `git`, with no shell."""
+        await asyncio.to_thread(needed, "git", self._workspace)
         result = await self._run(
             _split("git", arguments), folder, 300, unconfined=not await self._is_confined()
         )
@@ -102,11 +105,12 @@ class Shell:
     async def asks_for_command(
         self, command: str, language: Language, folder: str, **_: object
     ) -> Request | None:
-        words = self._words(command, language)
+        words = await self._words(command, language)
         return None if await self._is_confined() else request_to_run(self._workspace, words, folder)
 
     async def asks_for_git(self, arguments: str, folder: str) -> Request | None:
         words = _split("git", arguments)
+        await asyncio.to_thread(needed, "git", self._workspace)
         return None if await self._is_confined() else request_to_run(self._workspace, words, folder)
 
     async def asks_for_docker(self, arguments: str, folder: str, **_: object) -> Request:
@@ -146,15 +150,15 @@ class Shell:
             sign in ran.output for sign in _NETWORK_FAILURES
         ):
             lines.append("Commands have no network here; only the user can grant it.")
+        if ran.code == _NOT_FOUND and (missing := _MISSING.search(ran.output)):
+            lines.append(str(not_installed(missing[1])))
         return ToolResult(ok=ran.ok, text="\n".join(filter(None, lines)))
 
-    def _words(self, command: str, language: Language) -> Command:
+    async def _words(self, command: str, language: Language) -> Command:
         if language == "shell":
             return command
-        name = "python3" if language == "python" and sys.platform != "win32" else language
-        if program := shutil.which(name, path=command_path(self._workspace)):
-            return [program, "-e" if language == "node" else "-c", command]
-        raise ToolError(f"{language.capitalize()} is not installed; use another language.")
+        name, flag = (PYTHON, "-c") if language == "python" else ("node", "-e")
+        return [await asyncio.to_thread(needed, name, self._workspace), flag, command]
 
     def _docker(self, arguments: str) -> list[str]:
         if not (program := trusted_program("docker", self._workspace)):
@@ -180,8 +184,7 @@ def _split(program: str, arguments: str) -> list[str]:
 
 
 def _ending(ran: Ran, seconds: float) -> str:
-    if ran.timed_out:
-        return f"[It was ended after {seconds:g} seconds; give it more, or run it in the background.]"
-    if ran.flooded:
-        return f"[It was ended for printing more than {commands.MOST_PRINTED // 10**6} MB.]"
+    if ran.limit:
+        advice = "; give it more, or run it in the background" * (ran.limit == "time")
+        return f"[It {why_ended(ran.limit, seconds)}{advice}.]"
     return f"[Exit code {ran.code}]"

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from deepthink.agent.workspace.commands import Command, Process, as_typed
+from deepthink.agent.workspace.commands import Command, Process, as_typed, why_ended
 from deepthink.agent.workspace.workspace import Workspace
 from deepthink.engine.errors import ToolError
 from deepthink.engine.text import one_line, shorten
@@ -66,4 +66,5 @@ class Background:
     def _standing(self, id: int) -> str:
         title, process = self._started[id]
         state = "is running" if process.code is None else f"has ended with code {process.code}"
+        state = why_ended(process.limit) if process.limit else state
         return f"[Process {id} {state}: {title}]"

@@ -10,10 +10,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from deepthink.agent.workspace.confinement import Confinement, bubblewrap
 from deepthink.agent.workspace.environment import command_environment
 from deepthink.agent.workspace.output import LONGEST_OUTPUT, Output
+from deepthink.agent.workspace.repositories import is_closed
+from deepthink.agent.workspace.reserves import Reserves, Resource
 from deepthink.agent.workspace.workspace import Workspace
 from deepthink.engine.errors import ToolError
 from deepthink.engine.program import module_command
@@ -23,25 +26,44 @@ from deepthink.engine.text import one_line, printable, shorten, storable
 Command = str | Sequence[str]
 """Text for the shell, or a program and its arguments."""
 
+Limit = Literal["time", "output", Resource]
+
 MOST_PRINTED = 50_000_000
 
 _GRACE_SECONDS = 8
 _CHUNK = 65_536
+_WATCH_SECONDS = 0.2
 _KILLED = -9
+# Bubblewrap, the keeper and shells all add this to the number of the signal that ended a program.
+_BY_SIGNAL = 128
+_CRASHES = (signal.SIGILL, signal.SIGABRT, signal.SIGFPE, signal.SIGSEGV)
 
 
 @dataclass(frozen=True)
 class Ran:
-    """`output` has stdout and stderr as they came. One that printed too much was ended, as `flooded`."""
+    """`output` has stdout and stderr as they came. `limit` is the one that it was ended for, if any."""
 
     code: int
     output: str
-    timed_out: bool = False
-    flooded: bool = False
+    limit: Limit | None = None
 
     @property
     def ok(self) -> bool:
-        return self.code == 0 and not (self.timed_out or self.flooded)
+        return self.code == 0 and self.limit is None
+
+    @property
+    def has_crashed(self) -> bool:
+        return self.limit is None and self.code - _BY_SIGNAL in _CRASHES
+
+
+def why_ended(limit: Limit, seconds: float = 0) -> str:
+    """Goes on from the command as its subject."""
+    return {
+        "time": f"was still running after {seconds:g} seconds",
+        "output": f"was ended for printing more than {MOST_PRINTED // 10**6} MB",
+        "memory": "was ended, since the computer was running out of memory",
+        "disk": "was ended, since the disk was nearly full",
+    }[limit]
 
 
 def is_confined(workspace: Workspace | None = None) -> bool:
@@ -82,19 +104,25 @@ async def run_command(
         workspace, command, folder=folder, environment=environment, longest=longest, unconfined=unconfined
     )
     try:
-        timed_out = not await process.wait(seconds)
+        has_ended = await process.wait(seconds)
     finally:
         code = await process.end()
-    return Ran(code, process.output.take(), timed_out, process.output.total > MOST_PRINTED)
+    return Ran(code, process.output.take(), process.limit or (None if has_ended else "time"))
 
 
 class Process:
-    """A running command. Whoever starts one must `end` it."""
+    """A running command. Whoever starts one must `end` it. `limit` is the one that it has passed."""
 
     def __init__(
-        self, child: asyncio.subprocess.Process, confinement: Confinement | None, output: Output
+        self,
+        child: asyncio.subprocess.Process,
+        confinement: Confinement | None,
+        output: Output,
+        reserves: Reserves,
     ) -> None:
         self.output = output
+        self.limit: Limit | None = None
+        self._reserves = reserves
         self._child = child
         self._confinement = confinement
         self._reading = asyncio.ensure_future(self._read())
@@ -110,6 +138,7 @@ class Process:
         longest: int = LONGEST_OUTPUT,
         unconfined: bool = False,
     ) -> "Process":
+        reserves = await asyncio.to_thread(Reserves, workspace.folders)
         place, confinement = await asyncio.to_thread(_prepared, workspace, folder, unconfined)
         keeper = module_command("deepthink.agent.workspace.keeper")
         try:
@@ -131,7 +160,7 @@ class Process:
                 reason = getattr(error, "strerror", error)
                 raise ToolError(f"The command cannot start ({reason}); run it from a file.") from None
             raise
-        return cls(child, confinement, Output(longest))
+        return cls(child, confinement, Output(longest), reserves)
 
     @property
     def code(self) -> int | None:
@@ -166,21 +195,35 @@ class Process:
 
     async def _read(self) -> None:
         assert self._child.stdout is not None
+        watching = asyncio.ensure_future(self._watch())
         try:
             while data := await self._child.stdout.read(_CHUNK):
                 self.output.add(data)
                 if self.output.total > MOST_PRINTED:
-                    self._interrupt()
+                    self._end_for("output")
             await self._child.wait()
         finally:
+            watching.cancel()
             if self._confinement:
                 self._confinement.close()
+
+    async def _watch(self) -> None:
+        while self.limit is None:
+            await asyncio.sleep(_WATCH_SECONDS)
+            if resource := await asyncio.to_thread(self._reserves.breached):
+                self._end_for(resource)
+
+    def _end_for(self, limit: Limit) -> None:
+        self.limit = self.limit or limit
+        self._interrupt()
 
 
 def _prepared(workspace: Workspace, folder: str, unconfined: bool) -> tuple[Path, Confinement | None]:
     place = workspace.resolve(folder)
-    if not place.is_dir():
-        raise ToolError(f"“{one_line(folder)}” is not a folder that exists; check it with list_files.")
+    if not place.is_dir() or is_closed(place):
+        raise ToolError(
+            f"“{one_line(folder)}” is not a folder that can be entered; check it with list_files."
+        )
     if unconfined:
         return place, None
     if not (program := bubblewrap(workspace)):

@@ -17,6 +17,7 @@ from deepthink.agent.workspace.repositories import (
     SETTINGS,
     hooks_above,
     hooks_of,
+    is_closed,
     is_store,
     real,
     stores_and_trees,
@@ -125,12 +126,15 @@ class Confinement:
         for top in self._workspace.folders:
             for folder in (*top.parents, *stores_and_trees(top)):
                 for place in self._guarded(folder):
-                    if place.exists() and self._workspace.exposes(place):
+                    if os.path.exists(place) and self._workspace.exposes(place):  # noqa: PTH110
                         yield from self._held_fast(place)
                         yield _read_only(place)
 
     def _guarded(self, folder: Path) -> list[Path]:
         """What does not exist cannot be mounted, so it is made now, or else put right afterwards."""
+        if is_closed(folder) and self._workspace.exposes(folder):
+            # Else one command could close it to hide its hooks, and the next open it again.
+            return [folder]
         if folder.name == ".git" or is_store(folder):
             places = [folder / name for name in SETTINGS]
             hooks = [] if os.path.lexists(folder / "commondir") else [folder / "hooks"]

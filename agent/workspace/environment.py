@@ -53,6 +53,11 @@ def shown_environment() -> dict[str, str | None]:
     return {name: shown.get(name) for name in sorted(os.environ)}
 
 
+def without_credentials(text: str) -> str:
+    """Less the name and the password of each address in it."""
+    return _CREDENTIALS.sub("", text)
+
+
 def git_files(workspace: Workspace) -> dict[str, bytes]:
     """The user's name and ignore list, as the files `config` and `ignore`, with none of their credentials."""
     settings = _git_settings(workspace)
@@ -82,4 +87,4 @@ def _git_settings(workspace: Workspace) -> dict[str, str]:
 
 def _harmless() -> dict[str, str]:
     toolchains = {name: value for name, value in os.environ.items() if _TOOLCHAIN.fullmatch(name)}
-    return {name: _CREDENTIALS.sub("", value) for name, value in (child_environment() | toolchains).items()}
+    return {name: without_credentials(value) for name, value in (child_environment() | toolchains).items()}

@@ -14,6 +14,7 @@ import psutil
 _PR_SET_CHILD_SUBREAPER = 36
 _GRACE_SECONDS = 1
 _NOT_FOUND = 127
+_BY_SIGNAL = 128
 _KILLED = 137
 
 
@@ -47,7 +48,7 @@ def main() -> int:
     over.wait()
     code = command.returncode
     _end_descendants()
-    return _KILLED if code is None else code
+    return _KILLED if code is None else code if code >= 0 else _BY_SIGNAL - code
 
 
 if __name__ == "__main__":

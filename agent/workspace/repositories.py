@@ -58,12 +58,18 @@ def hooks_above(place: Path) -> list[Path]:
 
 
 def stores_and_trees(top: Path) -> Iterator[Path]:
-    """Every work tree and store in a folder, those of submodules too. The nearest come first."""
+    """Every work tree and store in a folder, those of submodules too. The nearest come first.
+
+    A folder that is closed to the user may hide one, and so is among them.
+    """
     waiting = deque([top])
     for _ in range(_MOST_FOLDERS):
         if not waiting:
             return
         folder = waiting.popleft()
+        if is_closed(folder):
+            yield folder
+            continue
         with suppress(OSError), os.scandir(folder) as listing:
             entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
             skipped = _INSTALLED
@@ -73,6 +79,10 @@ def stores_and_trees(top: Path) -> Iterator[Path]:
             elif ".git" in entries:
                 yield folder
             waiting += [folder / name for name, is_dir in entries.items() if is_dir and name not in skipped]
+
+
+def is_closed(folder: Path) -> bool:
+    return not os.access(folder, os.R_OK | os.X_OK)
 
 
 def real(path: Path) -> Path:

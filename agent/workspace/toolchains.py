@@ -10,8 +10,12 @@ from pathlib import Path
 
 from deepthink.agent.workspace.repositories import real
 from deepthink.agent.workspace.workspace import Workspace
+from deepthink.engine.errors import ToolError
 from deepthink.engine.program import IS_FROZEN
 
+PYTHON = "python" if sys.platform == "win32" else "python3"
+
+_TITLES = {PYTHON: "Python", "node": "Node.js", "git": "Git"}
 _PROGRAMS = ("python3", "python", "pip", "pytest", "uv", "node", "npm", "pnpm", "yarn", "git", "cargo", "go")
 # Parts of the home that hold programs and no credentials.
 _MANAGED = (
@@ -37,10 +41,24 @@ def command_path(workspace: Workspace) -> str:
     """The project's own programs come first, and Deepthink's Python last, for a user who has no other."""
     scripts = "Scripts" if sys.platform == "win32" else "bin"
     own = [workspace.root / name for name in (f".venv/{scripts}", f"venv/{scripts}", "node_modules/.bin")]
-    folders = [*(folder for folder in own if folder.is_dir()), *_search_path()]
+    folders = [*filter(os.path.isdir, own), *_search_path()]
     if not IS_FROZEN:
         folders.append(Path(sys.executable).parent)
     return os.pathsep.join(dict.fromkeys(map(str, folders)))
+
+
+def needed(name: str, workspace: Workspace) -> str:
+    """The program that a command gets by this name. It must be there."""
+    if (program := shutil.which(name, path=command_path(workspace))) is None:
+        raise not_installed(name)
+    return program
+
+
+def not_installed(name: str) -> ToolError:
+    return ToolError(
+        f"This needs {_TITLES.get(name, name)}, and there is no `{name}` on this computer's PATH; "
+        "install it, and try again."
+    )
 
 
 def toolchain_folders(workspace: Workspace) -> list[Path]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from deepthink.agent.workspace.ignoring import Ignores
-from deepthink.agent.workspace.repositories import SETTINGS, hooks_of, is_git_name, is_store, real
+from deepthink.agent.workspace.repositories import SETTINGS, hooks_of, is_closed, is_git_name, is_store, real
 from deepthink.engine.errors import InputError, ToolError
 from deepthink.engine.files import is_device_name
 from deepthink.engine.home import Home
@@ -16,6 +16,7 @@ from deepthink.engine.text import one_line, printable, shorten
 _LONGEST_NAME = 255
 _LONGEST_PATH = 4000
 _GIT = "belongs to git's hooks, settings or store, which file tools never touch; use the git tool"
+_CLOSED = "is in a folder that is closed to the user; only they can change its permissions"
 _LOOP = "leads through a loop of links; use another path"
 
 
@@ -39,7 +40,8 @@ class Workspace:
         is_gits = _in_git(self._below(named), writing)
         # At a loop `real` gives up, and leaves the links after it as they are.
         is_loop = any(map(os.path.islink, (place, *place.parents) if is_plain else place.parents))
-        if why := (is_loop and _LOOP) or self.refusal(place, writing) or (is_gits and _GIT):
+        why = (is_loop and _LOOP) or self.refusal(place, writing) or (is_gits and _GIT)
+        if why := why or (_is_shut_away(place) and _CLOSED):
             raise ToolError(f"“{shorten(one_line(str(path)), 200)}” {why}.")
         return place
 
@@ -108,6 +110,8 @@ class Workspace:
             is_folder = False
         if not is_folder:
             raise InputError(f"“{one_line(str(folder))}” is not a folder; grant one that exists.")
+        if is_closed(place):
+            raise InputError(f"{place} is closed to you; change its permissions, or grant another folder.")
         if any(_is_within(place, private) for private in self.private):
             raise InputError(f"{place} is in Deepthink's own home; grant a folder outside it.")
         if any(map(is_git_name, place.parts)):
@@ -145,6 +149,15 @@ def _in_git(parts: tuple[str, ...], writing: bool) -> bool:
     for index, part in enumerate(parts):
         if is_git_name(part):
             return writing or any(name.lower().rstrip(". ") in SETTINGS for name in parts[index + 1 :])
+    return False
+
+
+def _is_shut_away(place: Path) -> bool:
+    """Whether a folder above it is closed. There even `is_dir` raises."""
+    try:
+        place.lstat()
+    except OSError as error:
+        return isinstance(error, PermissionError)
     return False
 
 

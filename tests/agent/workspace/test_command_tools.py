@@ -11,7 +11,7 @@ import sys
 import psutil
 import pytest
 
-from deepthink.agent.workspace import commands, snapshots
+from deepthink.agent.workspace import commands, reserves, snapshots, toolchains
 from deepthink.agent.workspace.commands import is_confined, run_command
 from deepthink.agent.workspace.output import Output
 from deepthink.engine.errors import Stopped, ToolError
@@ -245,7 +245,7 @@ async def test_what_cannot_be_undone_is_said(call, folder, monkeypatch):
 
 @confined
 async def test_time_and_output_are_capped(call, monkeypatch, mark):
-    assert "ended after 0.3 seconds" in await call.refused(
+    assert "still running after 0.3 seconds" in await call.refused(
         "run_command", command=FAMILY.format(mark), seconds=0.3
     )
     assert not sleepers(mark)
@@ -340,3 +340,49 @@ async def test_background_commands_are_read_and_ended(call, folder, mark):
     assert "Process 2 is running" in await call.ok("processes")
     await call.bench.close()
     assert not sleepers(mark)
+
+
+@confined
+@pytest.mark.parametrize(("place", "told"), [("memory", "out of memory"), ("disk", "disk was nearly full")])
+async def test_a_command_is_ended_before_it_takes_the_last_memory_or_disk(
+    call, folder, monkeypatch, mark, place, told
+):
+    def free(_folders):
+        taken = folder / "taken"
+        return {None if place == "memory" else folder: 1000 - (taken.stat().st_size if taken.exists() else 0)}
+
+    monkeypatch.setattr(reserves, "_free", free)
+    await call.ok("run_command", command="head -c 400 /dev/zero > taken; sleep 0.5; rm taken")
+    greedy = f"head -c 600 /dev/zero > taken; sleep {mark}"
+    assert told in await call.refused("run_command", command=greedy) and not sleepers(mark)
+    (folder / "taken").unlink()
+    await call.ok("run_command", command=greedy, background=True)
+    assert told in await call.ok("processes", operation="read", seconds=30)
+
+
+@pytest.mark.parametrize("unconfined", [pytest.param(False, marks=confined), True])
+async def test_a_crash_is_told_from_an_exit(call, unconfined):
+    crashed = await run_command(call.workspace, "ulimit -c 0; kill -SEGV $$", unconfined=unconfined)
+    assert (crashed.code, crashed.has_crashed, commands.Ran(1, "").has_crashed) == (139, True, False)
+
+
+@confined
+async def test_a_missing_python_node_or_git_is_named(call, monkeypatch, tmp_path):
+    (bare := tmp_path / "bare").mkdir()
+    (bare / "bwrap").symlink_to(shutil.which("bwrap"))
+    monkeypatch.setenv("PATH", str(bare))
+    monkeypatch.setattr(toolchains, "IS_FROZEN", True)
+    assert "This needs Python" in await call.refused("run_command", language="python", command="1")
+    assert "This needs Python" in await call.refused("run_command", command="python3 main.py")
+    assert "This needs Node.js" in await call.refused("run_command", language="node", command="1")
+    assert "This needs Git" in await call.refused("git", arguments="status")
+
+
+@confined
+async def test_closing_a_folder_does_not_hide_its_repository(call, folder, monkeypatch):
+    """Nothing is closed to root, so the system's answer is stood in for."""
+    await call.ok("git", arguments="init vendor/inner")
+    access = os.access
+    monkeypatch.setattr(os, "access", lambda path, mode: path != folder / "vendor" and access(path, mode))
+    for command in ("chmod 755 vendor", "echo x > vendor/inner/.git/hooks/pre-commit"):
+        assert "Read-only" in await call.refused("run_command", command=command)

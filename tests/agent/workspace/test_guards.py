@@ -1,5 +1,6 @@
 """What file tools may not touch. Every file here is the test's own."""
 
+import os
 import subprocess
 
 import pytest
@@ -139,3 +140,20 @@ async def test_a_linked_work_tree_has_the_hooks_of_the_main_one(new_caller, fold
     call = await new_caller(tmp_path / "linked")
     assert "hooks" in await call.refused("write_file", path=".githooks/pre-commit", content="x")
     await call.ok("write_file", path="other", content="fine")
+
+
+async def test_a_folder_that_is_closed_to_the_user_is_a_refusal(call, new_caller, folder, monkeypatch):
+    """The system's answers are stood in for, since nothing is closed to root."""
+    (closed := folder / "closed").mkdir()
+    stat, access = os.stat, os.access
+
+    def refusing(path, **more):
+        if str(path).startswith(f"{closed}/"):
+            raise PermissionError(13, "Permission denied")
+        return stat(path, **more)
+
+    monkeypatch.setattr(os, "stat", refusing)
+    monkeypatch.setattr(os, "access", lambda path, mode: path != closed and access(path, mode))
+    assert "closed to the user" in await call.refused("list_files", path="closed/inner")
+    with pytest.raises(InputError, match="closed to you"):
+        await new_caller(closed)
