@@ -17,6 +17,7 @@ class Classes:
         self._resolver = resolver
         self._places: dict[tuple[str, str], list[Path]] = defaultdict(list)
         self._bases: dict[Class, list[Class]] = defaultdict(list)
+        self._outside: dict[Class, list[str]] = defaultdict(list)
         symbols = [(place, symbol) for place, facts in project.code.items() for symbol in facts.symbols]
         for place, symbol in symbols:
             if symbol.kind in _KINDS and place not in (places := self._places[family_of(place), symbol.name]):
@@ -24,6 +25,9 @@ class Classes:
         for place, symbol in symbols:
             if symbol.bases and (heir := self.named(place, symbol.name)):
                 self._bases[heir] += filter(None, (self.named(place, base) for base in symbol.bases))
+                self._outside[heir] += [
+                    base for base in symbol.bases if self.named(place, base) in (None, heir)
+                ]
 
     def named(self, place: Path, name: str) -> Class | None:
         """The class that a file means by a name: its own, the only one, one imported, or a neighbour."""
@@ -40,6 +44,10 @@ class Classes:
         for each in found:
             found += [base for base in self._bases.get(each, ()) if base not in found]
         return found
+
+    def outside_bases(self, heir: Class) -> list[str]:
+        """The names of its ancestors that the project does not define."""
+        return [base for each in self.lineage(heir) for base in self._outside.get(each, ())]
 
     def kin(self, definers: set[Class]) -> dict[Class, Class]:
         """For each class that has a member, one class that stands for all that share it by inheritance."""

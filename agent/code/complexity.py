@@ -5,7 +5,8 @@ from statistics import median
 from deepthink.agent.code.facts import Symbol
 from deepthink.agent.code.project import Project
 from deepthink.agent.code.surveying import ANONYMOUS
-from deepthink.agent.code.wording import counted, section
+from deepthink.agent.code.wording import section
+from deepthink.engine.text import counted
 
 _HIGH = 10
 _LONG = 50

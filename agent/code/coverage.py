@@ -10,8 +10,9 @@ from pathlib import Path
 from deepthink.agent.code.coverage_formats import Lines, measured_in
 from deepthink.agent.code.project import Project
 from deepthink.agent.code.sources import existing, granted_file, text_in
-from deepthink.agent.code.wording import counted, section, some
+from deepthink.agent.code.wording import section, some
 from deepthink.engine.errors import ToolError
+from deepthink.engine.text import counted
 
 _LARGEST_REPORT = 100_000_000
 _USUAL = """coverage.xml coverage.json coverage.lcov lcov.info coverage.info coverage.out cover.out

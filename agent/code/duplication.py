@@ -8,7 +8,8 @@ from pathlib import Path
 from deepthink.agent.code.languages import kinds, language_of, line_of, parsed
 from deepthink.agent.code.project import Project
 from deepthink.agent.code.sources import code_in
-from deepthink.agent.code.wording import counted, section, some
+from deepthink.agent.code.wording import section, some
+from deepthink.engine.text import counted
 
 _WINDOW = 50
 _FEWEST_LINES = 5

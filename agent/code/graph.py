@@ -11,7 +11,8 @@ from deepthink.agent.code.facts import Import
 from deepthink.agent.code.project import Project, family_of
 from deepthink.agent.code.resolving import Resolver
 from deepthink.agent.code.sources import is_under
-from deepthink.agent.code.wording import counted, section, some
+from deepthink.agent.code.wording import section, some
+from deepthink.engine.text import counted
 
 Part = tuple[str, ...]
 

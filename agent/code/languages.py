@@ -19,9 +19,11 @@ class Language:
     dialect: str = "language"
 
 
+JAVASCRIPT = Language("JavaScript", "script", "javascript")
+
 _PARSED = {
     ".py .pyi .pyw": Language("Python", "python", "python"),
-    ".js .mjs .cjs .jsx": Language("JavaScript", "script", "javascript"),
+    ".js .mjs .cjs .jsx": JAVASCRIPT,
     ".ts .mts .cts": Language("TypeScript", "script", "typescript", "language_typescript"),
     ".tsx": Language("TypeScript", "script", "typescript", "language_tsx"),
     ".go": Language("Go", "go", "go"),
@@ -89,6 +91,13 @@ def grammar_of(language: Language) -> tree_sitter.Language:
 
 def parsed(language: Language, code: bytes) -> Node:
     return tree_sitter.Parser(grammar_of(language)).parse(code).root_node
+
+
+def first_flaw(root: Node) -> Node | None:
+    node = root
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    return node if root.has_error else None
 
 
 def text_of(node: Node | None) -> str:

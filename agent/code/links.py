@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -15,6 +14,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
+from deepthink.agent.code.markup import Markup
 from deepthink.agent.code.sources import existing, files_at, text_in
 from deepthink.agent.workspace.workspace import Workspace
 from deepthink.engine.errors import ToolError
@@ -36,7 +36,7 @@ class Links:
     web: dict[str, str] = field(default_factory=dict)
 
 
-class _Page(HTMLParser):
+class _Page(Markup):
     def __init__(self, place: Path) -> None:
         super().__init__()
         self.links: list[tuple[int, str]] = []

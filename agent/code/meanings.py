@@ -5,6 +5,7 @@ Types are known only where the same file declares them, so after a dot a name ma
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -47,11 +48,11 @@ class Usage:
                 self.code[place] = code
                 self._found[place] = occurrences_in(place, language, code, name)
         self._resolver = Resolver(project)
-        self._classes = Classes(project, self._resolver)
+        self.classes = Classes(project, self._resolver)
         every = [each for found in self._found.values() for each in found]
         self._parameters = [each for each in every if each.binding and each.binding.callee]
         members = (each for each in every if each.owner and each.role == "definition")
-        self._kin = self._classes.kin({self._class_of(each.place, each.owner) for each in members})
+        self._kin = self.classes.kin({self._class_of(each.place, each.owner) for each in members})
         self.meanings = {each: self._meaning(each) for each in every}
 
     def of(self, meaning: Meaning) -> list[Occurrence]:
@@ -81,15 +82,12 @@ class Usage:
         if meaning.kind == "member":
             return [each for each in unknown if each.form == "member" or family in ("java", "c")]
         module = meaning.home.stem if meaning.home else ""
+        is_anywhere = family in ("rust", "c") or (bool(unknown) and self._is_passed_around(meaning.home))
         return [
             each
             for each in unknown
             if each.form in ("plain", "foreign")
-            or (
-                each.form == "member"
-                and each.receiver
-                and (family in ("rust", "c") or _last(each.receiver) == module)
-            )
+            or (each.form == "member" and each.receiver and (is_anywhere or _last(each.receiver) == module))
         ]
 
     def source_of(self, imported: Occurrence) -> Meaning | None:
@@ -97,6 +95,16 @@ class Usage:
 
     def classes_with(self, meaning: Meaning) -> set[Class]:
         return {each for each, leader in self._kin.items() if leader == (meaning.home, meaning.detail)}
+
+    def _is_passed_around(self, module: Path | None) -> bool:
+        """Once a module is a value, as in `usual = presets`, anything before a dot may be that module."""
+        for place, facts in self.project.code.items():
+            for imported in facts.imports if family_of(place) in EXPLICIT else ():
+                for alias, name in imported.aliases:
+                    find = partial(self._resolver.submodule, name=name) if name else self._resolver.module
+                    if module and find(place, imported.module) == module and _is_a_value(place, alias):
+                        return True
+        return False
 
     def _meaning(self, each: Occurrence) -> Meaning | None:
         if each.form == "keyword":
@@ -185,7 +193,7 @@ class Usage:
         if each.declared in _BUILT_IN:
             return OUTSIDE
         named = each.declared or _last(each.receiver)
-        return self._member(each.place, named) if self._classes.named(each.place, named) else None
+        return self._member(each.place, named) if self.classes.named(each.place, named) else None
 
     def _in_modules(self, each: Occurrence) -> Iterator[Meaning | None]:
         """Where what stands before the dot is a module."""
@@ -214,7 +222,7 @@ class Usage:
     def _of_keyword(self, each: Occurrence) -> Meaning | None:
         callee = each.inside if each.receiver == "cls" else _last(each.receiver)
         taking = [one for one in self._parameters if one.binding and one.binding.callee == callee]
-        named = self._classes.named(each.place, callee)
+        named = self.classes.named(each.place, callee)
         if not taking:
             return self._member(each.place, callee) if named else OUTSIDE
         symbols = (symbol for facts in self.project.code.values() for symbol in facts.symbols)
@@ -227,7 +235,15 @@ class Usage:
         return Meaning("member", *leader) if leader else None
 
     def _class_of(self, place: Path, name: str) -> Class:
-        return self._classes.named(place, name) or (place, name)
+        return self.classes.named(place, name) or (place, name)
+
+
+def _is_a_value(place: Path, name: str) -> bool:
+    language, code = language_of(place), code_in(place) or b""
+    found = occurrences_in(place, language, code, name) if language else []
+    return any(
+        each.role == "use" and each.form == "plain" and code[each.span[1] :][:1] != b"." for each in found
+    )
 
 
 def _last(path: str) -> str:

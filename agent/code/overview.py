@@ -10,8 +10,8 @@ from deepthink.agent.code.graph import Imports, most_imported
 from deepthink.agent.code.languages import language_of
 from deepthink.agent.code.project import Project
 from deepthink.agent.code.sources import is_under, text_in
-from deepthink.agent.code.wording import counted, section, some
-from deepthink.engine.text import one_line, shorten
+from deepthink.agent.code.wording import section, some
+from deepthink.engine.text import counted, one_line, shorten
 
 _NOTABLE = {
     "Documents": r"(readme|contributing|changelog|licen[sc]e|architecture|agents|claude|security)(\.\w+)?",

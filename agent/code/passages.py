@@ -18,6 +18,7 @@ from deepthink.agent.code.project import Project
 from deepthink.agent.code.sources import text_in
 from deepthink.agent.journal.vectors import Vector, packed, unpacked
 from deepthink.engine.evidence.words import terms
+from deepthink.engine.text import storable
 
 _MOST_LINES = 40
 _LONGEST_TEXT = 2000
@@ -50,7 +51,7 @@ def bring_up_to_date(index: Index, path: str) -> list[str]:
 
     def work(connection: sqlite3.Connection) -> None:
         def make(place: Path) -> list[Passage]:
-            return list(_cut(project.shown(place), text_in(place) or "", project.facts[place]))
+            return list(_cut(project.shown(place), storable(text_in(place) or ""), project.facts[place]))
 
         refresh(connection, "searched", project.facts, make, partial(_keep, connection))
         with connection:

@@ -14,8 +14,9 @@ from deepthink.agent.code.index import Index, refresh, stored_facts
 from deepthink.agent.code.languages import PARSED, language_of
 from deepthink.agent.code.sources import MOST_FILES, code_in, existing, is_test, is_under
 from deepthink.agent.code.surveying import facts_of
-from deepthink.agent.code.wording import counted, some
+from deepthink.agent.code.wording import some
 from deepthink.engine.errors import ToolError
+from deepthink.engine.text import counted
 
 _NEARLY_ALL = 0.8
 

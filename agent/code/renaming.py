@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from deepthink.agent.code.hazards import hazards_of
 from deepthink.agent.code.index import Index
 from deepthink.agent.code.languages import Language, grammar_of, language_of, parsed
 from deepthink.agent.code.meanings import OUTSIDE, Meaning, Usage
@@ -15,14 +16,15 @@ from deepthink.agent.code.project import Project, family_of
 from deepthink.agent.code.scopes import is_in
 from deepthink.agent.code.sources import bytes_of, text_in
 from deepthink.agent.code.symbols import chosen, located, split_name
-from deepthink.agent.code.wording import counted, section
+from deepthink.agent.code.wording import section
 from deepthink.agent.workspace.texts import Text
 from deepthink.engine.errors import ToolError
-from deepthink.engine.text import one_line, shorten
+from deepthink.engine.text import counted, one_line, shorten
 
 Unsure = Literal["stop", "rename", "leave"]
 
 _MOST_SHOWN = 25
+_HAZARDS = "It may also be reached in ways that no rename changes, which you would have to mend"
 # Words that a grammar knows, and that may be names all the same.
 _SOFT_KEYWORDS = """get set of from as async target meta type module namespace declare global require any
     number string boolean symbol object unknown never is using default union open record to with item block
@@ -58,8 +60,9 @@ def planned(index: Index, rename: Rename) -> Plan:
     sure, doubtful = usage.of(meaning), usage.doubtful(meaning)
     to = _checked(rename.to, name, sure[0], meaning)
     doubtful = [each for each in doubtful if not _is_skipped(project, each, rename.skip)]
-    if doubtful and rename.unsure == "stop":
-        raise ToolError(_undecided(project, name, sure, doubtful))
+    hazards = hazards_of(usage, meaning)
+    if (doubtful or hazards) and rename.unsure == "stop":
+        raise ToolError(_undecided(project, name, sure, doubtful, hazards))
     changing = [each for each in sure if not _is_skipped(project, each, rename.skip)]
     changing += doubtful * (rename.unsure == "rename")
     _check_free(usage, Usage(project, to), meaning, changing)
@@ -74,7 +77,7 @@ def planned(index: Index, rename: Rename) -> Plan:
             plan.contents[str(place.with_stem(to))] = (None, after)
         plan.contents[str(place)] = (before, None if is_class_file else after)
     left = section("The word is also here, and was left", [*_left(usage, meaning, changing)], _MOST_SHOWN)
-    plan.notes = [*left, *project.caveats()]
+    plan.notes = [*section(_HAZARDS, hazards, _MOST_SHOWN), *left, *project.caveats()]
     return plan
 
 
@@ -116,16 +119,18 @@ def _is_skipped(project: Project, each: Occurrence, skip: Sequence[str]) -> bool
     return not {shown, f"{shown}:{each.line}"}.isdisjoint(one.removeprefix("./") for one in skip)
 
 
-def _undecided(project: Project, name: str, sure: list[Occurrence], doubtful: list[Occurrence]) -> str:
-    title = (
-        f"Nothing was changed. {counted(len(sure), 'place')} surely mean this {name}, but without types "
-        f"{len(doubtful)} more may or may not"
-    )
-    advice = (
-        'Call again with unsure="rename", and any that are something else in `skip`; or with unsure="leave".'
-    )
+def _undecided(
+    project: Project, name: str, sure: list[Occurrence], doubtful: list[Occurrence], hazards: list[str]
+) -> str:
+    title = f"Without types, {len(doubtful)} more may or may not"
+    advice = 'unsure="rename", and any that are something else in `skip`; or with ' * bool(doubtful)
     return "\n".join(
-        [*section(title, [located(project, each) for each in doubtful], 2 * _MOST_SHOWN), advice]
+        [
+            f"Nothing was changed. {name} is surely meant in {counted(len(sure), 'place')}.",
+            *section(title, [located(project, each) for each in doubtful], 2 * _MOST_SHOWN),
+            *section(_HAZARDS, hazards, _MOST_SHOWN),
+            f'Call again with {advice}unsure="leave".',
+        ]
     )
 
 

@@ -9,7 +9,16 @@ from tree_sitter import Node
 from deepthink.agent.code.definitions import DEFINING, TYPES, bases_of, definition, function_in, owner_named
 from deepthink.agent.code.facts import Facts, Import, Symbol
 from deepthink.agent.code.importing import IMPORTING, imports_at
-from deepthink.agent.code.languages import FUNCTIONS, Language, field, kinds, line_of, parsed, text_of
+from deepthink.agent.code.languages import (
+    FUNCTIONS,
+    Language,
+    field,
+    first_flaw,
+    kinds,
+    line_of,
+    parsed,
+    text_of,
+)
 from deepthink.engine.text import one_line, shorten
 
 ANONYMOUS = "(anonymous)"
@@ -64,14 +73,8 @@ def facts_of(language: Language, code: bytes) -> Facts:
     )
     is_implicit = language.family in ("go", "java")
     mentions = sorted(set(re.findall(r"[^\W\d]\w*", code.decode(errors="replace")))) if is_implicit else ()
-    return Facts(lines, symbols, tuple(survey.imports), first_flaw(root), tuple(mentions))
-
-
-def first_flaw(root: Node) -> int:
-    node = root
-    while inner := next((child for child in node.children if child.has_error), None):
-        node = inner
-    return line_of(node) if root.has_error else 0
+    flaw = first_flaw(root)
+    return Facts(lines, symbols, tuple(survey.imports), line_of(flaw) if flaw else 0, tuple(mentions))
 
 
 class _Survey:

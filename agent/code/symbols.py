@@ -10,9 +10,9 @@ from deepthink.agent.code.meanings import OUTSIDE, Meaning, Usage
 from deepthink.agent.code.occurrences import Occurrence
 from deepthink.agent.code.project import Project
 from deepthink.agent.code.surveying import ANONYMOUS
-from deepthink.agent.code.wording import counted, section, some
+from deepthink.agent.code.wording import section, some
 from deepthink.engine.errors import ToolError
-from deepthink.engine.text import one_line, shorten
+from deepthink.engine.text import counted, one_line, shorten
 
 
 def split_name(written: str) -> tuple[str, str]:

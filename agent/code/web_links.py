@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
 
-from deepthink.agent.code.wording import counted, section
+from deepthink.agent.code.wording import section
 from deepthink.engine.errors import AddressRefused, WebError
 from deepthink.engine.runs.requests import THIS_COMPUTER, Request
+from deepthink.engine.text import counted
 from deepthink.engine.web.addresses import AddressPolicy, Origin
 from deepthink.engine.web.fetch import Fetcher
 from deepthink.engine.web.transport import Limits, plain

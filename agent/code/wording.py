@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from deepthink.engine.text import counted, printable, shorten
-
-__all__ = ["counted", "fitted", "section", "some"]
+from deepthink.engine.text import printable, shorten
 
 _LONGEST_LINE = 600
 

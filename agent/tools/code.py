@@ -11,7 +11,7 @@ from pydantic import Field
 from deepthink.agent.code import jobs
 from deepthink.agent.code.index import Index
 from deepthink.agent.code.parsing import Parsing
-from deepthink.agent.code.wording import counted, fitted, section, some
+from deepthink.agent.code.wording import fitted, section, some
 from deepthink.agent.tools.bench import Bench
 from deepthink.agent.tools.files import changes_of, room_of, summary
 from deepthink.agent.tools.reach import Reach
@@ -19,6 +19,7 @@ from deepthink.agent.workspace.workspace import Workspace
 from deepthink.engine.errors import ToolError, WebError
 from deepthink.engine.registry import Tool, ToolResult
 from deepthink.engine.runs.requests import Request
+from deepthink.engine.text import counted
 from deepthink.engine.workers.worker import Worker
 
 T = TypeVar("T")
@@ -157,7 +158,7 @@ class Code:
 
         `name` is such as total or Cart.total; `path` and `line` tell things of one name apart. If places may
         or may not mean it, it stops and lists them: call again with `unsure`, and any "file:line" to leave in
-        `skip`. Strings and comments are listed, not changed.
+        `skip`. Strings and comments are listed, not changed; one that may stand for it also stops it.
         """
         await _load("renaming")
         from deepthink.agent.code.renaming import Rename, planned

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from deepthink.agent.code.databases import schema
 from deepthink.agent.code.databases.opening import connected, told
 from deepthink.agent.code.sources import existing, text_in
-from deepthink.agent.code.wording import counted, section
+from deepthink.agent.code.wording import section
 from deepthink.agent.workspace.workspace import Workspace
 from deepthink.engine.documents.markdown import pipe_table
 from deepthink.engine.errors import ToolError
-from deepthink.engine.text import one_line, shorten, storable
+from deepthink.engine.text import counted, one_line, shorten, storable
 
 _LONGEST_CELL = 200
 _EXPLAIN = re.compile(r"^\s*explain\s+(query\s+plan\s+)?", re.IGNORECASE)

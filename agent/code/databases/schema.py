@@ -7,7 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from deepthink.agent.code.databases.opening import quoted
-from deepthink.agent.code.wording import counted, section, some
+from deepthink.agent.code.wording import section, some
+from deepthink.engine.text import counted
 
 _MOST_COUNTED = 1_000_000
 _OWN = "name NOT LIKE 'sqlite^_%' ESCAPE '^' AND sql IS NOT NULL"

@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, ValidationError
 
-from deepthink.agent.code.wording import counted, section
+from deepthink.agent.code.wording import section
 from deepthink.engine.errors import ToolError, WebError
 from deepthink.engine.runs.requests import Request
-from deepthink.engine.text import one_line, shorten
+from deepthink.engine.text import counted, one_line, shorten
 from deepthink.engine.web.addresses import AddressPolicy, Origin
 from deepthink.engine.web.fetch import Fetcher
 from deepthink.engine.web.transport import Limits, plain

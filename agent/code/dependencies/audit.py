@@ -19,8 +19,10 @@ from deepthink.agent.code.graph import Imports
 from deepthink.agent.code.index import Index
 from deepthink.agent.code.project import Project, family_of
 from deepthink.agent.code.sources import granted_file, is_under, text_in
-from deepthink.agent.code.wording import counted, some
+from deepthink.agent.code.wording import some
+from deepthink.agent.workspace.environment import without_credentials
 from deepthink.engine.errors import ToolError
+from deepthink.engine.text import counted
 
 _LARGEST_LOCK = 50_000_000
 _FAMILIES = {"PyPI": "python", "npm": "script"}
@@ -34,7 +36,6 @@ _PROVIDERS = {
     "attr": "attrs",
 }
 _COPYLEFT = re.compile(r"GPL|General Public|SSPL|BUSL|EUPL")
-_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
 
 
 @dataclass
@@ -78,7 +79,7 @@ def audited(index: Index, path: str) -> Audit:
         audit.unversioned += [
             each.name for each in part.declared if not (each.is_unlisted or part.versions[each.name])
         ]
-    audit.lines = [_CREDENTIALS.sub("", line) for line in (*audit.lines, *problems)]
+    audit.lines = [without_credentials(line) for line in (*audit.lines, *problems)]
     audit.packages = sorted(set(audit.packages))
     return audit
 

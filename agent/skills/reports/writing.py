@@ -5,13 +5,13 @@ from pathlib import PurePath
 from typing import Any
 
 from deepthink.agent.code.sources import existing, text_in
-from deepthink.agent.code.wording import counted, some
+from deepthink.agent.code.wording import some
 from deepthink.agent.skills.reports.report import Cell, Section, is_among, part_of
 from deepthink.agent.workspace.workspace import Workspace
 from deepthink.engine.documents.formats.delimited import rows_in
 from deepthink.engine.documents.limits import Unreadable
 from deepthink.engine.errors import ToolError
-from deepthink.engine.text import one_line
+from deepthink.engine.text import counted, one_line
 
 _LARGEST_SOURCE = 50_000_000
 

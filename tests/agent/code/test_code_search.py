@@ -116,3 +116,8 @@ def test_each_language_gives_its_symbols_and_their_complexity(tmp_path, name, co
 def test_deep_nesting_is_no_error(tmp_path):
     code = b"function f() { return " + b"[" * 5000 + b"]" * 5000 + b" }"
     assert facts_of(language_of(tmp_path / "a.js"), code).symbols[0].name == "f"
+
+
+async def test_a_file_with_stray_bytes_is_searched(call, folder):
+    fill(folder, {"notes.md": "\ufeff# Kettle ".encode() + b"\xff\nIt boils the water for the tea.\n"})
+    assert "notes.md:1" in await call.ok("code_search", query="kettle")

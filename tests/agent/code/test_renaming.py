@@ -47,7 +47,7 @@ class Box:
         },
     ),
     "a class in quoted annotations": (
-        {"name": "Cart"},
+        {"name": "Cart", "unsure": "leave"},
         {
             "a.py": 'class «Cart»: ...\ndef f(a: "list[«Cart»]", b: Literal["Cart"]) ->'
             ' list["«Cart»"]:\n    return "Cart"\n'
@@ -86,7 +86,7 @@ class Till:
         },
     ),
     "ES modules": (
-        {"name": "total", "path": "src/cart.ts"},
+        {"name": "total", "path": "src/cart.ts", "unsure": "leave"},
         {
             "tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./src/*"]},}, // a comment\n}',
             "src/cart.ts": "export function «total»(a: number[]) { return a.total }\n"
@@ -262,3 +262,34 @@ async def test_one_file_that_cannot_be_written_stops_it_all(call, folder):
     before = tree(folder)
     assert "read-only" in await call.refused("rename_symbol", name="total", to="amount")
     assert tree(folder) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "told"),
+    [
+        (
+            "Cart.total",
+            {"a.py": "class Cart:\n  def total(self): ...\ngetattr(x, 'total')"},
+            "a.py:3 (the string",
+        ),
+        ("total", {"a.py": "def total(): ...", "b.py": "patch('a.total')"}, "b.py:1 (the string"),
+        ("main", {"a.py": "def main(): ...", "pyproject.toml": "\nx = 'a:main'"}, "pyproject.toml:2 a:main"),
+        (
+            "A.do_GET",
+            {"a.py": "class B(Handler): ...\nclass A(B):\n  def do_GET(self): ..."},
+            "member of Handler",
+        ),
+        ("A.__len__", {"a.py": "class A:\n  def __len__(self): ..."}, "the language itself"),
+        ("on_add", {"a.js": "function on_add() {}\nall[`on_${kind}`]();"}, "a.js:2 (names are made"),
+        ("If", {"a.py": "class If: ...\ndef visit_If(): ...\nf'visit_{kind}'"}, "a.py:3 (names are made"),
+        (
+            "make",
+            {"a.py": "def make(): ...", "b.py": "import a\nusual = a\nusual.make()"},
+            "b.py:3 usual.make()",
+        ),
+    ],
+)
+async def test_it_stops_at_a_name_that_may_be_reached_in_another_way(call, folder, name, files, told):
+    fill(folder, files)
+    assert told in await call.refused("rename_symbol", name=name, to="fresh") and not call.changed
+    await call.ok("rename_symbol", name=name, to="fresh", unsure="leave")
