@@ -22,6 +22,7 @@ from deepthink.engine.core import Deepthink
 from deepthink.engine.progress import Report, unreported
 from deepthink.engine.reasoning.checks import check
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
+from deepthink.engine.runs.budget import Budget
 from deepthink.engine.runs.run import Replay, Run
 
 GRANT = "agent/grant"
@@ -90,6 +91,11 @@ async def bench_for(
         )
     consent = partial(engine.approvals.ask, run, stance=grant.approve, attended=attended)
     return Bench(engine, run, workspace, consent, report, named=named, stance=grant.approve)
+
+
+async def check_grant(engine: Deepthink, grant: Grant) -> None:
+    """So that one which cannot work raises before there is a run."""
+    await bench_for(engine, engine.runs.new(Budget()), grant)
 
 
 async def _work(thinking: Thinking, toolbox: Toolbox, grant: Grant, briefing: Briefing) -> Candidate:

@@ -1,12 +1,15 @@
 """What the user lets the agent do."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 
 from deepthink.engine.options import Options
 from deepthink.engine.runs.approvals import Stance
 from deepthink.engine.settings import MOST_STEPS
+
+_CHANGEABLE = ("approve", "steps", "allow", "network")
 
 
 class Grant(Options):
@@ -21,3 +24,9 @@ class Grant(Options):
     approve: Stance = "ask"
     steps: Annotated[int, Field(ge=1, le=MOST_STEPS)] | None = None
     allow: tuple[str, ...] = ()
+
+    def resumed_with(self, changes: Mapping[str, Any]) -> tuple[Self, dict[str, Any]]:
+        """The new grant, and the changes that are no grant's. Origins are added to those that it had."""
+        own = {name: value for name, value in changes.items() if name in _CHANGEABLE}
+        grant = self.checked(**dict(self) | own | {"allow": (*self.allow, *own.get("allow", ()))})
+        return grant, {name: value for name, value in changes.items() if name not in own}

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from deepthink.agent.acting import KIND
-from deepthink.agent.acting.acting import GRANT, act, bench_for, equipped, is_acting
+from deepthink.agent.acting.acting import GRANT, act, check_grant, equipped, is_acting
 from deepthink.agent.acting.grant import Grant
 from deepthink.agent.browsing.territory import addresses_in
 from deepthink.engine.core import Deepthink
@@ -24,7 +24,6 @@ from deepthink.engine.reasoning.thinking import Candidate, Thinking
 from deepthink.engine.runs.budget import Budget
 
 _CALL = "agent/call"
-_OF_THE_GRANT = ("approve", "steps", "allow")
 
 
 async def begun(
@@ -42,7 +41,7 @@ async def begun(
         raise InputError(
             "The agent takes no strategy, profile or depth; leave that out, or ask for it in words."
         )
-    await bench_for(engine, engine.runs.new(Budget()), grant)
+    await check_grant(engine, grant)
     options = options.model_copy(update={"strategy": None, "preset": "quick"})
     solve = partial(_go_on, grant, attended)
     return Reasoning(
@@ -60,18 +59,16 @@ async def begun(
 async def resuming(
     engine: Deepthink, id: str, changes: Mapping[str, Any], *, attended: bool, report: Report = unreported
 ) -> Reasoning:
-    """Origins to allow are added to those that it had. Changed `steps` are further ones."""
+    """Changed `steps` are further ones."""
     stored = engine.runs.replaying(id, Budget())
     if not await is_acting(stored):
         raise InputError(f"Run {id} ended before the agent began; ask it anew.")
-    grant = await stored.stored(GRANT, Grant)
-    granted = {name: changes[name] for name in _OF_THE_GRANT if name in changes}
-    if "steps" in granted:
+    if "steps" in changes:
         stages = ReasoningRecord.of(id, await engine.runs.events(id)).stages.values()
-        granted["steps"] += sum(each.kind == "tool" and each.ok is not None for each in stages)
-    grant = Grant.checked(**dict(grant) | granted | {"allow": (*grant.allow, *granted.get("allow", ()))})
-    await bench_for(engine, stored, grant)
-    limits = {name: value for name, value in changes.items() if name not in _OF_THE_GRANT}
+        taken = sum(each.kind == "tool" and each.ok is not None for each in stages)
+        changes = {**changes, "steps": changes["steps"] + taken}
+    grant, limits = (await stored.stored(GRANT, Grant)).resumed_with(changes)
+    await check_grant(engine, grant)
     solve = partial(_go_on, grant, attended)
     return await Reasoning.resuming(engine, id, limits, solve=solve, prepares=False, report=report)
 
@@ -90,7 +87,7 @@ async def calling(
     given = [arguments.get("url"), arguments.get("start"), *_listed(arguments.get("urls"))]
     named = [address for each in given if isinstance(each, str) for address in addresses_in(each)]
     grant = grant.model_copy(update={"allow": (*grant.allow, *named)})
-    await bench_for(engine, engine.runs.new(Budget()), grant)
+    await check_grant(engine, grant)
     messages = as_messages(f"{name} {json.dumps(arguments, ensure_ascii=False)}")
     options = ReasoningOptions.checked(preset="quick", history="whole", max_calls=max_calls)
     solve = partial(_go_on, grant, attended, call=ToolCall(id="call", name=name, arguments=arguments))

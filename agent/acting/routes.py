@@ -11,7 +11,7 @@ from deepthink.agent.tools.toolbox import Toolbox
 from deepthink.engine.errors import ReplyError, ToolError
 from deepthink.engine.models.structured import Shape, json_values
 from deepthink.engine.prompts import prompt
-from deepthink.engine.reasoning.thinking import together
+from deepthink.engine.reasoning.several import together
 from deepthink.engine.reasoning.transcript import abridged
 from deepthink.engine.registry import Call, Tool
 from deepthink.engine.text import one_line, shorten

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import BaseModel
 
-from deepthink.agent.acting.acting import bench_for
+from deepthink.agent.acting.acting import bench_for, check_grant
 from deepthink.agent.acting.grant import Grant
 from deepthink.agent.flows import KIND
 from deepthink.agent.flows.file import Flow
@@ -30,7 +30,6 @@ Order = TypeVar("Order", bound=BaseModel)
 Result = TypeVar("Result", bound=FlowResult)
 
 _ORDER, _GRANT = "order", "grant"
-_OF_THE_GRANT = ("approve", "steps", "allow", "network")
 
 
 class StagedJob(ABC, Generic[Order, Result]):
@@ -58,16 +57,12 @@ class StagedJob(ABC, Generic[Order, Result]):
         attended: bool = False,
         report: Report = unreported,
     ) -> Self:
-        """Origins to allow are added to those that it had."""
-        stored, changes = engine.runs.replaying(id, Budget()), changes or {}
+        stored = engine.runs.replaying(id, Budget())
         if not await stored.has_begun(_GRANT):
             raise InputError(f"Run {id} ended before its first stage; start it anew.")
-        grant = await stored.stored(_GRANT, Grant)
-        granted = {name: changes[name] for name in _OF_THE_GRANT if name in changes}
-        grant = Grant.checked(**dict(grant) | granted | {"allow": (*grant.allow, *granted.get("allow", ()))})
-        await bench_for(engine, stored, grant)
+        grant, limits = (await stored.stored(_GRANT, Grant)).resumed_with(changes or {})
+        await check_grant(engine, grant)
         job = cls(await stored.stored(_ORDER, cls.order_type), grant, attended)
-        limits = {name: value for name, value in changes.items() if name not in _OF_THE_GRANT}
         reasoning = await Reasoning.resuming(
             engine, id, limits, solve=job._solve, prepares=False, report=report
         )
@@ -148,7 +143,8 @@ class FlowJob(StagedJob[Flow, FlowResult]):
         **limits: Any,
     ) -> Self:
         """Ready to `go`. A grant that cannot work raises now, before there is a run."""
-        if (await bench_for(engine, engine.runs.new(Budget()), grant)).workspace is None:
+        await check_grant(engine, grant)
+        if not grant.folders:
             raise InputError("A flow needs a folder to work in; grant one.")
         return cls(flow, grant, attended)._anew(engine, flow.name, limits, report)
 

@@ -1,13 +1,14 @@
 """What is done for one order. Code reports what tools did; the model only writes content and reads."""
 
 import re
-import sys
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from deepthink.agent.acting.guided.recipes import Aim
+from deepthink.agent.acting.guided.testing import Tests
+from deepthink.agent.code.sources import is_test
 from deepthink.engine.documents.attachments import Attachment, excerpts
 from deepthink.engine.documents.document import Document
 from deepthink.engine.documents.markdown import code_block
@@ -30,6 +31,7 @@ _MOST_PARTS = 6
 _MOST_LINES = 8
 _ATTEMPTS = 2
 _MORE = re.compile(r"\[There is more: go on with line=(\d+)\.\]\Z|\[There is more: [^\n]*\Z")
+_TELLS_WHY = re.compile(r"E |\w*Error|    assert ")
 _EMPTY = "[The file is empty.]"
 
 
@@ -50,6 +52,7 @@ class Plays:
         self._path = path
         self._order = order
         self._known = known
+        self._tests = Tests(work, known)
 
     async def call(self, aim: Aim) -> Told:
         result = await self._work.do(aim.tool, **aim.arguments)
@@ -115,11 +118,7 @@ class Plays:
         return await self._saved(path, after)
 
     async def test(self, aim: Aim) -> Told:
-        result = await self._work.do("run_command", command=(command := _test_command(self._known)))
-        if "No module named pytest" in result.text:
-            result = await self._work.do("run_command", command=command.replace("pytest -q", "unittest"))
-            if "Ran 0 tests" in result.text:
-                raise ToolError("The tests need pytest, which is not installed for this project's Python.")
+        result = await self._tests.run()
         said = f"The tests {'pass' if result.ok else 'did not pass'}."
         return Told(result.ok, f"{said}\n\n{code_block(abridged(result.text, 1500))}", result.text)
 
@@ -130,7 +129,7 @@ class Plays:
         path, test = await self._suspect(failing.value)
         before = await self._whole(path)
         for attempt in range(_ATTEMPTS):
-            failure = "\n".join(line for line in failing.value.splitlines() if re.match(r"E |\w*Error", line))
+            failure = "\n".join(line for line in failing.value.splitlines() if _TELLS_WHY.match(line))
             values = {"path": path, "content": before, "test": test, "failure": abridged(failure, 400)}
             after = await self._written(f"mend{attempt}", "mend", temperature=0.7 * attempt, **values)
             if after.strip() == before.strip():
@@ -144,13 +143,13 @@ class Plays:
     async def _suspect(self, output: str) -> tuple[str, str]:
         """The source file that the failing test names, and that test."""
         code = [path for path in self._known if PurePosixPath(path).suffix in (".py", ".js", ".mjs")]
-        tests = [path for path in code if _is_test(path) and PurePosixPath(path).name in output]
+        tests = [path for path in code if is_test(path.split("/")) and PurePosixPath(path).name in output]
         test = (await self._needed("read_file", path=tests[0])).text if tests else ""
         named = [
             path
             for text in (output, test)
             for path in code
-            if not _is_test(path) and re.search(rf"\b{re.escape(PurePosixPath(path).stem)}\b", text)
+            if not is_test(path.split("/")) and re.search(rf"\b{re.escape(PurePosixPath(path).stem)}\b", text)
         ]
         if not named:
             raise ToolError(
@@ -193,21 +192,6 @@ class Plays:
         attached = Attachment("result", Document("", text, "text"))
         found = await excerpts(self._work.thinking.engine, [attached], [self._order], "en", _PASSAGE_TOKENS)
         return "\n".join(found.texts.values())
-
-
-def _test_command(known: list[str]) -> str:
-    if "package.json" in known:
-        return "npm test"
-    if "Cargo.toml" in known or "go.mod" in known:
-        return "cargo test" if "Cargo.toml" in known else "go test ./..."
-    if any(path.endswith(".py") and _is_test(path) for path in known):
-        # A file that is rewritten within a second, to the same size, would be run from its old bytecode.
-        return f"{'python' if sys.platform == 'win32' else 'python3'} -B -m pytest -q"
-    raise ToolError("No tests were found; say which command to run, between backticks.")
-
-
-def _is_test(path: str) -> bool:
-    return bool(re.search(r"(?:^|/)(?:test_[^/]*|[^/]*[._](?:test|spec)\.\w+|conftest\.py)$", path))
 
 
 def _shown(text: str) -> str:

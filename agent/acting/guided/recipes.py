@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from deepthink.agent.acting.guided.clauses import Clause, unquoted
+from deepthink.agent.workspace.toolchains import PYTHON
 
 Play = Literal["call", "consult", "compose", "append", "change", "mend", "test", "answer"]
 
@@ -25,7 +26,7 @@ _TIME = (
     r"\b(?:what(?:'s| is)?|me) (?:the |current |today's )*(?:time|date|day)(?: is it)?(?: now| today)?\W*$"
 )
 _GREP = r"\bfiles? (?:that |which )?(?:contains?|mentions?)\b|^(?:grep|search)\b|^find every\b"
-_RUNNERS = {".py": "python3", ".js": "node", ".sh": "sh"}
+_RUNNERS = {".py": PYTHON, ".js": "node", ".sh": "sh"}
 
 
 class Aim(BaseModel):

@@ -1,11 +1,15 @@
+import sys
+
 import pytest
 
 from deepthink.agent.acting import job
 from deepthink.agent.acting.events import TodosChanged
 from deepthink.agent.acting.guided.clauses import Clause, clauses_in
 from deepthink.agent.acting.guided.recipes import aim_of
+from deepthink.agent.workspace import environment
 from deepthink.engine.reasoning.reasoning import Reasoning
 from tests.support.agents import acted, tool_stages
+from tests.support.benches import fill
 from tests.support.engines import Borrowed
 from tests.support.loop import wait
 from tests.support.model import in_turn, last_words
@@ -134,6 +138,32 @@ async def test_a_fix_stays_only_if_the_tests_then_pass(engine, scripted, folder)
     assert fixed.text.endswith("The tests pass now.") and "a + b" in (folder / "calc.py").read_text()
     assert (failed.exit_code, fixed.exit_code) == (1, 0)
     assert "-1 != 5" in last_words(scripted.calls[0])
+
+
+@pytest.mark.parametrize(
+    ("test", "ending"),
+    [
+        (TEST, "The tests pass now."),
+        ("from calc import add\ndef test_add():\n    assert add(2, 3) == 5\n", "The tests pass now."),
+        ("from calc import add\ndef test_add(tmp_path): ...\n", "for this project's Python, and try again."),
+    ],
+    ids=["unittest", "functions", "fixtures"],
+)
+async def test_tests_are_run_without_pytest_where_they_can_be(engine, scripted, folder, test, ending):
+    bare_python = f'#!/bin/sh\nexec {sys.executable} -S "$@"\n'
+    fill(folder, {"tests/test_calc.py": test, ".venv/bin/python3": bare_python})
+    (folder / ".venv/bin/python3").chmod(0o755)
+    (folder / "test_calc.py").unlink()
+    scripted.script["chat"] = f"```python\n{BROKEN.replace('-', '+')}```"
+    result = await acted(engine, "Fix the failing test", folder, approve="all")
+    assert result.text.endswith(ending)
+    assert sum("-m pytest" in each.text for each in tool_stages(result)) == 1
+
+
+async def test_no_code_is_blamed_for_a_program_that_is_missing(engine, scripted, folder, monkeypatch):
+    monkeypatch.setattr(environment, "command_path", lambda _workspace: str(folder))
+    result = await acted(engine, "Fix the failing test", folder, approve="all")
+    assert result.text.startswith("This needs Python") and not scripted.calls
 
 
 async def test_a_file_that_was_read_only_in_part_is_not_written_back(engine, folder):
