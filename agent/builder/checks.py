@@ -3,12 +3,10 @@
 import asyncio
 import re
 import shlex
-import shutil
 from collections.abc import Mapping
-from functools import partial
 
 from deepthink.agent.builder import packages
-from deepthink.agent.builder.design import PYTHON, Design
+from deepthink.agent.builder.design import Design
 from deepthink.agent.builder.pages import Pages
 from deepthink.agent.builder.paths import language_of
 from deepthink.agent.builder.project import Project, sources_of
@@ -16,7 +14,7 @@ from deepthink.agent.builder.suites import Suites, flaw_of, suite_of, test_comma
 from deepthink.agent.builder.writer import Writer
 from deepthink.agent.flows.runner import Verdict
 from deepthink.agent.flows.shell import verdict_on
-from deepthink.agent.workspace.toolchains import command_path
+from deepthink.agent.workspace.toolchains import PYTHON, needed
 from deepthink.engine.errors import ToolError
 
 _START_SECONDS = 30
@@ -119,9 +117,15 @@ class Checks:
         return await self._started(design, path)
 
     async def require_program(self, design: Design) -> None:
-        find = partial(shutil.which, design.start[0], path=command_path(self._project.workspace))
-        if design.kind != "web" and not await asyncio.to_thread(find):
-            raise ToolError(f"`{design.start[0]}` is not installed; install it, and resume.")
+        """A page is built and tested without one."""
+        try:
+            await asyncio.to_thread(needed, design.start[0], self._project.workspace)
+        except ToolError:
+            if design.kind != "web":
+                raise
+            await self._project.bench.run.notice(
+                f"Serving the page needs Python; install it, or open {design.entry} in a browser."
+            )
 
     async def _started(self, design: Design, path: str) -> Verdict:
         """A refusal of its arguments is no crash: they are a guess, and the tests will tell."""
@@ -130,9 +134,9 @@ class Checks:
         verdict = verdict_on(design.start, ran, seconds)
         sign = _BROKEN if design.arguments is None else _CRASH
         # One that asks its user something finds no one there.
-        has_crashed = ran.code != 0 and sign.search(ran.output) and "EOFError" not in ran.output
-        hangs = ran.flooded or (ran.timed_out and not design.keeps_running)
-        if has_crashed or hangs or (ran.code < 0 and not ran.timed_out):
+        has_thrown = ran.code != 0 and sign.search(ran.output) and "EOFError" not in ran.output
+        is_serving = design.keeps_running and ran.limit == "time"
+        if has_thrown or ran.has_crashed or (ran.limit and not is_serving):
             return Verdict(ok=False, text=verdict.text, output=self._relative(verdict.output))
         return Verdict(ok=True, text="It parses and starts.")
 

@@ -2,13 +2,13 @@
 
 import re
 import shlex
-import sys
 from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StringConstraints, field_validator
 
 from deepthink.agent.builder.paths import belongs_to_tests, checked_path, language_of, module_of
+from deepthink.agent.workspace.toolchains import PYTHON
 from deepthink.engine.errors import ToolError
 from deepthink.engine.language import checked_code
 from deepthink.engine.options import Options
@@ -16,7 +16,6 @@ from deepthink.engine.options import Options
 Kind = Literal["python", "node", "web"]
 
 MOST_REQUIREMENTS = 12
-PYTHON = "python" if sys.platform == "win32" else "python3"
 README = "README.md"
 WEB_TESTS_PAGE = "tests/index.html"
 MANIFESTS = {"python": "requirements.txt", "node": "package.json"}
@@ -29,6 +28,11 @@ _SIGNS: dict[Kind, str] = {
     "node": r"\b((?-i:Node)|node\.?js|(in|with) node|node (script|tool|cli)|npm)\b",
     "web": r"\bweb ?(page|site|app|seite)|\bhtml\b|\b(landing|static|home) ?(page|site)|\bbrowser\b|\bpage\b",
 }
+# Such a program may read or write pages, and is none itself.
+_NO_PAGE = re.compile(
+    r"\W*(?:\w+ ){0,4}?(?:command.line|CLI|(?:script|function|library) (?:that|which|to|for))\b",
+    re.IGNORECASE,
+)
 
 
 class Wish(Options):
@@ -80,8 +84,12 @@ class Design(BaseModel):
 
 
 def kind_of(description: str) -> Kind:
-    named = (kind for kind, sign in _SIGNS.items() if re.search(sign, description, re.IGNORECASE))
-    return next(named, "node" if re.search(r"javascript|\w\.js\b", description, re.IGNORECASE) else "python")
+    named = [kind for kind, sign in _SIGNS.items() if re.search(sign, description, re.IGNORECASE)]
+    if (opening := _NO_PAGE.match(description)) and not re.search(_SIGNS["web"], opening[0], re.IGNORECASE):
+        named = [kind for kind in named if kind != "web"]
+    return next(
+        iter(named), "node" if re.search(r"javascript|\w\.js\b", description, re.IGNORECASE) else "python"
+    )
 
 
 def plain_design(description: str, kind: Kind | None) -> Design:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from deepthink.agent.acting.acting import bench_for
+from deepthink.agent.acting.acting import check_grant
 from deepthink.agent.acting.grant import Grant
 from deepthink.agent.builder import KIND
 from deepthink.agent.builder.design import Wish
@@ -25,7 +25,6 @@ from deepthink.engine.progress import Report, unreported
 from deepthink.engine.reasoning.thinking import Thinking
 from deepthink.engine.reasoning.transcript import abridged
 from deepthink.engine.registry import ToolResult
-from deepthink.engine.runs.budget import Budget
 
 _LONGEST_OUTPUT = 1500
 
@@ -49,7 +48,7 @@ class BuildJob(StagedJob[Wish, BuildResult]):
         **limits: Any,
     ) -> Self:
         """Ready to `go`. `out` takes the place of the grant's folders, and is made once all else is right."""
-        await bench_for(engine, engine.runs.new(Budget()), grant)
+        await check_grant(engine, grant)
         job = cls(wish, grant, attended)._anew(engine, wish.description, limits, report)
         folder = await asyncio.to_thread(made_ready, out, engine.home)
         job.grant = grant.model_copy(update={"folders": (str(folder),)})

@@ -8,12 +8,14 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 
-from deepthink.agent.builder.design import MANIFESTS, PYTHON, Design, Kind
+from deepthink.agent.builder.design import MANIFESTS, Design, Kind
 from deepthink.agent.builder.project import Project
 from deepthink.agent.builder.python_source import is_standard
 from deepthink.agent.flows.runner import Verdict
 from deepthink.agent.flows.shell import Shell
+from deepthink.agent.workspace.toolchains import PYTHON, needed
 from deepthink.agent.workspace.workspace import Workspace
+from deepthink.engine.errors import ToolError
 from deepthink.engine.runs.requests import Request
 from deepthink.engine.text import shorten
 
@@ -72,12 +74,17 @@ async def install(project: Project, kind: Kind, packages: list[str], path: str) 
         return Verdict(
             ok=False, text=f"“{shorten(odd[0], 80)}” in {MANIFESTS[kind]} is not a package's name."
         )
+    await asyncio.to_thread(needed, installing(kind)[0][0], project.workspace)
     if not await _may_install(project, kind, packages):
         text = f"Installing was not approved; do without {', '.join(packages)}, also in {MANIFESTS[kind]}."
         return Verdict(ok=False, text=text)
     online = await asyncio.to_thread(Workspace, project.workspace.folders, bench.engine.home, network=True)
     for number, command in enumerate(installing(kind), 1):
         verdict = await Shell(bench, online).must_pass(command, _SECONDS, "read", f"{path}/install{number}")
+        if not verdict.ok and "ensurepip" in verdict.output:
+            raise ToolError(
+                "This computer's Python cannot make a .venv; install python3-venv, and try again."
+            )
         if not verdict.ok:
             return verdict
     await bench.run.keep(done, packages, list[str])

@@ -116,6 +116,17 @@ def test_names(tree: ast.Module) -> list[str]:
     return list(dict.fromkeys(named))
 
 
+def never_run(tree: ast.Module) -> list[str]:
+    """What is written as a test for another runner: a function that nothing calls, or a plain class."""
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    return [
+        node.name
+        for node in tree.body
+        if isinstance(node, _DEFINITIONS) and node.name not in used and not getattr(node, "bases", None)
+        if node.name.startswith("Test" if isinstance(node, ast.ClassDef) else "test")
+    ]
+
+
 def is_standard(name: str) -> bool:
     return name in sys.stdlib_module_names or name in ("sitecustomize", "usercustomize")
 

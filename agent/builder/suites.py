@@ -15,17 +15,20 @@ from pathlib import Path
 
 from deepthink import resources
 from deepthink.agent.builder import python_source
-from deepthink.agent.builder.design import PYTHON, WEB_TESTS_PAGE, Design
+from deepthink.agent.builder.design import WEB_TESTS_PAGE, Design
 from deepthink.agent.builder.pages import Pages
 from deepthink.agent.builder.paths import CODE, belongs_to_tests, holds_tests, language_of
 from deepthink.agent.builder.project import Project
 from deepthink.agent.builder.record import Tally
-from deepthink.agent.workspace.commands import Ran, is_confined, run_command
+from deepthink.agent.workspace.commands import Ran, is_confined, run_command, why_ended
+from deepthink.agent.workspace.toolchains import PYTHON
 from deepthink.agent.workspace.workspace import Workspace
 
 _SECONDS = 120
 _TEST_IN_JAVASCRIPT = re.compile(r"^\s*(?:await )?(?:test|it)\(\s*[\"'`]", re.MULTILINE)
-_SKIPPING = re.compile(r"\b(unittest|test|it|describe|t)\.(skip|todo|only|expectedFailure)|\.skipTest\(")
+_SKIPPING = re.compile(
+    r"\bunittest\.(skip|expectedFailure)|\.skipTest\(|\b(test|it|describe|t)\.(skip|todo|only)\("
+)
 _OTHER_RUNNER = re.compile(r"\bimport pytest\b|\bfrom pytest\b|\bexpect\(.*\)\s*\.(to|not)|\bjest\.")
 _NOISE_OF_NODE = re.compile(
     r"\s*(duration_ms|failureType|type|code|operator|stack):|.*node:[\w/]+:\d+|\s*(---|\.\.\.)$|# Subtest"
@@ -64,6 +67,8 @@ def flaw_of(suite: Mapping[str, str]) -> str | None:
         tree = python_source.parsed(text) if language_of(path) == "python" else ast.Module([], [])
         if missing := tree and python_source.unbound(tree):
             return f"{path} uses `{missing[0]}`, which it neither defines nor imports."
+        if unrun := tree and python_source.never_run(tree):
+            return f"unittest would not run `{unrun[0]}` of {path}; make it a method of a TestCase."
         if _OTHER_RUNNER.search(text):
             return f"{path} needs a test library that is not installed."
         if _SKIPPING.search(text):
@@ -139,8 +144,8 @@ def _command(design: Design, suite: Mapping[str, str]) -> list[str]:
 
 
 def _outcome(design: Design, suite: Mapping[str, str], ran: Ran, mark: str) -> Outcome:
-    if ran.timed_out or ran.flooded:
-        return Outcome(Tally(), f"{ran.output}\nThe tests never ended.")
+    if ran.limit:
+        return Outcome(Tally(), f"{ran.output}\nThe run of the tests {why_ended(ran.limit, _SECONDS)}.")
     if design.kind == "node":
         return _of_node(suite, ran)
     printed, marked, counts = ran.output.partition(mark)

@@ -4,9 +4,9 @@ import json
 import tomllib
 import warnings
 from collections.abc import Mapping
-from html.parser import HTMLParser
 
 from deepthink.agent.builder.paths import language_of
+from deepthink.agent.code.markup import Markup
 from deepthink.engine.text import shorten
 
 Fault = tuple[int, str]
@@ -35,16 +35,12 @@ def _python(text: str) -> Fault | None:
 
 
 def _javascript(text: str) -> Fault | None:
-    import tree_sitter_javascript
-    from tree_sitter import Language, Parser
+    from deepthink.agent.code.languages import JAVASCRIPT, first_flaw, line_of, parsed
 
-    node = Parser(Language(tree_sitter_javascript.language())).parse(text.encode()).root_node
-    if not node.has_error:
+    if (node := first_flaw(parsed(JAVASCRIPT, text.encode(errors="replace")))) is None:
         return None
-    while inner := next((child for child in node.children if child.has_error), None):
-        node = inner
     problem = f"“{node.type}” is missing" if node.is_missing else "this cannot be parsed"
-    return node.start_point[0] + 1, f"SyntaxError: {problem}"
+    return line_of(node), f"SyntaxError: {problem}"
 
 
 def _json(text: str) -> Fault | None:
@@ -73,7 +69,7 @@ def _html(text: str) -> Fault | None:
     return next(((start + fault[0] - 1, fault[1]) for start, fault in faults if fault), None)
 
 
-class _Scripts(HTMLParser):
+class _Scripts(Markup):
     def __init__(self) -> None:
         super().__init__()
         self.scripts: list[tuple[int, str]] = []

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import re
+import shutil
 
 import pytest
 
@@ -187,3 +188,22 @@ async def test_the_agent_builds_only_in_an_empty_folder_of_its_workspace(engine,
     async with tools_of(engine, out) as call:
         results = [await call("build", description="Add", folder=name) for name in ("../x", "adder", "adder")]
     assert [each.ok for each in results] == [False, True, False] and "2 of 2" in results[1].text
+
+
+async def test_a_program_that_dies_by_a_signal_has_not_started(engine, scripted, out):
+    author = Author(scripted, {"main.py": "import os\nos.abort()\n"}, [ADDER_TESTS])
+    result = await build("Add two numbers", out, engine=engine)
+    assert "“Run” failed" in result.error and "exit code 134" in author.faults[0]
+
+
+@pytest.mark.parametrize(("missing", "stage"), [("node", "Design"), ("npm", "Run")])
+async def test_a_missing_program_is_named_and_not_repaired(
+    engine, scripted, out, monkeypatch, missing, stage
+):
+    which = shutil.which
+    monkeypatch.setattr(
+        shutil, "which", lambda name, **more: None if name == missing else which(name, **more)
+    )
+    author = Author(scripted, {"main.js": NODE}, [NODE_TESTS], kind="node", packages=["chalk"])
+    result = await build("Add two numbers", out, engine=engine)
+    assert f"“{stage}” failed" in result.error and f"no `{missing}`" in result.error and not author.faults

@@ -135,8 +135,11 @@ def test_the_description_decides_the_kind_and_the_name():
         "A Node.js tool",
         "A web page in JavaScript",
         "HTML to text, in Python",
+        "A command-line tool that turns Markdown into HTML",
+        "A function that gives a page's title",
+        "A web page with a function that adds",
     ]
-    assert [*map(kind_of, wishes)] == ["python", "node", "web", "python"]
+    assert [*map(kind_of, wishes)] == ["python", "node", "web", "python", "python", "python", "web"]
     assert plain_design("A Node.js tool, sum.js, that reads data.json", None).entry == "sum.js"
 
 
@@ -178,3 +181,21 @@ def test_the_descriptions_own_examples_become_tests(wish, line):
 def test_a_models_list_of_numbers_is_so_many_arguments(said, arguments):
     design = Design(kind="python", files=[], entry="main.py")
     assert arguments in cases.tests_from([cases.Case(input=said, output="1")], design, "command", "")
+
+
+@pytest.mark.parametrize(
+    "other", ["def test_b(tmp_path): assert 0", "class TestB:\n  def test_b(self): assert 0"]
+)
+def test_a_test_that_unittest_would_pass_over_is_a_flaw(other):
+    suite = as_unit_tests(f"def test_a(): assert 1\n{other}\n", {})
+    assert "would not run" in flaw_of({"test_main.py": suite})
+
+
+def test_a_field_called_todo_is_no_skipped_test():
+    text = "test('adds', () => assert.ok(items.some((t) => t.todo)));\n"
+    assert flaw_of({"main.test.js": text}) is None
+    assert "skips" in flaw_of({"main.test.js": f"{text}test.todo('later');"})
+
+
+def test_a_page_is_read_past_markup_that_only_browsers_bear():
+    assert "line 2" in faults_in({"index.html": "<![odd]>\n<script>let = = 1</script>"})["index.html"]
