@@ -57,6 +57,12 @@ Dollars = Annotated[float, Field(gt=0, allow_inf_nan=False, description="The mos
 Tokens = Annotated[int, Field(ge=1, description="The most tokens in all.")]
 
 
+def given(search: Search | None = None, **values: object) -> dict[str, Any]:
+    """The options that the caller set."""
+    values |= search.model_dump(exclude_unset=True) if search else {}
+    return {name: value for name, value in values.items() if value is not None}
+
+
 class Work(Protocol):
     """Ready to `go`."""
 
@@ -105,24 +111,24 @@ class Order:
         return work
 
     def _reasoning_options(self, *taken: str) -> ReasoningOptions:
-        given = {
+        values = {
             "code" if name == "enableCode" else name: value
             for name, value in self.arguments.items()
             if value is not None and name not in ("prompt", *taken)
         }
-        return ReasoningOptions.checked(**given | self.options)
+        return ReasoningOptions.checked(**values | self.options)
 
     def _move(self, engine: Deepthink) -> "Job":
         from deepthink.engine.reasoning.tournaments.jobs import Job
 
-        given = self.arguments
+        values = self.arguments
         if self.tool == "mutate":
             options = self._reasoning_options("task", "candidate", "critiques")
             return Job.mutate(
-                engine, given["task"], given["candidate"], options, critiques=given["critiques"]
+                engine, values["task"], values["candidate"], options, critiques=values["critiques"]
             )
         options = self._reasoning_options("task", "candidates", "opponents")
-        return Job.rank(engine, given["task"], given["candidates"], options, opponents=given["opponents"])
+        return Job.rank(engine, values["task"], values["candidates"], options, opponents=values["opponents"])
 
     async def _on_the_web(self, engine: Deepthink, bench: Bench, report: Report) -> Work:
         from deepthink.agent.browsing.explore.exploration import Exploration
@@ -132,15 +138,15 @@ class Order:
         from deepthink.agent.researching.options import ResearchOptions
         from deepthink.agent.researching.research import Research
 
-        reach, given = Reach.of(bench), self.arguments | self.options
-        start = given.pop("start", "")
-        urls = tuple(map(reach.checked, given.pop("urls", [start] if start else [])))
+        reach, values = Reach.of(bench), self.arguments | self.options
+        start = values.pop("start", "")
+        urls = tuple(map(reach.checked, values.pop("urls", [start] if start else [])))
         for url in urls:
             await reach.note_reading(url)
         if self.tool == "research":
-            return Research(engine, ResearchOptions.checked(**given, urls=urls), report=report)
+            return Research(engine, ResearchOptions.checked(**values, urls=urls), report=report)
         if self.tool == "explore":
-            options = ExploreOptions.checked(**given, start=next(iter(urls), None))
+            options = ExploreOptions.checked(**values, start=next(iter(urls), None))
             return Exploration(engine, options, report=report)
         await note_private(bench.run)
-        return Task(engine, TaskOptions.checked(**given, starts=urls, approve=bench.stance), report=report)
+        return Task(engine, TaskOptions.checked(**values, starts=urls, approve=bench.stance), report=report)

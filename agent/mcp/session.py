@@ -15,7 +15,7 @@ from deepthink.agent.mcp.jobs import Jobs
 from deepthink.agent.mcp.menu import TOOL_CALL, Menu
 from deepthink.agent.mcp.sampling import HostModel
 from deepthink.agent.mcp.setup import Setup
-from deepthink.agent.mcp.tools import serving_tools
+from deepthink.agent.mcp.tools import own_tools
 from deepthink.agent.mcp.views import WithModel
 from deepthink.agent.tools.reach import is_private, note_private
 from deepthink.agent.tools.toolbox import AGENT, Toolbox
@@ -57,7 +57,7 @@ class Session:
         self.run = toolbox.bench.run
         self.past = past
         self.jobs = Jobs(engine, toolbox.bench)
-        toolbox.add(serving_tools(toolbox, self.jobs), AGENT)
+        toolbox.add(own_tools(toolbox, self.jobs), AGENT)
         self.menu = Menu(toolbox, setup, self._call)
         self._toolbox = toolbox
         self._title = title

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from deepthink.agent.tools.bench import route_of
 from deepthink.engine.core import Deepthink
 from deepthink.engine.models.model import Model
 
@@ -22,6 +23,5 @@ class WithModel(Deepthink):
 
 def routed(engine: Deepthink, tool: str, family: str) -> Deepthink:
     """With the model that Settings give to a tool, if any."""
-    models = engine.settings.tools.models
-    label = models.get(tool) or models.get(family)
+    label = route_of(engine, tool, family)
     return WithModel(engine, engine.model_named(label)) if label else engine

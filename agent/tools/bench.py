@@ -31,6 +31,12 @@ class Outings(Protocol):
     async def do(self, options: "TaskOptions", parent: Run) -> "TaskResult": ...
 
 
+def route_of(engine: "Deepthink", tool: str, family: str) -> str | None:
+    """The model that Settings name for a tool, or else for its family."""
+    models = engine.settings.tools.models
+    return models.get(tool) or models.get(family)
+
+
 @dataclass
 class Bench:
     """A family's `tools(bench)` is also called only to list them, so it starts nothing and imports little.
@@ -58,9 +64,9 @@ class Bench:
 
     @property
     def route(self) -> str | None:
-        """The model that Settings name for the tool that is being called, or else for its family."""
-        tool, models = calling().tool, self.engine.settings.tools.models
-        return models.get(tool.name) or models.get(tool.family)
+        """The model that Settings name for the tool that is being called."""
+        tool = calling().tool
+        return route_of(self.engine, tool.name, tool.family)
 
     @property
     def routed(self) -> "Model | None":

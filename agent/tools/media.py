@@ -41,12 +41,14 @@ class _Media:
     def __init__(self, bench: Bench) -> None:
         self._bench = bench
 
-    async def compose(self, what: Literal["svg", "plain_prose", "prose_score"], text: str) -> ToolResult:
+    async def compose(self, operation: Literal["svg", "plain_prose", "prose_score"], text: str) -> ToolResult:
         """Draw an SVG, or rewrite prose plainly and score it. svg: `text` describes the drawing; gives its
         source, with no script or outside link. plain_prose: keeps every number and name. prose_score: 0 to
         100, by stiff words and long sentences.
         """
-        return await (self._drawn(text) if what == "svg" else self._prose(text, what == "plain_prose"))
+        return await (
+            self._drawn(text) if operation == "svg" else self._prose(text, operation == "plain_prose")
+        )
 
     async def _drawn(self, description: str) -> ToolResult:
         from deepthink.agent.tools.drawings import safe_svg
@@ -72,6 +74,8 @@ class _Media:
         language = await self._bench.engine.language_for(None, text)
         spans = await asyncio.to_thread(sentences, text, language)
         said = [text[start:end] for start, end in spans]
+        if not said:
+            raise ToolError("The text has no sentence; give some prose.")
         scores = [style_score(each, language) for each in said]
         if not rewrite:
             faults = ", ".join(dict.fromkeys(fault for each in said for fault in stiffness(each, language)))

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from deepthink.agent.tools.bench import Bench
+from deepthink.agent.tools.bench import Bench, route_of
 from deepthink.agent.tools.families import FAMILIES
 from deepthink.agent.tools.outside.plugins import plugin_names, plugin_tools
 from deepthink.agent.tools.outside.servers import server_tools
@@ -81,7 +81,6 @@ class Toolbox(Registry):
                 (self.off if tool.name in off or tool.family in off else self.tools)[tool.name] = tool
 
     def listing(self) -> list[Listed]:
-        models = self.bench.engine.settings.tools.models
         return [
             Listed(
                 name=tool.name,
@@ -89,7 +88,7 @@ class Toolbox(Registry):
                 effect=tool.effect,
                 summary=summary_of(tool),
                 off=tool.name in self.off,
-                model=models.get(tool.name) or models.get(tool.family),
+                model=route_of(self.bench.engine, tool.name, tool.family),
             )
             for tool in (*self.tools.values(), *self.off.values())
         ]

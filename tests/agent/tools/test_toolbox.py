@@ -137,7 +137,7 @@ async def test_a_tool_or_its_family_is_routed_to_its_own_model(engine, scripted,
     async with tools_of(engine, folder) as call:
         assert (await call("read_file", question="What?", path="dot.png")).text == "A dot."
         assert "outside" in (await call("read_file", question="What?", path="../dot.png")).text
-        assert (await call("compose", what="svg", text="A dot")).ok
+        assert (await call("compose", operation="svg", text="A dot")).ok
     assert [request["model"] for request in scripted.calls] == ["seer", "painter"]
 
 
@@ -148,7 +148,7 @@ async def test_a_drawing_is_asked_for_again_if_broken_and_holds_nothing_that_run
     <rect width="9" height="9" fill="url(#g)" style="filter: url(far.svg)"/></svg>"""
     scripted.script["chat"] = in_turn("<svg><rect></svg>", drawing)
     async with tools_of(engine) as call:
-        svg = (await call("compose", what="svg", text="A square")).text
+        svg = (await call("compose", operation="svg", text="A square")).text
     assert not re.search("go\\(|file:|other|import|far", svg) and 'fill="url(#g)"' in svg
     assert QSvgRenderer(svg.encode()).isValid()
 
@@ -159,9 +159,10 @@ async def test_a_rewrite_is_taken_only_if_it_keeps_the_numbers(engine, scripted)
     )
     scripted.script["plain"] = in_turn({"plain": "We use some vans."}, {"plain": "We use about 12 ovens."})
     async with tools_of(engine) as call:
-        scored = await call("compose", what="prose_score", text=text)
+        assert "no sentence" in (await call("compose", operation="prose_score", text="[1]")).text
+        scored = await call("compose", operation="prose_score", text=text)
         assert "utilize" in scored.text and scripted.calls == []
-        rewritten = (await call("compose", what="plain_prose", text=text)).text
+        rewritten = (await call("compose", operation="plain_prose", text=text)).text
     assert rewritten.startswith(text.replace("utilize approximately", "use about"))
     before, after = map(int, re.findall(r"\d+", rewritten.splitlines()[-1]))
     assert before < after < 100
