@@ -1,6 +1,7 @@
 """The jobs of a batch, read from the user's list and checked before any of them runs."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -61,13 +62,9 @@ class Job(BaseModel):
             raise InputError(f"There is nothing to do; give a column named {', '.join(_TEXTS[:3])} or text.")
         if unfit := [name for name in _UNFIT if name in self.options]:
             raise InputError(f"“{unfit[0]}” cannot be used in a batch; leave it out.")
-        return (
-            self.asking
-            if self.kind == "ask"
-            else self.researching
-            if self.kind == "research"
-            else self.exploring
-        )
+        if self.kind == "ask":
+            return self.asking
+        return self.researching if self.kind == "research" else self.exploring
 
 
 def jobs_in(path: Path, usual: Mapping[str, Any]) -> list[Job]:
@@ -103,7 +100,7 @@ def _job(number: int, record: Mapping[str, Any], usual: Mapping[str, Any], folde
         kind=kind,
         text=storable(shown(text)),
         options=options,
-        id=id and shown(id),
+        id=None if id is None else storable(shown(id)),
         extra=extra,
     )
 
@@ -127,7 +124,7 @@ def _value(name: str, value: Any, folder: Path) -> Any:
         except (ValueError, RecursionError):
             raise InputError(f"“{name}” is not valid JSON; correct it.") from None
     if name == "files" and isinstance(value, list):
-        return [str(folder / Path(str(each)).expanduser()) for each in value]
-    if name == "start" and isinstance(value, str) and "://" not in value and (folder / value).exists():
-        return str(folder / value)
+        return [str(folder / os.path.expanduser(str(each))) for each in value]  # noqa: PTH111 - Path's raises
+    if name == "start" and isinstance(value, str) and "://" not in value:
+        return str(folder / value) if os.path.exists(folder / value) else value  # noqa: PTH110 - likewise
     return value

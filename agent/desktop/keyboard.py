@@ -38,7 +38,9 @@ def listen(hotkey: str) -> Iterator[Literal["listening", "pressed"]]:
     try:
         from pynput import keyboard
     except ModuleNotFoundError:
-        raise DeepthinkError("The hotkey needs pynput; install deepthink-desktop[hotkey].") from None
+        raise DeepthinkError(
+            "The hotkey needs the extra “hotkey”; `deepthink doctor` says how to install it."
+        ) from None
     except ImportError:
         raise DeepthinkError("The hotkey cannot be heard, since the display lets no one listen.") from None
 

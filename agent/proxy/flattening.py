@@ -1,6 +1,7 @@
 """A client's messages as plain turns, for prompts of ours and for models that know no tools."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from deepthink.engine.prompts import Message, prompt
 from deepthink.engine.reasoning.answers import shown
@@ -8,9 +9,11 @@ from deepthink.engine.reasoning.answers import shown
 
 def flattened(messages: Sequence[Message]) -> list[Message]:
     """The calls of tools and their results become the user's words. The last turn is the user's."""
-    calls = {call["id"]: call for each in messages for call in each.get("tool_calls", ())}
+    calls: dict[str | None, Mapping[str, Any]] = {}
     turns: list[Message] = []
     for message in messages:
+        # Some clients number their calls anew in each turn.
+        calls |= {call["id"]: call for call in message.get("tool_calls", ())}
         turn = Message(role=message["role"], content=message["content"])
         if message["role"] == "tool":
             call = calls.get(message.get("tool_call_id"), {"name": "A tool", "arguments": ""})

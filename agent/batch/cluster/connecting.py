@@ -21,7 +21,9 @@ async def connected(address: str) -> "Client":
         from temporalio.contrib.pydantic import pydantic_data_converter
         from temporalio.envconfig import ClientConfig
     except ImportError:
-        raise InputError("Temporal needs the extra “cluster”; install Deepthink with it.") from None
+        raise InputError(
+            "Temporal needs the extra “cluster”; `deepthink doctor` says how to install it."
+        ) from None
     if "://" in address or not address.rpartition(":")[2].isdigit():
         raise InputError(f"“{address}” is not the address of a Temporal server; give HOST:PORT.")
     try:

@@ -157,3 +157,9 @@ def test_a_killed_workers_job_is_finished_by_another_and_enters_the_journal_once
     assert len(deepthink("journal", "search", "litres")[1]["entries"]) == 2
     assert deepthink("runs", "replay", asked["run"])[1]["answer"] == "Hello there."
     assert not [each for each in (tmp_path / "second").rglob("*") if each.suffix in (".md", ".log", ".jpg")]
+
+
+def test_odd_ids_and_paths_in_a_list_are_taken_as_they_are(tmp_path):
+    lines = [{"id": 0, "prompt": "One?"}, REPORT | {"file": "~no-such-user/a"}]
+    jobs = jobs_in(listing(tmp_path, *lines, {"kind": "explore", "start": "x" * 300}), {"kind": "ask"})
+    assert (jobs[0].id, jobs[1].options["files"]) == ("0", [str(tmp_path / "~no-such-user/a")])
