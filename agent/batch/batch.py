@@ -89,8 +89,7 @@ class Batch:
             if copied := sorted({name for job in record.jobs for name in job.extra}):
                 await run.notice(f"These columns are no options, and are only copied: {', '.join(copied)}.")
             try:
-                with awake():
-                    await run.unless_stopped(self._do_all(do))
+                await self._do_and_write(do)
                 if record.left:
                     raise DeepthinkError(
                         f"{len(record.left)} of {len(record.jobs)} jobs are not done; "
@@ -103,10 +102,16 @@ class Batch:
             else:
                 await run.set_status("done")
             await run.settle()
-        result = BatchResult.of(record)
-        if out:
-            await asyncio.to_thread(write_output, out, result)
-        return result
+        return BatchResult.of(record)
+
+    async def _do_and_write(self, do: Do) -> None:
+        """A batch is not done until its results are written, or another try would do every job anew."""
+        try:
+            with awake():
+                await self.run.unless_stopped(self._do_all(do))
+        finally:
+            if out := self._listed.out:
+                await asyncio.to_thread(write_output, out, BatchResult.of(self.record))
 
     @asynccontextmanager
     async def _doer(self) -> AsyncIterator[Do]:

@@ -135,7 +135,12 @@ class Plays:
             if after.strip() == before.strip():
                 continue
             saved = await self._saved(path, after)
-            if (await self.test(aim)).ok:
+            try:
+                passes = (await self.test(aim)).ok
+            except ToolError:
+                await self._needed("rollback", path=path)
+                raise
+            if passes:
                 return Told(True, f"{saved.text}\n\nThe tests pass now.")
             await self._needed("rollback", path=path)
         return Told(False, f"I could not fix it, and {path} is as it was. {failing.text}")

@@ -160,6 +160,14 @@ async def test_tests_are_run_without_pytest_where_they_can_be(engine, scripted, 
     assert sum("-m pytest" in each.text for each in tool_stages(result)) == 1
 
 
+async def test_a_fix_that_cannot_be_tested_is_taken_back(engine, scripted, folder):
+    fill(folder, {".venv/bin/python3": f'#!/bin/sh\nexec {sys.executable} -S "$@"\n'})
+    (folder / ".venv/bin/python3").chmod(0o755)
+    scripted.script["chat"] = f"```python\nimport pytest\n{BROKEN}```"
+    result = await acted(engine, "Fix the failing test", folder, approve="all")
+    assert "need pytest" in result.text and (folder / "calc.py").read_text() == BROKEN
+
+
 async def test_no_code_is_blamed_for_a_program_that_is_missing(engine, scripted, folder, monkeypatch):
     monkeypatch.setattr(environment, "command_path", lambda _workspace: str(folder))
     result = await acted(engine, "Fix the failing test", folder, approve="all")

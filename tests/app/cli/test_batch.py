@@ -163,3 +163,12 @@ def test_odd_ids_and_paths_in_a_list_are_taken_as_they_are(tmp_path):
     lines = [{"id": 0, "prompt": "One?"}, REPORT | {"file": "~no-such-user/a"}]
     jobs = jobs_in(listing(tmp_path, *lines, {"kind": "explore", "start": "x" * 300}), {"kind": "ask"})
     assert (jobs[0].id, jobs[1].options["files"]) == ("0", [str(tmp_path / "~no-such-user/a")])
+
+
+def test_results_that_could_not_be_written_cost_no_second_call(deepthink, scripted, tmp_path):
+    out = tmp_path / "results.csv"
+    command = ("batch", listing(tmp_path, *questions("One?")), "--out", out, *flags(scripted))
+    scripted.script["chat"] = lambda _call: out.mkdir() or "Fine."
+    assert deepthink(*command)[0] == 1
+    out.rmdir()
+    assert (deepthink(*command)[0], len(scripted.calls)) == (0, 1) and "Fine." in out.read_text()
