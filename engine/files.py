@@ -9,14 +9,31 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from deepthink.engine.errors import StorageError
+from deepthink.engine.errors import InputError, StorageError
 
+_NAME = re.compile(r"[^\W_][\w-]*")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)", re.IGNORECASE)
 
 
 def is_device_name(name: str) -> bool:
     """Windows has no file of such a name, whatever its ending."""
     return bool(_WINDOWS_DEVICE.match(name))
+
+
+def checked_name(name: str, thing: str, longest: int) -> str:
+    """A name that the user gives to a `thing` which is kept in a file or folder of that name.
+
+    In lower case, since some file systems would take “Work” and “work” for one.
+    """
+    name = name.strip().lower()
+    if not _NAME.fullmatch(name) or len(name) > longest or is_device_name(name):
+        raise InputError(f"“{name}” cannot name {thing}; use up to {longest} letters, digits and dashes.")
+    return name
+
+
+def expanded(path: str | Path) -> Path:
+    """With the home folder for a leading “~”. Unlike `Path.expanduser`, it takes “~draft.md” for a name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 @contextmanager

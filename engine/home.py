@@ -6,6 +6,8 @@ from pathlib import Path
 
 import platformdirs
 
+from deepthink.engine.files import expanded
+
 
 @dataclass(frozen=True)
 class Home:
@@ -53,4 +55,4 @@ class Home:
 
 def _folder_from(variable: str) -> Path | None:
     value = os.environ.get(variable)
-    return Path(value).expanduser().absolute() if value else None
+    return expanded(value).absolute() if value else None

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, ClassVar, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from deepthink.engine.errors import Cause, DeepthinkError
 from deepthink.engine.runs.budget import Budget, Usage
+from deepthink.engine.runs.stored import leniently
 
 T = TypeVar("T")
 Status = Literal["queued", "running", "paused", "needs_approval", "done", "stopped", "interrupted", "failed"]
@@ -43,10 +44,17 @@ class Event(BaseModel):
         )
 
     def payload(self, *kinds: "Kind") -> Payload | None:
-        """The data as whichever of `kinds` it is. Readers skip the types that they do not know."""
+        """The data as whichever of `kinds` it is. Readers skip the types and values that they do not know."""
         for kind in kinds:
             if (kind.type, kind.version) == (self.type, self.version):
-                return kind.model_validate(self.data)
+                try:
+                    return leniently(kind.model_validate, self.data)
+                except ValidationError:
+                    logging.getLogger(__name__).warning(
+                        "Event %s of run %s cannot be read by this version, and is skipped.",
+                        self.seq,
+                        self.run,
+                    )
         return None
 
 

@@ -3,13 +3,22 @@
 import asyncio
 import json
 import sqlite3
-from collections.abc import Awaitable, Callable, Collection, Coroutine
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Literal, TypeVar
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
-from deepthink.engine.errors import BudgetSpent, DeepthinkError, NotRecorded, Stopped, ToolError
+from deepthink.engine.errors import (
+    BudgetSpent,
+    DeepthinkError,
+    InputError,
+    ModelError,
+    NotRecorded,
+    Stopped,
+    ToolError,
+)
 from deepthink.engine.runs.budget import Budget, Usage
 from deepthink.engine.runs.events import (
     Event,
@@ -22,6 +31,7 @@ from deepthink.engine.runs.events import (
     Streamed,
     tell,
 )
+from deepthink.engine.runs.stored import leniently
 from deepthink.engine.store.database import Database
 
 T = TypeVar("T")
@@ -56,6 +66,7 @@ class Run:
         # The first stop ends the work; the second also ends what follows it, such as writing up.
         self._stops: tuple[asyncio.Event, ...] = (asyncio.Event(), asyncio.Event())
         self._noticed: set[str] = set()
+        self._failed = Usage()
 
     @property
     def lineage(self) -> list["Run"]:
@@ -110,9 +121,28 @@ class Run:
     def reserve_call(self) -> None:
         """Count a model call before it is made, so that calls in parallel cannot overrun the budget."""
         for run in self.lineage:
-            if limit := run.budget.limit_reached(run.usage):
+            if limit := run.budget.limit_reached(run.usage + run._failed):
                 raise BudgetSpent(f"The run has used its {limit}; raise that limit to go further.")
         self._spend(Usage(calls=1))
+
+    @contextmanager
+    def calling(self) -> Iterator[Callable[[], None]]:
+        """Gives the way to reserve a call. One that fails is no usage, yet counts toward the limit."""
+        is_reserved = False
+
+        def reserve() -> None:
+            nonlocal is_reserved
+            self.reserve_call()
+            is_reserved = True
+
+        try:
+            yield reserve
+        except ModelError:
+            if is_reserved:
+                self._spend(Usage(calls=-1))
+                for run in self.lineage:
+                    run._failed += Usage(calls=1)
+            raise
 
     async def charge(self, call: ModelCalled) -> None:
         """Add what a reserved call turned out to use."""
@@ -140,7 +170,7 @@ class Run:
         ):
             if row["outcome"] is None:
                 raise ToolError(f"Step {path} may already have taken effect; check before repeating it.")
-            return TypeAdapter(kind).validate_json(row["outcome"])
+            return self._outcome(row, kind)
         if effect != "read":
             await self._database.write(save, self.id, path, asked, None)
         outcome = await produce()
@@ -172,8 +202,16 @@ class Run:
     async def stored(self, path: str, kind: type[Outcome]) -> Outcome:
         query = "SELECT outcome FROM steps WHERE run = ? AND path = ? AND outcome IS NOT NULL"
         for row in await self._database.read(query, self.id, path):
-            return TypeAdapter(kind).validate_json(row["outcome"])
+            return self._outcome(row, kind)
         raise NotRecorded(f"Run {self.id} ended before its step “{path}”; start a new one.")
+
+    def _outcome(self, step: sqlite3.Row, kind: type[Outcome]) -> Outcome:
+        try:
+            return leniently(TypeAdapter(kind).validate_json, step["outcome"])
+        except ValidationError as error:
+            raise InputError(
+                f"Run {self.id} has a step that this version of Deepthink cannot read; update, or start anew."
+            ) from error
 
     def _spend(self, usage: Usage) -> None:
         for run in self.lineage:

@@ -137,10 +137,11 @@ class Runs:
         rows = await self._database.read("SELECT id FROM runs WHERE NOT settled AND kind = ?", kind)
         return [row["id"] for row in rows]
 
-    async def listings(self) -> list[RunListing]:
+    async def listings(self, *, kind: str | None = None, most: int | None = None) -> list[RunListing]:
         """Newest first."""
-        rows = await self._database.read("SELECT * FROM runs ORDER BY created DESC")
-        return [RunListing.of(row) for row in rows]
+        query = "SELECT * FROM runs WHERE ?1 IS NULL OR kind = ?1 ORDER BY created DESC LIMIT ?2"
+        rows = await self._database.read(query, kind, -1 if most is None else most)
+        return await asyncio.to_thread(lambda: [RunListing.of(row) for row in rows])
 
     async def find(self, id: str) -> RunListing:
         """The run with this id, or the only one whose id starts so."""

@@ -33,6 +33,8 @@ class Database:
         def transact() -> T:
             with self._connected() as connection, connection:
                 connection.execute("BEGIN IMMEDIATE")
+                # A newer Deepthink may have migrated the file since it was opened here.
+                self._known_format(connection)
                 return work(connection)
 
         return await asyncio.shield(asyncio.wrap_future(self._thread.submit(transact)))
@@ -87,17 +89,14 @@ class Database:
     def _prepare(self, connection: sqlite3.Connection) -> None:
         connection.row_factory = sqlite3.Row
         connection.create_function("searchable", 1, searchable, deterministic=True)
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > len(self._migrations):
-            raise StorageError(f"{self.path} was written by a newer Deepthink; update Deepthink to open it.")
+        version = self._known_format(connection)
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = NORMAL")
         # What the user deletes must not stay readable in the file.
         connection.execute("PRAGMA secure_delete = ON")
         for number, statements in list(enumerate(self._migrations.values()))[version:]:
             if version:
-                with closing(sqlite3.connect(self.path.with_suffix(f".format-{number}.backup"))) as backup:
-                    connection.backup(backup)
+                _back_up(connection, self.path.with_suffix(f".format-{number}.backup"))
             with connection:
                 connection.execute("BEGIN IMMEDIATE")
                 for statement in statements:
@@ -105,10 +104,18 @@ class Database:
                 connection.execute(f"PRAGMA user_version = {number + 1}")
         connection.execute("PRAGMA foreign_keys = ON")
 
+    def _known_format(self, connection: sqlite3.Connection) -> int:
+        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(self._migrations):
+            raise StorageError(f"{self.path} was written by a newer Deepthink; update Deepthink to open it.")
+        return version
+
     def _explained(self, error: sqlite3.DatabaseError) -> StorageError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_FULL:
             return disk_full(self.path)
+        if code == sqlite3.SQLITE_BUSY:
+            return StorageError(f"Another program keeps {self.path} locked; close it and try again.")
         if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
             return StorageError(
                 f"{self.path} is damaged; move it aside to start a new one, and your journal will stay."
@@ -116,3 +123,15 @@ class Database:
         return StorageError(
             f"Cannot use {self.path} ({error}); check that its disk has free space and can be written to."
         )
+
+
+def _back_up(connection: sqlite3.Connection, path: Path) -> None:
+    """Half a backup must never pass for one, nor keep a full disk full."""
+    draft = path.with_name(f"{path.name}.part")
+    draft.unlink(missing_ok=True)
+    try:
+        with closing(sqlite3.connect(draft)) as backup:
+            connection.backup(backup)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+from deepthink.engine import error_log
 from deepthink.engine.errors import DeepthinkError, WorkerError
 from deepthink.engine.workers.protocol import HEADER, Message, decode, encode
 
@@ -43,6 +44,7 @@ class Child:
         except Exception as error:  # noqa: BLE001 - a library's own error class may not exist in the parent
             failure = WorkerError(f"A background job failed ({type(error).__name__}: {error}); try again.")
             failure.add_note(traceback.format_exc())
+            failure.trace = error_log.trace(error)
             self._send(Message("error", request, failure))
         finally:
             del self._tasks[request]

@@ -15,6 +15,7 @@ from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
+from deepthink.engine import error_log
 from deepthink.engine.errors import WorkerError
 from deepthink.engine.program import module_command
 from deepthink.engine.workers.environment import child_environment
@@ -25,6 +26,10 @@ T = TypeVar("T")
 _GRACE_SECONDS = 1.0
 # Unpickling this many bytes of small objects takes the loop a few milliseconds.
 _LARGE = 100_000
+
+
+class _Died(WorkerError):
+    """The process ended before it had answered."""
 
 
 class _Process:
@@ -50,29 +55,42 @@ class _Process:
 
     async def _read(self, name: str) -> None:
         assert self.process.stdout is not None
-        with suppress(asyncio.IncompleteReadError):
+        try:
             while True:
-                (length,) = HEADER.unpack(await self.process.stdout.readexactly(HEADER.size))
-                body = await self.process.stdout.readexactly(length)
-                message = await asyncio.to_thread(decode, body) if length > _LARGE else decode(body)
-                self.pending[message.request].put_nowait(message)
-                if message.kind != "item":
-                    del self.pending[message.request]
+                await self._pass_on(self.process.stdout)
+        except asyncio.IncompleteReadError:
+            pass
+        except Exception as failure:  # noqa: BLE001 - unread, the process would keep every caller waiting
+            error_log.record(failure)
+            self.kill()
+            await self.process.stdout.read()
         await self.process.wait()
-        error = WorkerError(f"The {name} process ended unexpectedly; try again, and it will be restarted.")
+        error = _Died(f"The {name} process ended unexpectedly; try again, and it will be restarted.")
         while self.pending:
             request, replies = self.pending.popitem()
             replies.put_nowait(Message("error", request, error))
+
+    async def _pass_on(self, replies: asyncio.StreamReader) -> None:
+        (length,) = HEADER.unpack(await replies.readexactly(HEADER.size))
+        body = await replies.readexactly(length)
+        message = await asyncio.to_thread(decode, body) if length > _LARGE else decode(body)
+        if message.kind == "error" and isinstance(message.value, WorkerError) and message.value.trace:
+            await asyncio.to_thread(error_log.record, message.value)
+        self.pending[message.request].put_nowait(message)
+        if message.kind != "item":
+            del self.pending[message.request]
 
 
 class Worker:
     """A child process that starts on first use, and again after it dies.
 
-    It inherits no keys and dies with this process.
+    It inherits no keys and dies with this process. The jobs of a `pure` one change nothing, so a call whose
+    process dies is made once more.
     """
 
-    def __init__(self, name: str, *, environment: Mapping[str, str] = {}) -> None:
+    def __init__(self, name: str, *, environment: Mapping[str, str] = {}, pure: bool = False) -> None:
         self._name = name
+        self._is_pure = pure
         self._environment = environment
         self._child: _Process | None = None
         self._starting = asyncio.Lock()
@@ -84,7 +102,13 @@ class Worker:
     async def call(self, job: Callable[[], T], *, deadline: float) -> T: ...
     async def call(self, job: Callable[[], Any], *, deadline: float) -> Any:
         """The job's result. Cancelling cancels this job alone; one that outlasts `deadline` is killed."""
-        return [message.value async for message in self._exchange(job, deadline)][-1]
+        try:
+            return await self._result(job, deadline)
+        except _Died:
+            # With no child, it was closed, and must not be started again.
+            if not self._is_pure or self._child is None:
+                raise
+        return await self._result(job, deadline)
 
     async def stream(
         self, job: Callable[[], Iterator[T] | AsyncIterator[T]], *, deadline: float
@@ -103,6 +127,9 @@ class Worker:
         child.process.stdin.close()
         child.kill()
         await child.reader
+
+    async def _result(self, job: Callable[[], Any], deadline: float) -> Any:
+        return [message.value async for message in self._exchange(job, deadline)][-1]
 
     async def _exchange(self, job: Callable[[], Any], deadline: float) -> AsyncGenerator[Message, None]:
         request, loop = next(self._requests), asyncio.get_running_loop()
@@ -133,7 +160,13 @@ class Worker:
     async def _running(self) -> _Process:
         async with self._starting:
             if self._child is None or self._child.reader.done():
-                self._child = _Process(await self._spawn(), self._name)
+                try:
+                    self._child = _Process(await self._spawn(), self._name)
+                except OSError as error:
+                    raise WorkerError(
+                        f"The {self._name} process cannot start ({error.strerror}); "
+                        "close other programs, or start Deepthink again."
+                    ) from error
             return self._child
 
     async def _spawn(self) -> asyncio.subprocess.Process:

@@ -1,3 +1,5 @@
+import hashlib
+import json
 import sqlite3
 from contextlib import asynccontextmanager, closing
 
@@ -5,6 +7,7 @@ import pytest
 
 from deepthink.engine.errors import StorageError
 from deepthink.engine.store.database import Database
+from deepthink.engine.store.migrations import MIGRATIONS
 
 FIRST = {"notes": ["CREATE TABLE notes (text TEXT)"]}
 SECOND = {**FIRST, "stars": ["ALTER TABLE notes ADD COLUMN stars INTEGER DEFAULT 0"]}
@@ -53,6 +56,20 @@ async def test_a_newer_format_is_not_touched(path):
         with pytest.raises(StorageError, match="newer Deepthink"):
             await database.write("DELETE FROM notes")
     assert path.read_bytes() == before
+
+
+async def test_a_file_that_a_newer_version_migrates_meanwhile_is_not_written_to(path):
+    async with opened(path, FIRST) as database:
+        await database.read("SELECT 1")
+        await fill(path, SECOND)
+        with pytest.raises(StorageError, match="newer Deepthink"):
+            await database.write("DELETE FROM notes")
+
+
+def test_the_released_migrations_are_as_they_were():
+    """If this fails, undo the edit and append a step. A new step needs no change here."""
+    released = json.dumps(list(MIGRATIONS.items())[:11])
+    assert hashlib.sha256(released.encode()).hexdigest()[:16] == "a0522e8dd7e72de9"
 
 
 async def test_a_damaged_file_is_named(path):

@@ -1,7 +1,11 @@
 import asyncio
+import json
 
 import pytest
 
+from deepthink.agent.browsing.explore.events import Began
+from deepthink.agent.browsing.explore.options import ExploreOptions
+from deepthink.agent.browsing.explore.record import Record
 from deepthink.engine.errors import BudgetSpent, InputError, ModelError, Stopped
 from deepthink.engine.registry import Call, Registry, Tool, ToolResult
 from deepthink.engine.runs.budget import Budget, Usage
@@ -62,6 +66,37 @@ async def test_a_parent_binds_its_child(engine):
         parent.stop()
         with pytest.raises(Stopped):
             await child.unless_stopped(asyncio.Event().wait())
+
+
+async def test_a_failed_call_is_no_usage_yet_counts_toward_the_limit(engine):
+    run = engine.runs.new(Budget(calls=1), parent=(parent := engine.runs.new(Budget())))
+    with pytest.raises(ModelError), run.calling() as reserve:
+        reserve()
+        raise ModelError("It is down.")
+    assert run.usage == parent.usage == Usage()
+    with pytest.raises(BudgetSpent):
+        run.reserve_call()
+
+
+async def test_what_another_version_stored_is_read_as_far_as_it_is_known(engine):
+    began = Began(topic="owls", start=None, language="en", policy="guided", seed=1)
+    later = began.model_dump(mode="json") | {"new": 1, "options": {"tabs": 2, "new": 1}}
+    events = [
+        ("explore.began", 1, later),
+        ("explore.dreamt", 1, {}),
+        ("run.notice", 2, {"lines": []}),
+        ("explore.ended", 1, {"reason": "a new one", "unread": []}),
+    ]
+    async with engine.runs.owned(run := engine.runs.new(Budget()), "explore", ""):
+        for seq, (kind, version, data) in enumerate(events, 2):
+            row = run.id, seq, "2030-01-01T00:00:00+00:00", kind, version, json.dumps(data)
+            await engine.database.write("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", *row)
+        await run.keep("options", later["options"], dict)
+    record = Record.of(run.id, await engine.runs.events(run.id))
+    assert (record.began.options.tabs, record.ended, record.notices, record.status) == (2, None, [], "done")
+    assert (await run.stored("options", ExploreOptions)).tabs == 2
+    with pytest.raises(InputError, match="this version"):
+        await run.stored("options", Began)
 
 
 class Lamp:

@@ -11,7 +11,7 @@ from deepthink.engine.errors import DocumentError, WorkerError
 from deepthink.engine.workers.worker import Worker
 from tests.support import jobs
 from tests.support.loop import until, wait
-from tests.support.processes import is_alive
+from tests.support.processes import is_alive, kill_in_its_next_job
 
 ROOT = str(Path(__file__).parents[2])
 
@@ -66,6 +66,24 @@ async def test_a_hung_worker_is_killed_and_replaced(worker):
 async def test_a_crash_is_reported_and_the_next_job_gets_a_new_process(worker):
     with pytest.raises(WorkerError, match="ended unexpectedly"):
         await worker.call(jobs.crash, deadline=30)
+    assert await worker.call(partial(jobs.nap, 0), deadline=30) == "rested"
+
+
+async def test_a_pure_job_is_done_once_more_but_not_after_closing():
+    worker = Worker("test worker", environment={"PYTHONPATH": ROOT}, pure=True)
+    killing = await kill_in_its_next_job(worker)
+    assert await worker.call(partial(jobs.nap, 0), deadline=30) == "rested"
+    await killing
+    napping = asyncio.ensure_future(worker.call(partial(jobs.nap, 20), deadline=30))
+    await until(lambda: worker._child.pending)
+    await worker.close()
+    with pytest.raises(WorkerError, match="ended unexpectedly"):
+        await napping
+
+
+async def test_an_answer_that_cannot_be_read_keeps_no_one_waiting(worker):
+    with pytest.raises(WorkerError, match="ended unexpectedly"):
+        await worker.call(jobs.Unreadable, deadline=30)
     assert await worker.call(partial(jobs.nap, 0), deadline=30) == "rested"
 
 

@@ -69,7 +69,7 @@ def lent_driver(lasting_driver, monkeypatch):
 
 @pytest.fixture(scope="session")
 def lasting_workers(loop):
-    workers = Worker("model", environment=completion.ENVIRONMENT), Worker("parser"), Reader()
+    workers = Worker("model", environment=completion.ENVIRONMENT), Worker("parser", pure=True), Reader()
     yield workers
     for worker in workers:
         wait(worker.close())

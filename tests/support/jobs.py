@@ -39,3 +39,8 @@ def refuse():
 
 def divide_by_zero():
     return 1 / 0
+
+
+class Unreadable:
+    def __reduce__(self):
+        return divide_by_zero, ()
