@@ -14,6 +14,7 @@ from deepthink.browser.news import News
 from deepthink.browser.tasks import Tasks
 from deepthink.engine.evidence.observations import Observation
 from deepthink.engine.files import is_device_name, writing_to
+from deepthink.engine.text import counted
 
 LARGEST_DOWNLOAD = 2_000_000_000
 
@@ -114,7 +115,7 @@ def _keep(arrived: Path, download: Download) -> Observation:
     except OSError as error:
         return _failure(download.name, f"it cannot be saved ({error.strerror})")
     again = "" if is_new else ", which was already saved"
-    text = f"Downloaded “{path.name}” ({size:,} byte{'s' * (size != 1)}){again}."
+    text = f"Downloaded “{path.name}” ({counted(size, 'byte')}){again}."
     return Observation(kind="download", text=text, subject=str(path), value=path.name)
 
 

@@ -2,8 +2,10 @@
 
 import asyncio
 import importlib
+import logging
 import os
 import re
+import shlex
 import shutil
 import sys
 import time
@@ -20,6 +22,7 @@ from deepthink.browser.options import BrowserOptions
 from deepthink.browser.outcome import PageError
 from deepthink.browser.profile import TemporaryProfile
 from deepthink.engine.errors import BrowserError, DeepthinkError
+from deepthink.engine.program import IS_FROZEN, module_command
 from deepthink.engine.workers.environment import child_environment
 
 if TYPE_CHECKING:
@@ -47,6 +50,7 @@ _FLAGS = (
 )
 # With these, Playwright has cookies encrypted with a key that everyone knows.
 _WITHOUT_KEYRING = ("--password-store=basic", "--use-mock-keychain")
+_DRIVER_GONE = "Connection closed while reading from the driver"
 _CLOSE_SECONDS = 1.5
 FLUSH_SECONDS = 15.0
 
@@ -62,9 +66,9 @@ def find_browser(executable: str | None) -> str:
     for candidate in (*_installed(), *_downloaded()):
         if found := shutil.which(candidate):
             return found
-    raise BrowserError(
-        "No browser was found; install Chrome, Edge or Chromium, or run “playwright install chromium”."
-    )
+    download = shlex.join([*module_command("playwright"), "install", "chromium"])
+    remedy = "" if IS_FROZEN else f", or run `{download}`"
+    raise BrowserError(f"No browser was found; install Chrome, Edge or Chromium{remedy}.")
 
 
 def may_sandbox() -> bool:
@@ -224,11 +228,19 @@ def is_alive(process: psutil.Process) -> bool:
 
 def _import_playwright() -> None:
     importlib.import_module("playwright.async_api")
+    logging.getLogger("asyncio").addFilter(_is_worth_telling)
     # Playwright hands its driver all of os.environ and has no option against it. The module that does so
     # has a different name in different versions.
     for name, module in sys.modules.copy().items():
         if name.startswith("playwright._impl.") and "get_driver_env" in vars(module):
             vars(module)["get_driver_env"] = _driver_environment
+
+
+def _is_worth_telling(record: logging.LogRecord) -> bool:
+    """A browser that ends leaves Playwright's own futures unread, which asyncio reports as errors."""
+    error = record.exc_info[1] if record.exc_info else None
+    is_leftover = type(error).__name__ == "TargetClosedError" or _DRIVER_GONE in str(error)
+    return not is_leftover
 
 
 def _driver_environment() -> dict[str, str]:

@@ -10,6 +10,7 @@ from deepthink.browser.channel import Message
 from deepthink.browser.frames import Frame
 from deepthink.browser.survey import Placement, Row, survey
 from deepthink.browser.view import Element, View
+from deepthink.engine.text import counted
 
 VIEW_TOKENS = 1100
 
@@ -161,7 +162,7 @@ class Eyes:
             _beyond(above, "above"),
             self.fold.top is not None and "(Cut: more is on this screen; scroll up for it.)",
             body,
-            covered and f"({covered} covered {'control is' if covered == 1 else 'controls are'} left out.)",
+            covered and f"({counted(covered, 'covered control is', 'covered controls are')} left out.)",
             aside and f"(More to the {aside}.)",
             is_cut and "(Cut: more is on this screen; scroll down for it.)",
             _beyond(below, "below") or (not is_cut and "(End of the page.)"),

@@ -1,7 +1,6 @@
 """Named profiles, in which sign-ins last."""
 
 import asyncio
-import re
 import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -9,10 +8,10 @@ from pathlib import Path
 
 import filelock
 
-from deepthink.engine.errors import InputError, StorageError
-from deepthink.engine.files import is_device_name, writing_to
+from deepthink.engine.errors import StorageError
+from deepthink.engine.files import checked_name, writing_to
 
-_NAME = re.compile(r"[^\W_][\w-]{0,39}")
+_LONGEST_NAME = 40
 _POLL_SECONDS = 0.1
 
 
@@ -24,16 +23,10 @@ class Profiles:
 
     @staticmethod
     def checked_name(name: str) -> str:
-        """In lower case, since some file systems would take “Work” and “work” for one folder."""
-        name = name.strip().lower()
-        if not _NAME.fullmatch(name) or is_device_name(name):
-            raise InputError(f"“{name}” cannot name a profile; use up to 40 letters, digits and dashes.")
-        return name
+        return checked_name(name, "a profile", _LONGEST_NAME)
 
     def names(self) -> list[str]:
-        return sorted(
-            path.name for path in self._folder.glob("*") if _NAME.fullmatch(path.name) and path.is_dir()
-        )
+        return sorted(path.name for path in self._folder.glob("[!.]*") if path.is_dir())
 
     def remove(self, name: str) -> bool:
         """Whether there was such a profile."""

@@ -22,7 +22,7 @@ from deepthink.browser.options import BrowserOptions
 from deepthink.browser.outcome import Outcome, PageError
 from deepthink.browser.patience import excusing
 from deepthink.browser.popups import Popups
-from deepthink.browser.screencast import Screencast
+from deepthink.browser.showing import Showing
 from deepthink.browser.surface import Surface
 from deepthink.browser.tab import Tab
 from deepthink.browser.tasks import Tasks
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 MOST_TABS_WITH_POPUPS = 10
 
-_GONE = "The browser has closed or crashed; start again."
+_GONE = "The browser has closed or crashed; resume the run, or start again."
 _NEW_PAGE_SECONDS = 20
 
 
@@ -65,17 +65,12 @@ class Tabs:
         self._told_dialog: object = None
         self._context = context
         self._channel = channel
-        self._watcher = watcher
         self.tasks = tasks
-        self.size = (options.width, options.height)
-        self._scale = options.scale
+        self.showing = Showing(lambda: self.current.surface, options, watcher, tasks)
         middle = Point(options.width / 2, options.height / 2)
         self._pointer = Pointer(middle, Motion(options.pace, options.seed), watcher)
-        self._screencast = Screencast(watcher, tasks) if watcher is not None else None
         self._ids = itertools.count(1)
         self._adding = asyncio.Lock()
-        self._presenting = asyncio.Lock()
-        self._reported: list[TabInfo] = []
         self._alive = True
 
     async def start(self) -> None:
@@ -90,7 +85,7 @@ class Tabs:
         if not self._is_shared:
             await self._watch_timers(self._context)
         page = await self._new_page() if self._is_shared else self._context.pages[0]
-        await self.switch(await self._add(page))
+        await self.switch(self._add(await self._attach(page)))
         self._context.on("page", self._on_page)
 
     def news(self) -> list[Observation]:
@@ -106,7 +101,7 @@ class Tabs:
         if (tab := self.popups.announce(", and is now the current one")) is not None:
             self.current = tab
             self._report()
-            self.tasks.start(self._present())
+            self.tasks.start(self.showing.present())
         return self.news_feed.take()
 
     def has_news(self) -> bool:
@@ -139,7 +134,7 @@ class Tabs:
         await self.require_alive()
         try:
             async with self._adding:
-                tab = await self._add(await self._new_page())
+                tab = self._add(await self._new_surface())
         except PageError as error:
             raise BrowserError(_GONE) from error
         await self.switch(tab)
@@ -150,7 +145,7 @@ class Tabs:
         if tab in self.all:
             self.current = tab
             self._report()
-            await self._present()
+            await self.showing.present()
 
     async def close(self, tab: Tab) -> None:
         await self.require_alive()
@@ -168,8 +163,8 @@ class Tabs:
 
     async def resize(self, width: int, height: int) -> None:
         await self.require_alive()
-        self.size = (max(1, width), max(1, height))
-        await self._present()
+        self.showing.size = (max(1, width), max(1, height))
+        await self.showing.present()
 
     def replace(self, tab: Tab) -> asyncio.Task[None]:
         return self.tasks.start(self._replace(tab))
@@ -181,12 +176,19 @@ class Tabs:
     async def _new_page(self) -> "Page":
         return await answer(self._context.new_page(), _NEW_PAGE_SECONDS)
 
+    async def _new_surface(self) -> Surface:
+        try:
+            return await self._attach(await self._new_page())
+        except PageError:
+            # Chromium's spare renderer, which a new page gets, may have died.
+            return await self._attach(await self._new_page())
+
     async def _watch_timers(self, where: "BrowserContext | Page") -> None:
         if self._does_tasks:
             await answer(where.add_init_script(resources.text("page_scripts/timers.js")))
 
-    async def _add(self, page: "Page") -> Tab:
-        tab = Tab(next(self._ids), await self._attach(page), self)
+    def _add(self, surface: Surface) -> Tab:
+        tab = Tab(next(self._ids), surface, self)
         self.all.append(tab)
         return tab
 
@@ -205,22 +207,8 @@ class Tabs:
         surface.channel.on(
             "Page.frameNavigated", lambda event: self._on_document(surface, event["frame"]["id"])
         )
-        if self._screencast is not None:
-            self._screencast.listen(surface)
+        self.showing.listen(surface)
         return surface
-
-    async def _present(self) -> None:
-        async with self._presenting:
-            surface, (width, height) = self.current.surface, self.size
-            with suppress(PageError):
-                await surface.channel.send("Page.bringToFront")
-                if surface.page.viewport_size != {"width": width, "height": height}:
-                    await answer(surface.page.set_viewport_size({"width": width, "height": height}))
-            if self._screencast is not None:
-                with suppress(PageError):
-                    await self._screencast.show(
-                        surface, round(width * self._scale), round(height * self._scale)
-                    )
 
     async def discard(self, target: str) -> None:
         self.gate.visits.pop(target, None)
@@ -228,10 +216,7 @@ class Tabs:
             await self._channel.send("Target.closeTarget", targetId=target)
 
     def _report(self) -> None:
-        tabs = [TabInfo(tab.id, tab.title, tab.url, tab is self.current) for tab in self.all]
-        if self._watcher is not None and tabs != self._reported:
-            self._reported = tabs
-            self._watcher.tabs(list(tabs))
+        self.showing.report([TabInfo(tab.id, tab.title, tab.url, tab is self.current) for tab in self.all])
 
     def _tab_of(self, page: "Page") -> Tab | None:
         return next((tab for tab in self.all if tab.surface.page is page), None)
@@ -288,7 +273,7 @@ class Tabs:
             tab = None
             if not self.is_full():
                 with suppress(PageError):
-                    tab = await self._add(page)
+                    tab = self._add(await self._attach(page))
         if tab is None:
             await answer(page.close())
             return
@@ -296,17 +281,18 @@ class Tabs:
             self.popups.unannounced[tab] = time.monotonic()
         self.gate.traffic.pulse.beat()
         self._report()
-        await (self.switch(tab) if self.gate.user_in_control else self._present())
+        await (self.switch(tab) if self.gate.user_in_control else self.showing.present())
         await tab.surface.navigator.refresh_title()
 
     async def _replace(self, tab: Tab) -> None:
         crashed = tab.surface
         async with self._adding:
             try:
-                tab.surface = await self._attach(await self._new_page())
+                tab.surface = await self._new_surface()
             except PageError:
-                # Chromium's spare renderer, which a new page gets, may have died along with the tab's.
-                tab.surface = await self._attach(await self._new_page())
+                # Left with its dead page, the tab would fail at every step, and no one would say why.
+                self.end()
+                return
         await self.discard(crashed.id)
         self._report()
-        await self._present()
+        await self.showing.present()

@@ -11,7 +11,7 @@ _ELEMENT = re.compile(r"\[\d+ [^\]]*\]")
 _REF = re.compile(r"\[(\d+) ")
 # The view's own remarks, such as how many screens lie below.
 _REMARK = re.compile(
-    r"\((.* screens? (above|below)|End of the page|Cut: .*|More to the .*|\d+ covered .*|A frame here .*)\.\)"
+    r"\((.* screens? (above|below)|End of the page|Cut: .*|More to the .*|\S+ covered .*|A frame here .*)\.\)"
 )
 
 

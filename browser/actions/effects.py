@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from deepthink.browser.actions.differences import Differences
 from deepthink.browser.actions.scene import Scene
+from deepthink.browser.conceal import MASK
 from deepthink.browser.guard.exchanges import Exchange
 from deepthink.browser.outcome import Outcome
 from deepthink.browser.view import Element, View
@@ -169,9 +170,7 @@ class Effects:
         elif new.selected != old.selected:
             value = "selected" if new.selected else "not selected"
         elif new.value != old.value:
-            return holding(
-                self.scene, new.name, "••••" if new.secret and new.value else new.value or "", name
-            )
+            return holding(self.scene, new.name, MASK if new.secret and new.value else new.value or "", name)
         elif new.expanded != old.expanded:
             value = "expanded" if new.expanded else "collapsed"
         else:

@@ -57,7 +57,7 @@ async def shut_list(scene: Scene, target: Target) -> bool:
 
 
 async def click_at(scene: Scene, x: float, y: float, button: Button, times: int) -> Outcome:
-    width, height = scene.tabs.size
+    width, height = scene.tabs.showing.size
     if not (0 <= x < width and 0 <= y < height):
         raise PageError(f"({x:g}, {y:g}) is outside the screen, which is {width} by {height} pixels.")
     await scene.surface.hands.move_exactly(Point(x, y))

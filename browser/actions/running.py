@@ -109,6 +109,7 @@ class Runner:
             return False
         await asyncio.wait([self._repair])
         self._repair = None
+        await self._tabs.require_alive()
         return True
 
     def _take_suspended(self) -> Suspended | None:

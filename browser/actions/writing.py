@@ -8,6 +8,7 @@ from deepthink.browser.actions.effects import Effects, holding
 from deepthink.browser.actions.later import follow_value
 from deepthink.browser.actions.scene import Scene
 from deepthink.browser.actions.watch import Patience, Watch
+from deepthink.browser.conceal import MASK
 from deepthink.browser.keys import chord
 from deepthink.browser.meaning import means_the_same
 from deepthink.browser.outcome import Outcome, PageError
@@ -183,7 +184,7 @@ async def _read_back(effects: Effects, target: Target, field: Field, text: str) 
         if is_same or len(held) >= len(text) / 2:
             scene.tabs.gate.secrets.add(held)
         said = "holds the secret" if is_same else "does not hold what was typed"
-        seen = Observation(kind="value", ok=is_same, text=f"It {said}.", subject=element.name, value="••••")
+        seen = Observation(kind="value", ok=is_same, text=f"It {said}.", subject=element.name, value=MASK)
         return Outcome.seen(seen).joined(rest)
     seen = holding(scene, element.name, held, "It")
     remark = ""

@@ -166,7 +166,8 @@ function isVisible(element) {
 
 function webAddress(element) {
   const address = tagOf(element) === "a" && element.href;
-  return typeof address === "string" && /^https?:/.test(address) && address.length < 4000 ? address : null;
+  // An address that does not parse is given as it was written, with no protocol.
+  return typeof address === "string" && /^https?:/.test(element.protocol) && address.length < 4000 ? address : null;
 }
 
 const SECRET = "input:is([type=password], [autocomplete*=password], [autocomplete*=one-time-code], [autocomplete*=cc-])";

@@ -283,6 +283,11 @@ async def test_a_crashed_tab_is_replaced(visit, browser, tab):
     assert await texts(tab) == ["Here"]
 
 
+async def test_a_link_whose_address_does_not_parse_leads_nowhere(visit, tab):
+    await visit('<a href="http://[broken">Broken</a>')
+    assert [element.url for element in (await tab.look()).elements] == [None]
+
+
 async def test_closing_the_last_tab_leaves_a_blank_one(visit, browser, tab):
     await visit("Start")
     await browser.close_tab(tab)

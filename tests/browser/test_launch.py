@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -11,7 +12,9 @@ import pytest
 
 from deepthink.browser import launch
 from deepthink.browser.launch import find_browser
+from deepthink.browser.outcome import PageError
 from deepthink.browser.profile import TemporaryProfile
+from deepthink.browser.tabs import Tabs
 from deepthink.engine.errors import BrowserError
 from tests.browser.rig import Rig
 from tests.support.loop import until
@@ -101,7 +104,7 @@ async def test_a_cancelled_launch_leaves_nothing(temporary, processes):
 
 
 @pytest.mark.parametrize("victim", ["--remote-debugging-pipe", "run-driver"])
-async def test_a_dead_browser_raises_and_closes_cleanly(temporary, victim):
+async def test_a_dead_browser_raises_and_closes_cleanly(temporary, victim, caplog):
     before = descendants()
     browser = (await Rig().launch()).browser
     for pid in descendants() - before:
@@ -114,6 +117,23 @@ async def test_a_dead_browser_raises_and_closes_cleanly(temporary, victim):
     await browser.halt()
     await asyncio.gather(browser.close(), browser.close())
     assert profiles(temporary) == []
+    browser = call = None
+    gc.collect()
+    assert not [each for each in caplog.records if each.levelname == "ERROR"]
+
+
+async def test_a_tab_that_cannot_be_replaced_ends_the_browser(temporary, lent_driver, monkeypatch):
+    async def no_page(_tabs):
+        raise PageError("The page does not respond.")
+
+    browser = (await Rig().launch()).browser
+    try:
+        monkeypatch.setattr(Tabs, "_new_page", no_page)
+        browser.current.note_crash()
+        with pytest.raises(BrowserError):
+            await browser.current.look()
+    finally:
+        await browser.close()
 
 
 @posix_only
