@@ -85,6 +85,8 @@ class Expedition:
         self._unreadable: dict[int, str] = {}
         self._tab_finds: dict[int, int] = {}
         self._prepared: set[bool] = set()
+        # For each page's key, the address under which it was recorded.
+        self._recorded: dict[str, str] = {}
 
     @property
     def page(self) -> Reading | None:
@@ -129,6 +131,7 @@ class Expedition:
     async def add_leads(self, leads: list[Lead], language: str) -> None:
         await self.past.look_up(leads)
         await self.leads.add(leads, self.query, language)
+        self.past.keep_only(self.leads.keys)
 
     async def weigh(self, reading: Reading, query: Query) -> None:
         query = self._names.narrow(query, site_name(reading.url))
@@ -219,10 +222,11 @@ class Expedition:
         }
 
     async def _remember(self, reading: Reading, tab: Tab) -> None:
-        key = page_key(reading.url)
-        if same := next((page for page in self.record.pages if page_key(page.url) == key), None):
-            reading.url = same.url
-            reading.noted = sum(discovery.url == same.url for discovery in self.record.discoveries)
+        # A pause may cut in between a page's event and whatever follows it, so the record is asked.
+        self._recorded |= {page_key(page.url): page.url for page in self.record.pages[len(self._recorded) :]}
+        if same := self._recorded.get(page_key(reading.url)):
+            reading.url = same
+            reading.noted = sum(discovery.url == same for discovery in self.record.discoveries)
             return
         if not reading.findings and reading.study.candidates and reading.url not in self.record.passed_over:
             self.leads.learn(reading.url, fruitful=False)

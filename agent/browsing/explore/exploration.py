@@ -33,6 +33,8 @@ from deepthink.engine.runs.run import Run
 _CLOSING_SECONDS = 45
 _UNREAD_CONSIDERED = 8
 _UNREAD_KEPT = 3
+# Writing an entry takes longer as it grows, so a run must have grown by this much since it last did.
+_GROWTH_FOR_A_REWRITE = 1.1
 
 
 class Exploration(Outing):
@@ -54,6 +56,7 @@ class Exploration(Outing):
         self.run.listeners.insert(0, self.record.add)
         self._options = options
         self._expedition: Expedition | None = None
+        self._next_rewrite: float = SHORT_RUN
 
     @classmethod
     async def resuming(
@@ -179,8 +182,9 @@ class Exploration(Outing):
             return "nothing_left" if ending == "finished" else ending
 
     async def _write_chapters(self) -> None:
-        if len(self.record.steps) >= SHORT_RUN:
+        if (steps := len(self.record.steps)) >= self._next_rewrite:
             await write_entry(self._engine, self.run, self.record)
+            self._next_rewrite = steps * _GROWTH_FOR_A_REWRITE
 
     async def _write_up(self, reason: Reason, error: DeepthinkError | None = None) -> ExploreResult:
         record = self.record

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
@@ -134,6 +134,10 @@ class Leads:
         # For each section, pages that gave a discovery less pages that gave none.
         self._yield: Counter[str] = Counter()
 
+    @property
+    def keys(self) -> Collection[str]:
+        return self._leads.keys()
+
     async def gather(
         self, links: Sequence[Link], source: str | None, query: Query, language: str
     ) -> list[Lead]:
@@ -191,7 +195,8 @@ class Leads:
         if lead.signpost:
             promise = max(promise, lead.signpost * 0.85**self._signposts_taken + 0.05 * promise)
         promise += 0.03 * max(-4, min(1, self._yield[lead.section]))
-        return promise - 0.2 * self.failures[lead.key] - self.is_shunned(lead.best.wording)
+        is_shunned = bool(self._shunned) and self.is_shunned(lead.best.wording)
+        return promise - 0.2 * self.failures[lead.key] - is_shunned
 
     async def _score(self, mentions: list[Mention], query: Query, language: str) -> None:
         by_site: dict[str, list[Mention]] = {}

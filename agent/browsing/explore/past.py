@@ -8,7 +8,7 @@ import asyncio
 import json
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from deepthink.agent.browsing.explore.events import BuiltOn, Earlier
 from deepthink.agent.browsing.explore.leads import Lead, page_key
@@ -92,6 +92,10 @@ class Past:
         values = json.dumps(list(keys)), self._run.id, _READINGS_THAT_COUNT
         rows = await self._journal.engine.database.read(_READERS, *values)
         self._readers |= {keys[row["url"]]: json.loads(row["entries"]) for row in rows}
+
+    def keep_only(self, keys: Collection[str]) -> None:
+        """Forget the pages that are no longer leads, of which a long run meets no end."""
+        self._readers = {key: self._readers[key] for key in keys if key in self._readers}
 
     def has_read(self, key: str) -> bool:
         return bool(self._readers.get(key))

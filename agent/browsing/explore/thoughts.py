@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel, create_model, field_validator
+from pydantic import BaseModel
 
 from deepthink.agent.browsing.explore.events import Discovered
+from deepthink.agent.browsing.picks import pick_among
 from deepthink.agent.researching.claims import Note
 from deepthink.engine.errors import ReplyError
 from deepthink.engine.evidence.support import Check, keeps_order, support
@@ -38,15 +39,6 @@ class Closing(BaseModel):
     questions: list[str]
 
 
-class _Pick(BaseModel):
-    choice: int
-
-    @field_validator("choice", mode="before")
-    @classmethod
-    def _number(cls, value: object) -> object:
-        return int(value) if isinstance(value, str) and value.strip().isdecimal() else value
-
-
 class Thoughts:
     def __init__(self, model: Model, encoders: Encoders, run: Run, language: str) -> None:
         self._model = model
@@ -76,9 +68,7 @@ class Thoughts:
         """The index of the option that the model prefers; the first, which code prefers, if it cannot say."""
         if len(options) == 1:
             return 0
-        numbers: Any = Literal[tuple(range(1, len(options) + 1))]
-        shape = create_model("Pick", __base__=_Pick, choice=(numbers, ...))
-        picked = await self.ask(path, "pick", shape, 16, wish=wish, options=options)
+        picked = await self.ask(path, "pick", pick_among(len(options)), 16, wish=wish, options=options)
         return picked.choice - 1 if picked else 0
 
     async def wonder(

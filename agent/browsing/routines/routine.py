@@ -13,7 +13,7 @@ from tomlkit.items import Table
 from deepthink.agent.browsing.task.events import REF_ARGUMENTS, Landmark, Move
 from deepthink.engine.documents.encoding import decode
 from deepthink.engine.errors import InputError
-from deepthink.engine.files import is_device_name, write_atomically
+from deepthink.engine.files import write_atomically
 from deepthink.engine.settings import first_problem
 
 FORMAT = 1
@@ -26,7 +26,6 @@ Action = Literal[
     "note", "extract", "done",
 ]  # fmt: skip
 
-_NAME = re.compile(r"[^\W_][\w-]{0,59}")
 _NEEDS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("click", "double_click", "right_click", "hover", "drag"), ("ref",)),
     **dict.fromkeys(("open", "new_tab"), ("url",)),
@@ -96,14 +95,6 @@ class Routine(BaseModel):
             except ValidationError as error:
                 raise ValueError(f"in step {number}, {first_problem(error)}") from None
         return steps
-
-
-def checked_name(name: str) -> str:
-    """In lower case, since some file systems would take “Rent” and “rent” for one file."""
-    name = name.strip().lower()
-    if not _NAME.fullmatch(name) or is_device_name(name):
-        raise InputError(f"“{name}” cannot name a routine; use up to 60 letters, digits and dashes.")
-    return name
 
 
 def read_routine(path: Path) -> Routine:

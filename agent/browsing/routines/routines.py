@@ -11,7 +11,6 @@ from deepthink.agent.browsing.routines.recording import Kept, kept_moves, passwo
 from deepthink.agent.browsing.routines.routine import (
     Routine,
     Step,
-    checked_name,
     read_routine,
     replace_steps,
     write_routine,
@@ -22,8 +21,10 @@ from deepthink.agent.browsing.task.record import KIND, TaskRecord
 from deepthink.agent.browsing.task.task import Task
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, StorageError
-from deepthink.engine.files import writing_to
+from deepthink.engine.files import checked_name, writing_to
 from deepthink.engine.text import printable
+
+_LONGEST_NAME = 60
 
 
 class Routines:
@@ -34,7 +35,7 @@ class Routines:
         self._folder = engine.home.routines
 
     def path(self, name: str) -> Path:
-        return self._folder / f"{checked_name(name)}.toml"
+        return self._folder / f"{checked_name(name, 'a routine', _LONGEST_NAME)}.toml"
 
     async def get(self, name: str) -> Routine:
         return await asyncio.to_thread(read_routine, self.path(name))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from urllib.parse import urlsplit
 
 from deepthink.agent.browsing.task.demands import Deed, says
@@ -99,7 +100,7 @@ class Deeds:
 
     def _is_made_good(self, failed: Send) -> bool:
         """By Enter in place of the button, by the other way round, or by its answer coming late."""
-        later = self.sends[self.sends.index(failed) + 1 :]
+        later = takewhile(lambda send: send is not failed, reversed(self.sends))
         same = (send for send in later if send.observation.subject == failed.observation.subject)
         return any(send.observation.ok and not (send.label and failed.label) for send in same)
 

@@ -14,7 +14,7 @@ from deepthink.engine.evidence.words import phrases_in
 from deepthink.engine.language import in_any_language
 from deepthink.engine.runs.requests import Consent, Request
 from deepthink.engine.site_secrets import PLACEHOLDER, SiteSecrets, placeholder
-from deepthink.engine.web.addresses import AddressPolicy
+from deepthink.engine.web.addresses import AddressPolicy, Origin
 
 # A longer label is prose that happens to hold such a word.
 _LONGEST_LABEL_WORDS = 6
@@ -68,13 +68,14 @@ class TaskRules:
         return PLACEHOLDER.sub(lambda match: values[match[1]], text), element.origin
 
     async def conceal_earlier_secrets(self) -> None:
-        """A site may still echo what was typed there before the task was resumed."""
+        """A site may still echo what was typed there before this task was resumed, or in an earlier one."""
         cut_short = self._record.suspended.move if self._record.suspended else None
         moves = [*self._record.steps, *filter(None, [cut_short])]
         used = {name for move in moves for name in PLACEHOLDER.findall(str(move.arguments.get("text")))}
         for origin, name in await self._secrets.names():
-            if name in used and (value := await self._secrets.get(origin, name)):
-                self._browser.secrets.add(value, placeholder(name), origin)
+            may_show = name in used or self._policy.is_named(Origin.of(origin))
+            if may_show and (value := await self._secrets.get(origin, name)):
+                self._browser.secrets.add(value, placeholder(name), origin if name in used else None)
 
     async def file(self, name: str, element: Element | None) -> Path:
         offered = [*self._record.options.files, *map(Path, self._record.downloads)]

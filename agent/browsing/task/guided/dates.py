@@ -27,7 +27,7 @@ def date_of(text: str, words: Vocabulary) -> date | None:
         return None
     try:
         return date(year, month, day) if year > 999 else None
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
 
 

@@ -37,7 +37,7 @@ def _named(clause: Clause, run: list[Token], items: list[Item]) -> Item | None:
 def _place_in_its_list(clause: Clause, moved: Item, items: list[Item]) -> Item | None:
     row = [item for item in items if (item.role, item.element.kind) == (moved.role, moved.element.kind)]
     said, here = {token.key for token in clause.tokens}, row.index(moved)
-    distance = next((int(token.text) for token in clause.tokens if token.text.isdigit()), 1)
+    distance = next((int(token.text) for token in clause.tokens if token.text.isdecimal()), 1)
     places = {"top": 0, "bottom": len(row) - 1, "up": here - distance, "down": here + distance}
     place = next((at for key, at in places.items() if key in said), None)
     if clause.ordinal:

@@ -141,7 +141,7 @@ def _slide(screen: Screen, item: Item, value: str) -> Option | None:
     beside = re.search(rf"\[{item.ref} slider[^]]*]\s*(-?\d+(?:\.\d+)?)", screen.view.text)
     try:
         distance = round(float(value) - float(item.element.value or (beside[1] if beside else "")))
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
     if not item.element.focused:
         return screen.option("click", item)

@@ -1,10 +1,8 @@
 """The guided policy's turn: see how the last action went, rank the next ones, and ask only if unsure."""
 
 from functools import cached_property
-from typing import Any, Literal
 
-from pydantic import create_model
-
+from deepthink.agent.browsing.picks import pick_among
 from deepthink.agent.browsing.task.errand import Decision, Errand
 from deepthink.agent.browsing.task.events import StepTaken, TakenOver
 from deepthink.agent.browsing.task.guided import answering, filling, seeking, sending, setbacks
@@ -204,12 +202,10 @@ class Guided:
         """The first, if there is no other or the model's reply cannot be used."""
         if len(labels) < 2:
             return 0
-        numbers: Any = Literal[tuple(range(1, len(labels) + 1))]
-        shape = create_model("Pick", choice=(numbers, ...))
         # A turn may pick an answer and then an action, and each call needs a path of its own.
         self._on.path += "+"
-        reply: Any = await self._on.ask("step", shape, 12, wish=wish[:200], options=labels)
-        return int(reply.choice) - 1 if reply else 0
+        reply = await self._on.ask("step", pick_among(len(labels)), 12, wish=wish[:200], options=labels)
+        return reply.choice - 1 if reply else 0
 
     def _end(self, phrase: str, **blanks: str) -> Decision:
         said = phrases(self._on.language)[phrase].format(**blanks)

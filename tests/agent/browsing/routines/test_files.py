@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deepthink.agent.browsing.routines.parameters import filled, filled_move, slotted, values_behind
-from deepthink.agent.browsing.routines.routine import Routine, checked_name, read_routine, write_routine
+from deepthink.agent.browsing.routines.routine import Routine, read_routine, write_routine
 from deepthink.engine.errors import InputError
+from deepthink.engine.files import checked_name
 
 ROUTINE = Routine(
     name="tea",
@@ -52,7 +53,7 @@ def test_a_damaged_file_says_what_is_wrong(path, old, new, message):
 @pytest.mark.parametrize("name", ["", "../up", "a/b", ".hidden", "nul", "a" * 61])
 def test_a_name_cannot_leave_the_folder(name):
     with pytest.raises(InputError, match="cannot name a routine"):
-        checked_name(name)
+        checked_name(name, "a routine", 60)
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 
 from deepthink.agent.browsing.task.guided import aiming, dragging, filling, sending
 from deepthink.agent.browsing.task.guided.attempt import Attempt
+from deepthink.agent.browsing.task.guided.dates import date_of
 from deepthink.agent.browsing.task.guided.parsing import clauses_of
 from deepthink.agent.browsing.task.guided.screen import Screen
+from deepthink.agent.browsing.task.guided.vocabulary import vocabulary
 from deepthink.browser.view import Element, View
 
 
@@ -171,3 +173,7 @@ def test_any_goal_can_be_read(goal):
         filling.places_for_a_loose_value(attempt, screen, [])
         aiming.targets(attempt, screen)
         dragging.drags(attempt, screen)
+
+
+def test_a_number_too_long_for_a_year_is_no_date():
+    assert date_of("March 3 " + "9" * 30, vocabulary("en")) is None

@@ -4,7 +4,13 @@ import pytest
 
 from deepthink.agent.browsing.sight import Page
 from deepthink.agent.browsing.task.answers import claims_of, invented
+from deepthink.agent.browsing.task.deeds import Deeds, Doubt
 from deepthink.agent.browsing.task.demands import demands_of
+from deepthink.agent.browsing.task.events import Landmark, StepTaken
+from deepthink.agent.browsing.task.record import TaskRecord
+from deepthink.browser.view import View
+from deepthink.engine.evidence.observations import Observation
+from deepthink.engine.runs.events import Event
 from tests.support.site import Response, Site
 from tests.support.tasks import click, done, playing, task_for, typing
 
@@ -58,6 +64,17 @@ async def test_a_form_that_was_not_taken_is_not_confirmed(outcome, scripted, pag
     assert (result.status, result.confirmed, result.exit_code) == ("done", False, 1)
     assert doubt in result.doubt
     assert "Not confirmed" in scripted.calls[-1]["messages"][-1]["content"]
+
+
+def test_a_send_that_fails_again_is_not_made_good_by_the_success_between():
+    record, button = TaskRecord("run"), {"ref": Landmark(role="button", name="Send")}
+    for number, ok in enumerate([False, True, False], 1):
+        sent = Observation(kind="sent", ok=ok, text=f"Taken: {ok}.", subject="http://a.test/send")
+        move = {"action": "press"} if ok else {"action": "click", "landmarks": button}
+        step = StepTaken(**move, number=number, ok=ok, text="", observed=(sent,), by="model", seconds=0)
+        record.add(Event.of("run", step))
+    with pytest.raises(Doubt, match="Taken: False"):
+        Deeds(record, View("", "", "", []), "").refuse_failures()
 
 
 def posting(label, action="/next"):
