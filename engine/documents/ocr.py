@@ -1,6 +1,7 @@
 """Recognising the text of a scanned page with RapidOCR, whose package holds its models."""
 
 import importlib.util
+import os
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +42,8 @@ def recognised(source: Source, page: int) -> list[Piece]:
 
 @cache
 def _recogniser() -> Any:
+    # Or onnxruntime would keep an id of this computer, and send reports to its maker.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from rapidocr import RapidOCR
 
     # Its own judge of direction turns single lines of an upright page over, which makes nonsense of them.
