@@ -1,4 +1,4 @@
-# Sourced by start.sh and test.sh: installs whatever is missing, and nothing else.
+# Sourced by start.sh, test.sh and build.sh: installs whatever is missing, and nothing else.
 # Messages go to stderr, so that the program's stdout stays its own.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)

@@ -3,7 +3,7 @@
 set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
-install_system bubblewrap dbus git gnome-keyring graphviz nodejs xdotool xvfb
+install_system bubblewrap dbus git gnome-keyring graphviz iproute2 nodejs xdotool xvfb
 # The agent's tests run a project's own tests, with the machine's Python.
 python3 -c 'import pytest' 2>/dev/null || install_packages python3-pytest
 install_python_packages

@@ -5,6 +5,8 @@ import os
 import threading
 import zipfile
 
+from PIL import Image, ImageDraw
+
 from deepthink.engine.documents.parse import parse
 from deepthink.engine.documents.source import Source
 from tests.support.pdf import _assemble
@@ -150,3 +152,11 @@ def typeset(pages, info="", fields=(), rotation=0):
         ]
     objects += [f"<< /Type /Annot /Subtype /Widget /T (f{at}) {field} >>" for at, field in enumerate(fields)]
     return _assemble([each.encode() for each in objects])
+
+
+def photographed(text, format):
+    ImageDraw.Draw(picture := Image.new("RGB", (480, 480), "white")).text(
+        (20, 30), text, "black", font_size=32
+    )
+    picture.rotate(90, expand=True).save(file := io.BytesIO(), format)
+    return file.getvalue()

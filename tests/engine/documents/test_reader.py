@@ -1,12 +1,10 @@
 import asyncio
-import io
 import json
 import os
 from functools import partial
 from pathlib import Path
 
 import pytest
-from PIL import Image, ImageDraw
 
 from deepthink.engine.documents import ocr
 from deepthink.engine.documents import reader as reading
@@ -14,7 +12,7 @@ from deepthink.engine.documents.limits import LARGEST_DOCUMENT
 from deepthink.engine.documents.reader import Reader
 from deepthink.engine.documents.vision import looking_alone
 from deepthink.engine.errors import DocumentError
-from tests.support.documents import SCAN, parse_or_misbehave, put, typeset
+from tests.support.documents import SCAN, parse_or_misbehave, photographed, put, typeset
 from tests.support.loop import wait
 from tests.support.model import refusal
 from tests.support.pdf import make_pdf
@@ -90,14 +88,6 @@ async def test_a_file_that_hangs_or_crashes_its_process_costs_no_other(monkeypat
     hanging.cancel()
     await asyncio.wait([hanging])
     assert (await reader.read_bytes(b"Again")).text == "Again"
-
-
-def photographed(text, format):
-    ImageDraw.Draw(picture := Image.new("RGB", (480, 480), "white")).text(
-        (20, 30), text, "black", font_size=32
-    )
-    picture.rotate(90, expand=True).save(file := io.BytesIO(), format)
-    return file.getvalue()
 
 
 async def test_a_picture_on_its_side_is_read_by_ocr(reader):
