@@ -32,6 +32,7 @@ from tests.support.site import Site
 WINDOW, TREE = "window", "whole tree"
 # Tabs come and go, so memory at a step is the median of five samples over the steps that lead up to it.
 _SAMPLED_EVERY, _SAMPLES = 5, 5
+_FEWEST_STEPS = 30
 _AIM = 1.15
 _LINGERING_SECONDS = 5
 
@@ -190,16 +191,19 @@ def measure(home, options):
     with Site({"/notes": endless.article}) as site, ScriptedModel() as model:
         command = [sys.executable, "-m", __spec__.name, "--window", model.base_url, f"{site.url}/notes?0"]
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as window:
+            # Ctrl+C reaches the window too, which closes, and the steps so far are reported.
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
             try:
                 ending = follow(window, watch := Watch(window.pid), options.steps)
             except BaseException:
                 window.kill()
                 raise
-    if ending["error"] or len(watch.steps) < options.steps:
-        print(f"It ended after {len(watch.steps)} steps: {ending['error'] or 'nothing was left to read'}")
+    if (taken := len(watch.steps)) < options.steps or ending["error"]:
+        print(f"It ended after {taken} steps.", ending["error"] or "")
+    if taken < _FEWEST_STEPS or ending["error"]:
         return 1
-    early = min(200, options.steps // 3)
-    holds = report_memory(watch, early, options.steps)
+    early = min(200, taken // 3)
+    holds = report_memory(watch, early, taken) and taken == options.steps
     report_steps(watch.steps, early)
     left = watch.left()
     print(f"\n{ending['pages']} pages and {ending['discoveries']} discoveries; exit code {window.returncode}")
@@ -210,14 +214,14 @@ def measure(home, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--steps", type=int, default=2000, help="at least 30")
+    parser.add_argument("--steps", type=int, default=2000)
     parser.add_argument("--no-encoders", action="store_true", help="rank by words alone, which is quicker")
     parser.add_argument("--window", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.window:
         return show_window(*options.window)
-    if options.steps < 30:
-        parser.error("--steps must be at least 30")
+    if options.steps < _FEWEST_STEPS:
+        parser.error(f"--steps must be at least {_FEWEST_STEPS}")
     with tempfile.TemporaryDirectory() as home:
         return measure(Path(home), options)
 

@@ -39,7 +39,7 @@ def page_key(url: str) -> str:
     return _key_of(url.partition("#")[0])
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=2000)
 def _key_of(url: str) -> str:
     parts = urlsplit(url)
     query = urlencode([pair for pair in parse_qsl(parts.query, True) if not _TRACKING.fullmatch(pair[0])])
