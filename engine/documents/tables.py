@@ -1,6 +1,7 @@
 """Rows as people lay them out in a spreadsheet, as a pipe table."""
 
 from collections.abc import Iterable, Mapping
+from itertools import accumulate
 
 from deepthink.engine.documents.limits import LONGEST_TEXT, MOST_CELLS, Unreadable, too_long
 from deepthink.engine.documents.markdown import pipe_table
@@ -20,7 +21,26 @@ def titled_table(rows: list[list[str]]) -> list[str]:
         table = rows[start:]
     if len(used) < max(map(len, table)):
         table = [[cell for column, cell in enumerate(row) if column in used] for row in table]
-    return [*(one_line(" ".join(row)) for row in rows[:start]), pipe_table(table)]
+    return [*(one_line(" ".join(row)) for row in rows[:start]), pipe_table(_with_one_header(table))]
+
+
+def _with_one_header(table: list[list[str]]) -> list[list[str]]:
+    """A header may group the columns, and leave their own names to a second row, over the figures."""
+    if len(table) < 3 or len(table[0]) > len(table[1]):
+        return table
+    groups, names, *rows = table
+    groups = groups + [""] * (len(names) - len(groups))
+    has_gaps = len(_filled(groups)) > 1 and not all(map(str.strip, groups[_filled(groups)[0] :]))
+    is_named = all(any(map(str.isalpha, name)) for name in names)
+    if not (has_gaps and is_named and sum(_holds_figures(rows, at) for at in range(len(names))) > 1):
+        return table
+    spread: Iterable[str] = accumulate(groups, lambda before, group: group.strip() or before)
+    return [[f"{group} {name}".strip() for group, name in zip(spread, names, strict=True)], *rows]
+
+
+def _holds_figures(rows: list[list[str]], column: int) -> bool:
+    cells = "".join(row[column] for row in rows[:_MOST_FACTS] if column < len(row))
+    return any(map(str.isdigit, cells)) and not any(map(str.isalpha, cells))
 
 
 def _after_facts(rows: list[list[str]]) -> int:

@@ -45,6 +45,10 @@ def begun(
     else:
         container = _CONTAINERS.get(wanted)
         typed = {"type": _NAMES.get(wanted, wanted), "json_schema": container and {"type": container}}
+    if schema := options.get("json_schema"):
+        if isinstance(wanted, dict) or _shape_of(wanted):
+            raise InputError("The type is a schema already; leave out either it or json_schema.")
+        typed["json_schema"] = schema
     checked = ReasoningOptions.checked(**options | typed)
     return Reasoning(engine, messages, checked, shape=_shape_of(wanted), tools=tools)
 

@@ -10,7 +10,9 @@ from deepthink.engine.reasoning.comparing import are_same
 from deepthink.engine.reasoning.deep.plan import Plan
 from deepthink.engine.reasoning.events import Checked
 from deepthink.engine.reasoning.options import ReasoningOptions
-from deepthink.engine.reasoning.thinking import Candidate, Thinking, together, usable
+from deepthink.engine.reasoning.several import together, usable
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
+from deepthink.engine.text import counted
 
 CHECKERS = ("standard", "adversarial", "numerical", "logical", "completeness")
 MOST_REVISIONS = 10
@@ -47,7 +49,7 @@ class _Round:
 
     @property
     def tally(self) -> str:
-        return f"It passed {self.passes} of {len(self.verdicts)} check{'s' * (len(self.verdicts) > 1)}"
+        return f"It passed {self.passes} of {counted(len(self.verdicts), 'check')}"
 
     @property
     def judged(self) -> Candidate:

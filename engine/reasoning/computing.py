@@ -28,8 +28,10 @@ from deepthink.engine.reasoning.programs import (
     Program,
     attempt,
 )
+from deepthink.engine.reasoning.several import no_answer, together, usable
 from deepthink.engine.reasoning.strategies import Strategy
-from deepthink.engine.reasoning.thinking import Candidate, Thinking, no_answer, together, usable
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
+from deepthink.engine.text import counted
 
 
 class Formal(BaseModel):
@@ -183,7 +185,7 @@ def _judged(sides: list[_Side], draft: Candidate | None, is_small: bool) -> Cand
     return replace(
         candidate,
         checked=checked,
-        how=f"{agreeing} of {ran} program{'s' * (ran > 1)} gave this answer{worked}.",
+        how=f"{agreeing} of {counted(ran, 'program')} gave this answer{worked}.",
     )
 
 

@@ -10,7 +10,7 @@ from deepthink.engine.reasoning import history
 from deepthink.engine.reasoning.history import Exchange, Summaries
 from deepthink.engine.reasoning.recalling import recall
 from deepthink.engine.reasoning.thinking import Thinking
-from deepthink.engine.text import estimated_tokens
+from deepthink.engine.text import counted, estimated_tokens
 
 # Any model has room for this many tokens, so its context need not be looked up.
 _SHORT = 1500
@@ -63,7 +63,7 @@ async def unfold(thinking: Thinking, exchange: Exchange) -> list[Message]:
         await thinking.run.step("history/keep", summary, partial(_keep, thinking, exchange.key, summary), str)
     if exchange.dropped:
         await thinking.run.notice(
-            f"{exchange.dropped} earlier messages did not fit, and the model was not shown them."
+            f"The model was not shown {counted(exchange.dropped, 'earlier message')}, which did not fit."
         )
     thinking.facts |= exchange.attached.texts
     for notice in exchange.attached.notices:

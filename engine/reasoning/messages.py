@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from deepthink.engine.errors import InputError
+from deepthink.engine.files import expanded
 from deepthink.engine.prompts import Message
 from deepthink.engine.text import storable
 
@@ -46,10 +47,10 @@ def image_url(image: Image) -> str:
 
 def _read(path: Path) -> bytes:
     try:
-        if path.expanduser().is_file():
-            with path.expanduser().open("rb") as file:
+        if (file_path := expanded(path)).is_file():
+            with file_path.open("rb") as file:
                 return file.read(_LARGEST_IMAGE + 1)
-    except (OSError, ValueError, RuntimeError):
+    except (OSError, ValueError):
         pass
     raise InputError(f"“{path}” is not a file that can be read; check its path.")
 

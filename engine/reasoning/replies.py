@@ -2,6 +2,8 @@
 
 import re
 
+from deepthink.engine.models.calls import Reply
+
 _FENCED = re.compile(r"```(?:([\w+-]*)[ \t]*\n)?(.*?)(?:```|\Z)", re.DOTALL)
 _WORD = r"\b(?:answer|antwort|respuesta)[*_ ]*"
 _BOLD_END = r"(?:[*_]+(?=\s))?"
@@ -22,6 +24,11 @@ _CITATIONS = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _WRAPPED = re.compile(r"(\*{1,2}|`|\"|\$)(.+?)\.?\1|“(.+?)\.?”|\\[(\[](.+)\\[)\]]")
+
+
+def reply_text(reply: Reply) -> str:
+    """Some models put all that they say into their thinking. Thinking that was cut off is no answer."""
+    return reply.text if reply.text.strip() or reply.cut_off else reply.thinking
 
 
 def without_citations(text: str) -> str:

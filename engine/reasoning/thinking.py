@@ -1,11 +1,9 @@
 """What every stage and strategy works with: the question, the models, working memory and the trace."""
 
-import asyncio
 import json
-from collections.abc import Awaitable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel
 
@@ -22,6 +20,7 @@ from deepthink.engine.reasoning.deep.options import GROUP_OF
 from deepthink.engine.reasoning.events import Checked, Stage, StageKind
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.record import ReasoningRecord
+from deepthink.engine.reasoning.replies import reply_text
 from deepthink.engine.registry import Registry
 from deepthink.engine.runs.events import Streamed
 from deepthink.engine.runs.run import Run
@@ -30,7 +29,6 @@ from deepthink.engine.text import shorten
 if TYPE_CHECKING:
     from deepthink.engine.core import Deepthink
 
-T = TypeVar("T")
 
 REPLY_TOKENS = {True: 1024, False: 4096}
 NOTE_TOKENS = {True: 250, False: 1000}
@@ -198,15 +196,26 @@ class Thinking:
     async def read(
         self, path: str, title: str, messages: list[Message], reply: Reply, model: Model | None = None
     ) -> Candidate:
-        text = reply.text if reply.text.strip() or reply.cut_off else reply.thinking
+        """As `candidate_in`, but it asks once more for a value that is missing, and tells the trace."""
         try:
-            value, text = await self._value_in(path, messages, text, reply.cut_off, model)
+            candidate = await self._with_value(path, messages, reply, model)
         except ReplyError as problem:
             self.unusable += [path, f"{path}/again"]
-            await self.stage(path, "draft", title, text.strip(), ok=False, output=str(problem))
+            await self.stage(path, "draft", title, reply_text(reply).strip(), ok=False, output=str(problem))
             raise
-        await self.stage(path, "draft", title, text.strip(), output=None if value is None else shown(value))
-        return Candidate(text, value, reply.thinking, cut_off=reply.cut_off)
+        output = None if candidate.value is None else candidate.gist
+        await self.stage(path, "draft", title, candidate.text.strip(), output=output)
+        return candidate
+
+    async def candidate_in(self, reply: Reply) -> Candidate:
+        """`ReplyError` if the reply is empty, or has no value of the answer's type."""
+        if reply.cut_off:
+            await self.run.notice("A reply was cut off at its limit of tokens.")
+        if not (text := reply_text(reply)).strip():
+            raise ReplyError("The model's reply was empty; ask again, or choose another model.")
+        if reply.cut_off and self.form.name:
+            raise ReplyError("The model's reply was cut off before its answer; allow it more tokens.")
+        return Candidate(text, self.form.read(text), reply.thinking, cut_off=reply.cut_off)
 
     def offer(self, candidate: Candidate) -> Candidate:
         self.best = candidate
@@ -245,27 +254,20 @@ class Thinking:
         schema = self.form.schema
         return (self.form.shape or schema) if schema and schema.get("type") == "object" else None
 
-    async def _value_in(
-        self, path: str, messages: list[Message], text: str, cut_off: bool, model: Model | None
-    ) -> tuple[Any, str]:
-        """Also gives the text, which gains a last line if the value had to be asked for."""
-        if not text.strip():
-            raise ReplyError("The model's reply was empty; ask again, or choose another model.")
-        if cut_off:
-            await self.run.notice("A reply was cut off at its limit of tokens.")
+    async def _with_value(
+        self, path: str, messages: list[Message], reply: Reply, model: Model | None
+    ) -> Candidate:
         try:
-            if cut_off and self.form.name:
-                raise ReplyError("The model's reply was cut off before its answer; allow it more tokens.")
-            return self.form.read(text), text
+            return await self.candidate_in(reply)
         except ReplyError as problem:
+            if not ((text := reply_text(reply)).strip() and self.affords(1)):
+                raise
             value = await self._ask_again(path, messages, text, problem, model)
-            return value, f"{text}\n\nAnswer: {shown(value)}"
+        return Candidate(f"{text}\n\nAnswer: {shown(value)}", value, reply.thinking, cut_off=reply.cut_off)
 
     async def _ask_again(
         self, path: str, messages: list[Message], text: str, problem: ReplyError, model: Model | None
     ) -> Any:
-        if not self.affords(1):
-            raise problem
         again = messages + prompt(
             "reasoning/again",
             reply=text,
@@ -293,22 +295,3 @@ class Thinking:
         if kind == "answer" and not delta.thinking:
             self.committed += delta.text
         self.run.signal(Streamed(path, "thinking" if delta.thinking else kind, delta.text))
-
-
-async def together(work: Iterable[Awaitable[T]]) -> list[T]:
-    """In parallel. If one fails, the others still finish, so that what was paid for is stored."""
-    tasks = [asyncio.ensure_future(each) for each in work]
-    await asyncio.gather(*tasks, return_exceptions=True)
-    return [task.result() for task in tasks]
-
-
-async def usable(drafting: Awaitable[Candidate]) -> Candidate | None:
-    """Among several drafts, one with no answer only loses its say."""
-    try:
-        return await drafting
-    except ReplyError:
-        return None
-
-
-def no_answer() -> ReplyError:
-    return ReplyError("None of the model's replies held an answer; ask again, or use a stronger model.")

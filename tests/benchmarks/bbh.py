@@ -19,7 +19,8 @@ from deepthink.engine.errors import ReplyError
 from deepthink.engine.modes.formalising import formalise
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.reasoning import Reasoning
-from deepthink.engine.reasoning.thinking import Candidate, together
+from deepthink.engine.reasoning.several import together
+from deepthink.engine.reasoning.thinking import Candidate
 from tests.benchmarks.gsm8k import lead, share
 
 TASKS = {

@@ -17,7 +17,7 @@ from deepthink.agent.builder.pages import Pages
 from deepthink.agent.workspace.commands import run_command
 from deepthink.engine import Deepthink
 from deepthink.engine.errors import InputError
-from deepthink.engine.reasoning.thinking import together
+from deepthink.engine.reasoning.several import together
 from deepthink.engine.runs.budget import Budget
 
 CLICKING = """(() => {

@@ -20,7 +20,7 @@ from deepthink.engine.reasoning.messages import as_messages
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.reasoning import Reasoning
 from deepthink.engine.reasoning.record import ReasoningRecord
-from deepthink.engine.reasoning.thinking import together
+from deepthink.engine.reasoning.several import together
 from deepthink.engine.reasoning.tournaments.entries import Nursery
 from deepthink.engine.reasoning.tournaments.suite import cases_of
 from deepthink.engine.reasoning.tournaments.trials import Tests

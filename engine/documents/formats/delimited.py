@@ -16,6 +16,8 @@ from deepthink.engine.documents.tables import titled_table
 # In order of preference, since a comma may be a decimal point and a semicolon rarely is anything else.
 _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
+# As it is copied from a chat.
+_FENCED = re.compile(r"\s*+```\w*\n(.*\n)```\s*", re.DOTALL)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d[\d.]*(,\d+)?( ?[%€])?")
 _SAMPLE_ROWS = 200
 
@@ -42,7 +44,8 @@ def read(source: Source) -> Document:
 
 def rows_in(text: str) -> tuple[list[list[str]], tuple[str, ...]]:
     """The rows that are not empty, and any doubt about how they were cut."""
-    hint = _EXCEL_HINT.match(text)
+    fenced = _FENCED.fullmatch(text)
+    hint = _EXCEL_HINT.match(text := fenced[1] if fenced else text)
     text = text[hint.end() :] if hint else text
     return _checked_rows(text, hint[1] if hint else _delimiter_of(text))
 

@@ -9,7 +9,7 @@ from deepthink.engine.documents.source import Source
 
 _FRONT_MATTER = re.compile(r"---\n(\w[\w -]*:.*?)\n---(\n|\Z)", re.DOTALL)
 _FIELD = re.compile(r"""^(title|author|date|doi): *\[?["']?([^\s>|].*?)["']?\]?$\n?""", re.MULTILINE)
-_HEADING = re.compile(r"^#{1,6} +(\S.*)|^(\S.*)\n=+ *$", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6}[ \t\xa0]+(\S.*)|^(\S.*)\n=+ *$", re.MULTILINE)
 _MARKUP = re.compile(r"^(#{1,6} +\S.*\n\n|```|\|? ?:?-{3,}:? ?\|)", re.MULTILINE)
 
 

@@ -1,21 +1,18 @@
 """How a search by branches begins."""
 
-from collections.abc import Sequence
-
 from deepthink.engine.reasoning.branching.branch import Version
-from deepthink.engine.reasoning.branching.roles import Role
 from deepthink.engine.reasoning.branching.staff import Job, Staff
 from deepthink.engine.reasoning.branching.tree import Tree
 from deepthink.engine.reasoning.thinking import Thinking
 
 
-async def begin(thinking: Thinking, roles: Sequence[Role], revisions: int, *, needs_spare: bool) -> Tree:
+async def begin(thinking: Thinking, revisions: int, *, needs_spare: bool) -> Tree:
     """A tree with no branches yet. A spare is a plain answer, to stand if a limit comes early."""
 
     async def as_first_decided() -> bool:
         return needs_spare
 
-    tree = Tree(await Staff.of(thinking, roles), revisions)
+    tree = Tree(await Staff.of(thinking), revisions)
     # Limits can change when a run is resumed, and its course must not.
     if await thinking.run.step("branches/spare", None, as_first_decided, bool):
         values: dict[str, object] = {"strategy": "", "findings": [], "guidance": ""}

@@ -5,7 +5,7 @@ from deepthink.engine.reasoning.branching.branch import Branch
 from deepthink.engine.reasoning.branching.ideas import SHOWN_EARLIER, novel
 from deepthink.engine.reasoning.branching.staff import Job
 from deepthink.engine.reasoning.branching.tree import Tree
-from deepthink.engine.reasoning.thinking import together
+from deepthink.engine.reasoning.several import together
 
 
 async def filter_stalled(tree: Tree, path: str) -> None:

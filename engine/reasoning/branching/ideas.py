@@ -11,7 +11,7 @@ from deepthink.engine.reasoning.branching.branch import Branch, Finding
 from deepthink.engine.reasoning.branching.staff import Job
 from deepthink.engine.reasoning.branching.tree import Tree
 from deepthink.engine.reasoning.deep.events import Critiqued, Entered
-from deepthink.engine.reasoning.thinking import together
+from deepthink.engine.reasoning.several import together
 from deepthink.engine.text import one_line
 
 # Of earlier strategies or hypotheses, prompts show only so many. Code refuses a repeat of any.

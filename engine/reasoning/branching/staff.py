@@ -19,17 +19,14 @@ from deepthink.engine.reasoning.answers import shown
 from deepthink.engine.reasoning.branching.artifacts import Artifact, schema_of
 from deepthink.engine.reasoning.branching.desk import Desk, Ran, files_in
 from deepthink.engine.reasoning.branching.roles import Allowance, Role, allowance, player_of
-from deepthink.engine.reasoning.branching.room import Cut, fitted
 from deepthink.engine.reasoning.deep.crew import Crew
+from deepthink.engine.reasoning.deep.room import Cut
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
-from deepthink.engine.text import estimated_tokens
 
 Made = TypeVar("Made", bound=Artifact)
 
 _INVENTIVE: tuple[Role, ...] = ("strategist", "theorist", "pool")
 _INVENTIVE_TEMPERATURE = 0.8
-# For the chat template, and for a schema that a server needs in the prompt.
-_MARGIN_TOKENS = 250
 
 
 @dataclass(frozen=True)
@@ -51,26 +48,18 @@ class _Rejected:
 
 
 class Staff:
-    def __init__(self, thinking: Thinking, contexts: Mapping[str, int], has_sandbox: bool) -> None:
+    def __init__(self, thinking: Thinking, has_sandbox: bool) -> None:
         self.thinking = thinking
         self.crew = Crew(thinking)
-        self._contexts = contexts
         self._has_sandbox = has_sandbox
 
     @classmethod
-    async def of(cls, thinking: Thinking, roles: Sequence[Role]) -> Self:
-        """What prompts depend on is stored, so that a resumed run finds its calls again."""
-        models = {role: Crew(thinking).model(role) for role in roles}
-
-        async def measure() -> dict[str, int]:
-            return {role: await model.context_tokens() for role, model in models.items()}
-
-        labels = [model.label for model in models.values()]
-        contexts = await thinking.run.step("branches/contexts", labels, measure, dict[str, int])
+    async def of(cls, thinking: Thinking) -> Self:
+        """Whether there is a sandbox is stored, so that a resumed run takes the same course."""
         has_sandbox = bool(thinking.options.code) and await thinking.run.step(
             "branches/sandbox", None, partial(_is_sandbox_ready, thinking), bool
         )
-        return cls(thinking, contexts, has_sandbox)
+        return cls(thinking, has_sandbox)
 
     async def decide(
         self,
@@ -116,12 +105,14 @@ class Staff:
         ran = await self._work(job)
         reply = await self._say(job, "submit", ran, **manner)
         try:
-            return await self._candidate(reply)
+            return await self.thinking.candidate_in(reply)
         except ReplyError as error:
             text = reply.text.strip()
             rejected = _Rejected(text, _cause_of(error), bool(text) and form.name not in (None, "json"))
         try:
-            repaired = await self._candidate(await self._say(job, "repair", ran, rejected=rejected, **manner))
+            repaired = await self.thinking.candidate_in(
+                await self._say(job, "repair", ran, rejected=rejected, **manner)
+            )
         except ReplyError as error:
             self.thinking.unusable += [f"{job.path}/submit", f"{job.path}/repair"]
             await self.thinking.stage(job.path, "draft", job.title, text, ok=False, output=str(error))
@@ -130,16 +121,6 @@ class Staff:
             whole = f"{text.removesuffix('Answer:').rstrip()}\n\nAnswer: {shown(repaired.value)}"
             return Candidate(whole.strip(), repaired.value, reply.thinking)
         return repaired
-
-    async def _candidate(self, reply: Reply) -> Candidate:
-        text = (reply.text if reply.text.strip() or reply.cut_off else reply.thinking).strip()
-        if not text:
-            raise ReplyError("The model's reply was empty; ask again, or choose another model.")
-        if reply.cut_off:
-            await self.thinking.run.notice("A reply was cut off at its limit of tokens.")
-            if self.thinking.form.name:
-                raise ReplyError("The model's reply was cut off before its answer; allow it more tokens.")
-        return Candidate(text, self.thinking.form.read(text), reply.thinking)
 
     async def _work(self, job: Job) -> list[Ran]:
         self.thinking.report(Progress(job.title))
@@ -172,15 +153,14 @@ class Staff:
         **manner: Any,
     ) -> Reply:
         """With programs `left`, it asks for one of those, and else for the artifact."""
-        thinking, path = self.thinking, f"{job.path}/{name}"
-        messages, is_whole = fitted(partial(self._render, job, ran, left, rejected), self._room(job))
-        if not (is_whole or self._is_small(job)):
-            await thinking.run.notice("Some texts were shortened to fit into a prompt.")
+        thinking, path, player = self.thinking, f"{job.path}/{name}", player_of(job.role)
+        allowed, render = self._allowance(job), partial(self._render, job, ran, left, rejected)
+        messages = await self.crew.fitted(player, render, writes=allowed.writes, reads=allowed.reads)
         if images := thinking.conversation[-1].get("images"):
             messages[0]["images"] = images
         if thinking.options.seed is not None:
             manner["seed"] = (thinking.options.seed + zlib.crc32(path.encode())) % 2**31
-        return await self.crew.say(player_of(job.role), path, messages, **manner)
+        return await self.crew.say(player, path, messages, **manner)
 
     def _render(
         self, job: Job, ran: list[Ran], left: int, rejected: _Rejected | None, cut: Cut
@@ -200,12 +180,6 @@ class Staff:
             **shared,
         )
         return messages + (prompt("branching/repair", **vars(rejected), **shared) if rejected else [])
-
-    def _room(self, job: Job) -> int:
-        allowed, context = self._allowance(job), self._contexts[player_of(job.role)]
-        briefing = self.crew.briefed(player_of(job.role), [Message(role="user", content="")])[0]["content"]
-        free = context - min(allowed.writes, context // 3) - _MARGIN_TOKENS - estimated_tokens(briefing)
-        return min(free, estimated_tokens(self.thinking.problem) + allowed.reads)
 
     def _allowance(self, job: Job) -> Allowance:
         return allowance(job.role, self.thinking.options, is_small=self._is_small(job))

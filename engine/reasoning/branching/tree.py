@@ -11,7 +11,8 @@ from deepthink.engine.reasoning.branching.branch import Branch, Digest, Finding,
 from deepthink.engine.reasoning.branching.staff import Staff
 from deepthink.engine.reasoning.deep.events import Decided, Entered, Fate
 from deepthink.engine.reasoning.likeness import are_alike
-from deepthink.engine.reasoning.thinking import Candidate, Thinking, no_answer
+from deepthink.engine.reasoning.several import no_answer
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
 
 _STANDING = {"sound": 2, "unclear": 1, "flawed": 0}
 

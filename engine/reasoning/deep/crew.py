@@ -1,5 +1,6 @@
 """The roles of a deep search: how each is called, and how their work is told."""
 
+import asyncio
 import secrets
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,19 +12,19 @@ from deepthink.engine.models.structured import Shape
 from deepthink.engine.prompts import Message
 from deepthink.engine.reasoning.deep.events import SearchEvent
 from deepthink.engine.reasoning.deep.options import RoleSetup
-from deepthink.engine.reasoning.deep.plan import PROMPT_TOKENS, Plan
+from deepthink.engine.reasoning.deep.plan import Plan
+from deepthink.engine.reasoning.deep.room import Render, shortened
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.thinking import Thinking
-from deepthink.engine.text import clipped, estimated_tokens
+from deepthink.engine.text import estimated_tokens
 
 if TYPE_CHECKING:
     from deepthink.engine.core import Deepthink
 
 _REPLY_TOKENS = {True: 512, False: 4096}
 _VERDICT_TOKENS = {True: 200, False: 1024}
-# Any model has room for this many tokens, so its context need not be looked up.
-_SHORT = 1500
-_LEAST_SHARE = 100
+# For the chat template, and for a schema that a server needs in the prompt.
+_MARGIN_TOKENS = 250
 
 
 def reply_tokens(options: ReasoningOptions, *, is_small: bool) -> int:
@@ -46,6 +47,8 @@ class Crew:
 
     def __init__(self, thinking: Thinking) -> None:
         self.thinking = thinking
+        self._contexts: dict[str, int] = {}
+        self._measuring = asyncio.Lock()
 
     def model(self, role: str) -> Model:
         thinking = self.thinking
@@ -71,21 +74,21 @@ class Crew:
                 f"calls, so a limit of {thinking.options.max_calls} can end it early."
             )
 
-    async def fitted(self, role: str, texts: Sequence[str], reply: int | None = None) -> list[str]:
-        """To fit the role's context beside the question and a `reply`, long texts lose their middle."""
-        thinking, model = self.thinking, self.model(role)
-        beside = [thinking.problem, *thinking.notes.values(), self._setup(role).instructions]
-        taken, sizes = PROMPT_TOKENS + sum(map(estimated_tokens, beside)), [*map(estimated_tokens, texts)]
-        if taken + sum(sizes) <= _SHORT:
-            return list(texts)
-        context = await thinking.run.step(f"context/{role}", model.label, model.context_tokens, int)
-        reply = reply or reply_tokens(thinking.options, is_small=model.is_small)
-        share = max(_LEAST_SHARE, _fair_share(sizes, context - taken - min(reply, context // 3)))
-        if max(sizes, default=0) > share:
-            await thinking.run.notice(
-                f"The {role} was shown long texts without their middle, to fit a context of {context} tokens."
+    async def fitted(
+        self, role: str, render: Render, *, writes: int, reads: int | None = None
+    ) -> list[Message]:
+        """With room left for what the role `writes`, and at most `reads` tokens beside the problem."""
+        context, instructions = await self._context(role), self._setup(role).instructions
+        free = context - min(writes, context // 3) - _MARGIN_TOKENS - estimated_tokens(instructions)
+        room = free if reads is None else min(free, estimated_tokens(self.thinking.problem) + reads)
+        messages, is_whole = shortened(render, room)
+        # A small model is held to little as a matter of course.
+        if not (is_whole or (room < free and self.model(role).is_small)):
+            limit = f"a context of {context:,} tokens" if room == free else "its share of the plan"
+            await self.thinking.run.notice(
+                f"The {role} was shown long texts without their middle, to fit {limit}."
             )
-        return [clipped(text, len(text) * share // size) for text, size in zip(texts, sizes, strict=True)]
+        return messages
 
     def briefed(self, role: str, messages: Sequence[Message]) -> list[Message]:
         """With the user's instructions for the role at the end of the system message."""
@@ -126,14 +129,15 @@ class Crew:
         if not self.thinking.record.search.has(event):
             await self.thinking.run.emit(event)
 
+    async def _context(self, role: str) -> int:
+        """It is stored, since prompts depend on it, and a resumed run must find its calls again."""
+        async with self._measuring:
+            if role not in self._contexts:
+                model, run = self.model(role), self.thinking.run
+                self._contexts[role] = await run.step(
+                    f"context/{role}", model.label, model.context_tokens, int
+                )
+        return self._contexts[role]
+
     def _setup(self, role: str) -> RoleSetup:
         return self.thinking.options.roles.get(role, RoleSetup())
-
-
-def _fair_share(sizes: Sequence[int], room: int) -> int:
-    """The most that any one may have, so that all fit and the short ones stay whole."""
-    for left, size in zip(range(len(sizes), 0, -1), sorted(sizes), strict=True):
-        if size * left > room:
-            return room // left
-        room -= size
-    return max(sizes, default=0)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel
 
 from deepthink.engine.errors import InputError
-from deepthink.engine.files import is_device_name, write_atomically, writing_to
+from deepthink.engine.files import expanded, is_device_name, write_atomically, writing_to
 from deepthink.engine.reasoning.deep.record import SearchRecord
 from deepthink.engine.reasoning.record import GenerateResult, ReasoningRecord
 from deepthink.engine.runs.budget import Usage
@@ -36,7 +36,7 @@ def _write(run: str, events: Sequence[Event], usage: Usage, folder: Path) -> Pat
     if record.began is None:
         raise InputError(f"Run {run} answered no question; leave out --out to get its events.")
     files = files_of(record, events, usage)
-    taken, folder = {name.partition("/")[0] for name in files}, folder.expanduser().absolute()
+    taken, folder = {name.partition("/")[0] for name in files}, expanded(folder).absolute()
     places = chain([folder, folder / run], (folder / f"{run}-{number}" for number in count(2)))
     with writing_to(folder):
         place = next(each for each in places if not any((each / name).exists() for name in taken))

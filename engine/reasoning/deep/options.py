@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from deepthink.engine.files import expanded
+
 
 class Group(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -59,7 +61,7 @@ class EvolveOptions(Group):
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         """A run may be resumed, and a profile used, from another folder."""
-        return path and path.expanduser().absolute()
+        return path and expanded(path).absolute()
 
 
 GROUPS: dict[str, type[Group]] = {

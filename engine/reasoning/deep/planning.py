@@ -16,7 +16,7 @@ from deepthink.engine.reasoning.fitting import MOST_ROOM
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.solving import plan
 from deepthink.engine.reasoning.strategies import roles_of
-from deepthink.engine.text import estimated_tokens
+from deepthink.engine.text import counted, estimated_tokens
 
 if TYPE_CHECKING:
     from deepthink.engine.core import Deepthink
@@ -40,8 +40,7 @@ class Estimate:
 
     @property
     def sentence(self) -> str:
-        calls = f"{self.calls} model call{'s' * (self.calls != 1)}"
-        calls += f" in {self.rounds} round{'s' * (self.rounds != 1)}"
+        calls = f"{counted(self.calls, 'model call')} in {counted(self.rounds, 'round')}"
         cost = (
             "No price is known for the model."
             if self.cost is None
@@ -49,7 +48,7 @@ class Estimate:
             if self.cost
             else "It costs nothing."
         )
-        cut = f", by the limit; the whole search can take {self.uncut}" if self.uncut else ""
+        cut = f", by the limit; the whole search can take {self.uncut:,}" if self.uncut else ""
         return f"{calls if self.exact else f'At most {calls}'}{cut}. {cost} {self._pace}".strip()
 
     @property

@@ -77,7 +77,9 @@ class Profiles:
         path = self._saved(name)
         try:
             stored = tomlkit.parse(path.read_bytes().decode("utf-8-sig")).unwrap()
-            if stored.pop("format", FORMAT) != FORMAT:
+            if not isinstance(format := stored.pop("format", FORMAT), int):
+                raise ValueError("its format is not a whole number")
+            if format > FORMAT:
                 raise InputError(f"{path} is from a newer Deepthink; update this one.")
             kept = _kept_of(ReasoningOptions(**stored))
             if others := sorted(grouped(stored).keys() - kept.keys() - {"code", "roles"}):

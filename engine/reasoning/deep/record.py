@@ -1,7 +1,6 @@
 """A deep search as its events tell it."""
 
 from dataclasses import dataclass, field
-from difflib import unified_diff
 
 from deepthink.engine.reasoning.deep.events import (
     Compared,
@@ -31,11 +30,13 @@ class SearchRecord:
         return bool(self.entrants)
 
     def has(self, event: SearchEvent) -> bool:
-        return (event.type, event.model_dump_json()) in self._told
+        return _key(event) in self._told
 
     def take(self, event: SearchEvent) -> str | None:
         """Gives the event's line for the log, if it has one."""
-        self._told.add((event.type, event.model_dump_json()))
+        if isinstance(event, Entered | Compared) and self._earlier(event) not in (None, event):
+            self._forget_what_followed(event)
+        self._told.add(_key(event))
         match event:
             case Entered():
                 self.entrants[event.id] = event
@@ -73,13 +74,30 @@ class SearchRecord:
             ]
         return said
 
-    def diff_of(self, id: str) -> str:
-        """From the entrant's nearest parent, in the unified format."""
-        entrant = self.entrants[id]
-        if not entrant.parents or not (parent := self.entrants.get(entrant.parents[0])):
-            return ""
-        before, after = parent.text.splitlines(), entrant.text.splitlines()
-        return "\n".join(unified_diff(before, after, parent.id, id, lineterm=""))
+    def _earlier(self, event: Entered | Compared) -> Entered | Compared | None:
+        return self.entrants.get(event.id) if isinstance(event, Entered) else self.comparisons.get(event.path)
+
+    def _forget_what_followed(self, event: Entered | Compared) -> None:
+        """A resumed run has gone another way here, as under a changed prompt, and will tell the rest anew."""
+        gone = {id for id, each in self.entrants.items() if each.generation > event.generation}
+        changed = gone | ({event.id} if isinstance(event, Entered) else set())
+
+        def stands(told: Compared | Scored | Decided, *ids: str) -> bool:
+            return told.generation <= event.generation and changed.isdisjoint(ids)
+
+        self.entrants = {id: each for id, each in self.entrants.items() if id not in gone}
+        self.critiques = {key: each for key, each in self.critiques.items() if each.id not in changed}
+        self.comparisons = {
+            path: each for path, each in self.comparisons.items() if stands(each, each.first, each.second)
+        }
+        self.scores = {at: each for at, each in self.scores.items() if stands(each, *each.scores)}
+        self.decisions = [each for each in self.decisions if stands(each, each.id)]
+        kept = (self.entrants, self.critiques, self.comparisons, self.scores)
+        self._told = {*map(_key, self.decisions), *(_key(each) for told in kept for each in told.values())}
+
+
+def _key(event: SearchEvent) -> tuple[str, str]:
+    return event.type, event.model_dump_json()
 
 
 def _gist(text: str) -> str:

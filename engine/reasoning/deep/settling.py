@@ -45,5 +45,5 @@ def _tournament(options: ReasoningOptions, is_small: bool) -> dict[str, Any]:
     if options.code is not False:
         return sizes
     if options.tournament.tests:
-        raise InputError("Tests are code that must be run; leave out either them or --no-code.")
+        raise InputError("Tests are code that must be run; allow code, or leave the tests out.")
     return sizes | {"examples": False}

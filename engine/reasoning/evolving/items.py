@@ -14,7 +14,7 @@ from deepthink.engine.documents.records import records_in
 from deepthink.engine.errors import InputError, ReplyError
 from deepthink.engine.reasoning.answers import AnswerType, shown, truth_of
 from deepthink.engine.reasoning.likeness import are_alike
-from deepthink.engine.text import one_line, storable
+from deepthink.engine.text import counted, one_line, storable
 
 _QUESTION = ("question", "prompt", "input", "problem")
 _ANSWER = ("answer", "target", "expected", "output")
@@ -57,7 +57,7 @@ def items_in(path: Path | None) -> list[Item]:
             raise InputError(f"{place} gives an earlier question another answer; keep one of the two.")
     if len(items) < _FEWEST:
         raise InputError(
-            f"{path} has {len(items)} questions; give at least {_FEWEST}, so some can be held out."
+            f"{path} has {counted(len(items), 'question')}; give at least {_FEWEST}, so some can be held out."
         )
     return list(items.values())
 

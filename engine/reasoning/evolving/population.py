@@ -11,7 +11,7 @@ from deepthink.engine.reasoning.evolving.items import Item
 from deepthink.engine.reasoning.evolving.operators import AT_RANDOM, WITH_A_MATE, mutated, untried
 from deepthink.engine.reasoning.evolving.recipes import MOST_LESSONS, SEED, Recipe
 from deepthink.engine.reasoning.evolving.scoring import Trial, lesson_from, tried
-from deepthink.engine.reasoning.thinking import together
+from deepthink.engine.reasoning.several import together
 
 _CONTESTANTS = 3
 

@@ -12,7 +12,7 @@ from deepthink.engine.prompts import Message, prompt
 from deepthink.engine.reasoning.deep.crew import Crew
 from deepthink.engine.reasoning.deep.events import Critiqued
 from deepthink.engine.reasoning.evolving.items import Item
-from deepthink.engine.reasoning.thinking import together
+from deepthink.engine.reasoning.several import together
 from deepthink.engine.text import one_line, shorten
 
 FAILURES_SHOWN = 2

@@ -12,7 +12,9 @@ from deepthink.engine.reasoning.branching.tree import Tree
 from deepthink.engine.reasoning.deep.crew import Crew
 from deepthink.engine.reasoning.deep.plan import Plan
 from deepthink.engine.reasoning.options import ReasoningOptions
-from deepthink.engine.reasoning.thinking import Candidate, Thinking, together
+from deepthink.engine.reasoning.several import together
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
+from deepthink.engine.text import counted
 
 ROLES: tuple[Role, ...] = (*WORKERS, "orchestrator")
 
@@ -34,7 +36,7 @@ async def solve(thinking: Thinking) -> Candidate:
     await Crew(thinking).mind_the_limit(plan(thinking.options, is_small=thinking.is_small))
     costs = Costs(thinking.options, _REVISIONS, thinking.is_small)
     needs_spare = costs.spare(costs.turns("orchestrator")).calls > 0
-    tree = await begin(thinking, ROLES, costs.revisions, needs_spare=needs_spare)
+    tree = await begin(thinking, costs.revisions, needs_spare=needs_spare)
     ordered: Pass | None = await first_pass(tree)
     while ordered:
         tree.generation += 1
@@ -75,6 +77,6 @@ async def _write(tree: Tree) -> Candidate:
     values = {"branches": finalists, "findings": tree.findings[-SHOWN_EARLIER:]}
     if (written := await tree.staff.write(Job("writer", "branches/final", "The answer", values))) is None:
         return await tree.choose_leader("The orchestrator wrote no answer")
-    final, count = Version("final", written), len(finalists)
+    final, sources = Version("final", written), counted(len(finalists), "branch", "branches")
     await tree.tell_answer(final, "written by the orchestrator", [each.latest.id for each in finalists])
-    return await tree.choose(final, f"The orchestrator wrote this from {count} branch{'es' * (count != 1)}.")
+    return await tree.choose(final, f"The orchestrator wrote this from {sources}.")

@@ -5,8 +5,9 @@ from pydantic import BaseModel
 from deepthink.engine.reasoning.bounds import Bounds
 from deepthink.engine.reasoning.deep.plan import Plan
 from deepthink.engine.reasoning.options import ReasoningOptions
+from deepthink.engine.reasoning.several import together
 from deepthink.engine.reasoning.strategies.plan import distinct
-from deepthink.engine.reasoning.thinking import Candidate, Thinking, together
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
 
 _LEVELS = 2
 _MOST_PARTS = 4

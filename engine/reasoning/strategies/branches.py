@@ -12,7 +12,8 @@ from deepthink.engine.reasoning.branching.tree import Tree
 from deepthink.engine.reasoning.deep.crew import Crew
 from deepthink.engine.reasoning.deep.plan import Plan
 from deepthink.engine.reasoning.options import ReasoningOptions
-from deepthink.engine.reasoning.thinking import Candidate, Thinking, together
+from deepthink.engine.reasoning.several import together
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
 
 ROLES: tuple[Role, ...] = (*WORKERS, "filter", "judge")
 
@@ -39,7 +40,7 @@ def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
 async def solve(thinking: Thinking) -> Candidate:
     await Crew(thinking).mind_the_limit(plan(thinking.options, is_small=thinking.is_small))
     sizes, costs = thinking.options.branches, Costs(thinking.options, _REVISIONS, thinking.is_small)
-    tree = await begin(thinking, ROLES, costs.revisions, needs_spare=costs.spare(Plan()).calls > 0)
+    tree = await begin(thinking, costs.revisions, needs_spare=costs.spare(Plan()).calls > 0)
     await add_strategies(tree, "branches/strategies", sizes.strategies)
     await add_hypotheses(tree, "branches/hypotheses", sizes.hypotheses)
     for number in range(1, sizes.iterations + 1):

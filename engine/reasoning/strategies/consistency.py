@@ -8,7 +8,8 @@ from deepthink.engine.reasoning.comparing import groups
 from deepthink.engine.reasoning.deep.plan import Plan
 from deepthink.engine.reasoning.events import Checked
 from deepthink.engine.reasoning.options import ReasoningOptions
-from deepthink.engine.reasoning.thinking import Candidate, Thinking, no_answer, together, usable
+from deepthink.engine.reasoning.several import no_answer, together, usable
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
 
 _SAMPLES = 5
 _TEMPERATURE = 0.7

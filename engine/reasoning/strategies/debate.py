@@ -4,7 +4,8 @@ from deepthink.engine.reasoning.bounds import Bounds
 from deepthink.engine.reasoning.comparing import are_same
 from deepthink.engine.reasoning.deep.plan import Plan
 from deepthink.engine.reasoning.options import ReasoningOptions
-from deepthink.engine.reasoning.thinking import Candidate, Thinking, together, usable
+from deepthink.engine.reasoning.several import together, usable
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
 
 _ROUNDS = 2
 

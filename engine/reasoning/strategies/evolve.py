@@ -16,7 +16,8 @@ from deepthink.engine.reasoning.evolving.population import Member, Population, k
 from deepthink.engine.reasoning.evolving.saved import SavedPrompts
 from deepthink.engine.reasoning.evolving.scoring import FAILURES_SHOWN, SHOWN_CHARACTERS, tried, under
 from deepthink.engine.reasoning.options import ReasoningOptions
-from deepthink.engine.reasoning.thinking import Candidate, Thinking, together, usable
+from deepthink.engine.reasoning.several import together, usable
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
 from deepthink.engine.text import estimated_tokens
 
 ROLES = ("solver", "reflector")
@@ -68,7 +69,7 @@ async def _conclude(crew: Crew, population: Population, items: Split) -> Candida
     await thinking.stage("evolve/winner", "note", "The winning prompt", winner.text)
     if name := sizes.save:
         saving = partial(_save, thinking, name, winner.text, about)
-        await thinking.run.step("evolve/save", winner.id, saving, bool)
+        await thinking.run.step("evolve/save", winner.text, saving, bool)
     await together(_try(crew, number, winner, text) for number, text in enumerate(sizes.try_on, 1))
     answer = await _answer(crew, "evolve/answer", "Answer", winner.text)
     return thinking.offer(replace(answer, how=f"{about} Nothing has checked this answer itself."))

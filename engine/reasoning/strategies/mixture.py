@@ -9,7 +9,8 @@ from deepthink.engine.reasoning.bounds import Bounds
 from deepthink.engine.reasoning.comparing import are_same
 from deepthink.engine.reasoning.deep.plan import Plan
 from deepthink.engine.reasoning.options import ReasoningOptions
-from deepthink.engine.reasoning.thinking import Candidate, Thinking, together
+from deepthink.engine.reasoning.several import together
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
 
 _SAMPLES_OF_ONE = 3
 _TEMPERATURE = 0.7

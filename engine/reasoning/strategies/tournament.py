@@ -13,7 +13,8 @@ from deepthink.engine.reasoning.deep.crew import Crew, reply_tokens
 from deepthink.engine.reasoning.deep.events import Decided, Fate
 from deepthink.engine.reasoning.deep.plan import PROMPT_TOKENS, Plan
 from deepthink.engine.reasoning.options import ReasoningOptions
-from deepthink.engine.reasoning.thinking import Candidate, Thinking, no_answer, together
+from deepthink.engine.reasoning.several import no_answer, together
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
 from deepthink.engine.reasoning.tournaments.entries import Entry, Nursery
 from deepthink.engine.reasoning.tournaments.honours import placing, tested, with_agreement
 from deepthink.engine.reasoning.tournaments.judging import Ranking, Round, judge_tokens, planned_round

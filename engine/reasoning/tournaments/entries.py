@@ -9,9 +9,13 @@ from deepthink.engine.models.calls import Reply
 from deepthink.engine.prompts import Message
 from deepthink.engine.reasoning.deep.crew import Crew, reply_tokens
 from deepthink.engine.reasoning.deep.events import Critiqued, Entered
+from deepthink.engine.reasoning.deep.room import Cut
+from deepthink.engine.reasoning.replies import reply_text
 from deepthink.engine.reasoning.thinking import Candidate
 from deepthink.engine.reasoning.tournaments.trials import Tests, Trial
 
+# Every text in a prompt gets as much room as any other, and so many shares keep a few sentences of each.
+TEXT_SHARES = 8
 _TEMPERATURE = 1.0
 _SEEDS = 2**31
 
@@ -58,21 +62,27 @@ class Nursery:
     async def rewrite(self, parent: Entry, critiques: list[str], number: int, generation: int) -> Entry:
         rubric = self._thinking.options.tournament.rubric
         findings = "" if parent.trial and parent.trial.is_clean else parent.findings
-        draft, *critiques = await self._crew.fitted("rewriter", [parent.text, *dict.fromkeys(critiques)])
-        messages = self._thinking.asking(
-            "tournament_rewrite",
-            draft=draft,
-            findings=findings,
-            critiques=critiques,
-            rubric=rubric,
-            ending=self._thinking.ending,
-        )
+
+        def render(cut: Cut) -> list[Message]:
+            return self._thinking.asking(
+                "tournament_rewrite",
+                draft=cut(parent.text, TEXT_SHARES),
+                findings=findings,
+                critiques=[cut(each, TEXT_SHARES) for each in dict.fromkeys(critiques)],
+                rubric=rubric,
+                ending=self._thinking.ending,
+            )
+
+        messages = await self._crew.fitted("rewriter", render, writes=self._most_tokens("rewriter"))
         written = await self._write("rewriter", f"gen{generation}/c{number}", messages, number)
         return await self._enter_child(parent, f"c{number}", generation, "rewritten", *written)
 
     async def polish(self, parent: Entry, number: int, generation: int) -> Entry:
-        (draft,) = await self._crew.fitted("polisher", [parent.text])
-        messages = self._thinking.asking("tournament_polish", draft=draft, ending=self._thinking.ending)
+        def render(cut: Cut) -> list[Message]:
+            draft = cut(parent.text, TEXT_SHARES)
+            return self._thinking.asking("tournament_polish", draft=draft, ending=self._thinking.ending)
+
+        messages = await self._crew.fitted("polisher", render, writes=self._most_tokens("polisher"))
         written = await self._write("polisher", "polish", messages, number, temperature=0)
         return await self._enter_child(parent, f"c{number}", generation, "polished", *written)
 
@@ -117,7 +127,7 @@ class Nursery:
         """Also gives its flaw, if it has one."""
         thinking, options = self._thinking, self._thinking.options
         manner: dict[str, Any] = {
-            "max_tokens": reply_tokens(options, is_small=self._crew.model(role).is_small),
+            "max_tokens": self._most_tokens(role),
             "temperature": next(
                 each for each in (temperature, options.temperature, _TEMPERATURE) if each is not None
             ),
@@ -135,16 +145,17 @@ class Nursery:
             thinking.unusable += [path, f"{path}/again"]
         return candidate, flaw
 
+    def _most_tokens(self, role: str) -> int:
+        return reply_tokens(self._thinking.options, is_small=self._crew.model(role).is_small)
+
     async def _read(self, reply: Reply) -> tuple[Candidate, str]:
-        form = self._thinking.form
-        text = reply.text if reply.text.strip() or reply.cut_off else reply.thinking
-        if reply.cut_off:
-            await self._thinking.run.notice("A reply was cut off at its limit of tokens.")
+        try:
+            return await self._thinking.candidate_in(reply), ""
+        except ReplyError:
+            text = reply_text(reply)
         if not text.strip():
             return Candidate(""), "It is empty."
-        if reply.cut_off and form.name:
+        if reply.cut_off:
             return Candidate(text), "It was cut off before its answer, and must be shorter."
-        try:
-            return Candidate(text, form.read(text), reply.thinking), ""
-        except ReplyError:
-            return Candidate(text), f"It does not end with the answer that is wanted: {form.wanted}."
+        wanted = self._thinking.form.wanted
+        return Candidate(text), f"It does not end with the answer that is wanted: {wanted}."

@@ -9,6 +9,7 @@ from deepthink.engine.reasoning.thinking import Candidate, Thinking
 from deepthink.engine.reasoning.tournaments.entries import Entry
 from deepthink.engine.reasoning.tournaments.judging import Ranking
 from deepthink.engine.reasoning.tournaments.trials import Tests
+from deepthink.engine.text import counted
 
 
 def tested(entry: Entry, tests: Tests | None, said: str) -> Candidate:
@@ -16,8 +17,8 @@ def tested(entry: Entry, tests: Tests | None, said: str) -> Candidate:
     if not (tests and (trial := entry.trial)):
         return replace(entry.candidate, how=said)
     checked: Checked = "disputed" if not trial.is_clean else "verified" if tests.own else "checked"
-    what = f"test{'s' * (trial.total > 1)}" if tests.own else f"example{'s' * (trial.total > 1)} in the task"
-    how = f"It passed {trial.passed} of {trial.total} {what}. {said}"
+    what = counted(trial.total, "test") if tests.own else f"{counted(trial.total, 'example')} in the task"
+    how = f"It passed {trial.passed} of {what}. {said}"
     return replace(entry.candidate, checked=checked, how=how.strip())
 
 
@@ -30,7 +31,7 @@ def placing(ranking: Ranking) -> str:
     is_level = (winner.merit, ranking.scores[winner.id]) == (second.merit, ranking.scores[second.id])
     return (
         f"It ranked {'joint ' * is_level}first of {len(ranking.entries)}, and won {won} of its "
-        f"{len(own)} comparison{'s' * (len(own) > 1)}."
+        f"{counted(len(own), 'comparison')}."
     )
 
 

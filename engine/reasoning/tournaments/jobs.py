@@ -17,7 +17,8 @@ from deepthink.engine.reasoning.messages import as_messages
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.reasoning import Reasoning, Solve
 from deepthink.engine.reasoning.replies import final_of
-from deepthink.engine.reasoning.thinking import Candidate, Thinking, no_answer, together
+from deepthink.engine.reasoning.several import no_answer, together
+from deepthink.engine.reasoning.thinking import Candidate, Thinking
 from deepthink.engine.reasoning.tournaments.entries import Entry, Nursery
 from deepthink.engine.reasoning.tournaments.honours import placing, tested
 from deepthink.engine.reasoning.tournaments.judging import Round, planned_round

@@ -9,17 +9,18 @@ from typing import Any
 
 from deepthink.engine.models.structured import strict_schema
 from deepthink.engine.progress import Progress
-from deepthink.engine.prompts import prompt
+from deepthink.engine.prompts import Message, prompt
 from deepthink.engine.reasoning.deep.crew import Crew, reply_tokens, verdict_tokens
 from deepthink.engine.reasoning.deep.events import Compared, Scored
 from deepthink.engine.reasoning.deep.plan import PROMPT_TOKENS, Plan
+from deepthink.engine.reasoning.deep.room import Cut
 from deepthink.engine.reasoning.options import ReasoningOptions
-from deepthink.engine.reasoning.thinking import together
-from deepthink.engine.reasoning.tournaments.entries import Entry
+from deepthink.engine.reasoning.several import together
+from deepthink.engine.reasoning.tournaments.entries import TEXT_SHARES, Entry
 from deepthink.engine.reasoning.tournaments.pairing import pairs
 from deepthink.engine.reasoning.tournaments.scoring import Game, bradley_terry
 from deepthink.engine.reasoning.tournaments.verdicts import BriefJudgement, Judgement, Verdict, verdict_in
-from deepthink.engine.text import estimated_tokens
+from deepthink.engine.text import counted, estimated_tokens
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Round:
         sides = [(self._entries[first], self._entries[second]) for first, second in chosen]
         if self._thinking.options.tournament.both_orders:
             sides += [(second, first) for first, second in sides if first.merit == second.merit]
-        self._thinking.report(Progress(f"Comparing {len(chosen)} pair{'s' * (len(chosen) > 1)}"))
+        self._thinking.report(Progress(f"Comparing {counted(len(chosen), 'pair')}"))
         # In the order of the draw and not of their ending, which a resumed run could not repeat.
         self._done = await together(self._compare(*each) for each in sides)
         ranking = await asyncio.to_thread(self.ranking)
@@ -132,15 +133,19 @@ class Round:
         thinking, options = self._thinking, self._thinking.options
         is_small = self._crew.model("judge").is_small
         shape, limit = BriefJudgement if is_small else Judgement, judge_tokens(options, is_small=is_small)
-        texts = await self._crew.fitted("judge", [first.text, second.text], reply=limit)
-        messages = prompt(
-            "reasoning/tournament_judge",
-            problem=thinking.problem,
-            rubric=options.tournament.rubric,
-            sides=list(zip("AB", texts, (first.findings, second.findings), strict=True)),
-            small=is_small,
-            language=options.language,
-        )
+
+        def render(cut: Cut) -> list[Message]:
+            sides = {"A": first, "B": second}
+            return prompt(
+                "reasoning/tournament_judge",
+                problem=thinking.problem,
+                rubric=options.tournament.rubric,
+                sides=[(name, cut(each.text, TEXT_SHARES), each.findings) for name, each in sides.items()],
+                small=is_small,
+                language=options.language,
+            )
+
+        messages = await self._crew.fitted("judge", render, writes=limit)
         if images := thinking.conversation[-1].get("images"):
             messages[-1]["images"] = images
         manner: dict[str, Any] = {"shape": shape, "max_tokens": limit, "temperature": 0}

@@ -4,6 +4,7 @@ from itertools import combinations
 from random import Random
 
 from deepthink.engine.errors import InputError
+from deepthink.engine.text import counted
 
 Pair = tuple[int, int]
 
@@ -19,7 +20,7 @@ def check_pairing(count: int, opponents: int, name: str) -> None:
         )
     if count * opponents % 2:
         raise InputError(
-            f"{count} candidates cannot each meet {opponents} other{'s' * (opponents > 1)}, since one "
+            f"{count} candidates cannot each meet {counted(opponents, 'other')}, since one "
             f"would be left over; make {name} or the number of candidates even."
         )
 

@@ -16,6 +16,7 @@ from deepthink.engine.reasoning.deep.options import TournamentOptions
 from deepthink.engine.reasoning.thinking import Thinking
 from deepthink.engine.reasoning.tournaments.suite import Case, cases_of, code_in, examples_in
 from deepthink.engine.sandbox.sandbox import CodeResult, Sandbox
+from deepthink.engine.text import counted
 
 _FAILURES_TOLD = 3
 
@@ -31,7 +32,7 @@ class Trial(BaseModel):
 
     def __str__(self) -> str:
         told = (f"- {failure}" for failure in self.failures[:_FAILURES_TOLD])
-        return "\n".join([f"It passed {self.passed} of {self.total} test{'s' * (self.total > 1)}.", *told])
+        return "\n".join([f"It passed {self.passed} of {counted(self.total, 'test')}.", *told])
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,5 @@ class Tests:
         failures = [f"{case.title} {failure}" for case, failure in outcomes if failure]
         if failures and said.get("loaded"):
             failures.insert(0, f"Its code failed with {said['loaded']}")
-        counted = [failure for case, failure in outcomes if case.counts]
-        return Trial(
-            passed=counted.count(None), total=len(counted), failures=failures if any(counted) else []
-        )
+        scored = [failure for case, failure in outcomes if case.counts]
+        return Trial(passed=scored.count(None), total=len(scored), failures=failures if any(scored) else [])

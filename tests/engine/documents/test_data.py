@@ -174,3 +174,17 @@ def test_a_bibliography_goes_on_after_a_figure():
     first, rest = "# References\n\nLi A (2020). Tides.", "Newton I (1687). Principia."
     text = "\n\n".join([first, *"0123", "Figure 2: This is the range that was found.", rest])
     assert [text[start:end] for start, end in read(text).asides] == [first, rest]
+
+
+def test_a_table_that_was_copied_with_its_fence_is_still_a_table():
+    assert (
+        read("```csv\nport,range\nBrest,7\n```\n", "a.csv").text
+        == read("port,range\nBrest,7\n", "a.csv").text
+    )
+
+
+def test_a_header_of_two_rows_names_each_column_by_both():
+    grouped = read(",2023,,2024,\nport,low,high,low,high\nBrest,1,7,2,8\n", "a.csv").text
+    assert grouped.startswith("| port | 2023 low | 2023 high | 2024 low | 2024 high |\n")
+    unnamed = read("port,,range\nBrest,west,n/a\nCork,south,4\n", "a.csv").text
+    assert "| Brest | west | n/a |" in unnamed

@@ -170,7 +170,7 @@ def test_answers_are_compared_by_value(answer, reply, is_right):
         ("question,answer\nOne, two?,3\n", "more cells"),
         ('{"question": "A?", "answer": 1}\n{"question": "a?", "answer": 2}', "Line 2 .* another answer"),
         ('{"question": "A?", "answer": 1}\n{oops', "Line 2 .* not valid JSON"),
-        (json.dumps([{"input": "A?", "target": False}] * 9), "has 1 questions"),
+        (json.dumps([{"input": "A?", "target": False}] * 9), "has 1 question;"),
         ("", "holds no text"),
     ],
 )
@@ -178,3 +178,13 @@ def test_a_bad_file_is_refused_by_its_line(tmp_path, content, problem):
     (path := tmp_path / "items.txt").write_text(content)
     with pytest.raises(InputError, match=problem):
         items_in(path)
+
+
+def test_a_saved_prompt_of_a_newer_format_is_not_called_damaged(home):
+    (saved := SavedPrompts(home)).save("careful", "Take care.")
+    assert saved.save("Careful", "Take more care.", replace=True).name == "careful"
+    with pytest.raises(InputError, match="cannot name"):
+        saved.save("../careful", "Take care.", replace=True)
+    (home.data / "prompts" / "careful.json").write_text('{"format": 2, "turns": []}')
+    with pytest.raises(InputError, match="newer Deepthink"):
+        saved.get("careful")

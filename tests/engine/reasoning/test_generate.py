@@ -274,3 +274,11 @@ async def test_the_real_built_in_model_streams_and_is_not_given_pictures(open_en
     assert len(said) > 1 and "".join(said).strip() == result.answer and result.usage.output_tokens <= 12
     with pytest.raises(InputError, match="cannot see"):
         await engine.generate("And this?", images=[b"GIF89a"], preset="quick")
+
+
+async def test_a_schema_may_be_given_by_the_name_of_its_option(engine, scripted):
+    scripted.script["chat"] = in_turn({"legs": "two"}, {"legs": 2})
+    schema = {"type": "object", "properties": {"legs": {"type": "integer"}}}
+    assert (await engine.generate("A bird?", json_schema=schema, preset="quick")).answer == {"legs": 2}
+    with pytest.raises(InputError, match="a schema already"):
+        await engine.generate("A bird?", type=schema, json_schema=schema)

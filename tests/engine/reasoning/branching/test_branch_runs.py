@@ -15,7 +15,7 @@ from deepthink.engine.models.builtin.server import CONTEXT
 from deepthink.engine.models.calls import Reply
 from deepthink.engine.models.model import Model
 from deepthink.engine.reasoning.branching.artifacts import Strategies
-from deepthink.engine.reasoning.branching.room import fitted
+from deepthink.engine.reasoning.deep.room import shortened
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.reasoning import Reasoning
 from deepthink.engine.reasoning.solving import plan
@@ -156,7 +156,7 @@ def test_fitting_keeps_short_texts_whole_and_the_ends_of_long_ones(texts, room):
         return [{"role": "user", "content": "|".join([*(cut(each[:10]) for each in texts), cut(long, 2)])}]
 
     long = f"first {''.join(texts) * 50}{'x' * 7000} last"
-    (message,), is_whole = fitted(render, room)
+    (message,), is_whole = shortened(render, room)
     assert not is_whole and 0.9 * room <= estimated_tokens(message["content"]) <= room
     assert message["content"].startswith("|".join([*(each[:10] for each in texts), "first"]))
     assert message["content"].endswith("last")
@@ -240,3 +240,12 @@ async def test_prompts_do_not_depend_on_which_branch_is_slow(cast, monkeypatch, 
         await cast.run(strategy, **SMALL)
         seen.append([text_of(each) for each in cast.calls])
     assert seen[0] != seen[1] and sorted(seen[0]) == sorted(seen[1])
+
+
+@pytest.mark.parametrize(("verdict", "is_shown"), [("flawed", False), ("sound", True)])
+async def test_a_small_corrector_is_shown_no_flawed_draft_to_copy(cast, monkeypatch, verdict, is_shown):
+    monkeypatch.setattr(Model, "is_small", True)
+    cast.parts |= {"critic": {"review": "I get 42.", "verdict": verdict}, "corrector": "Answer: 42"}
+    await cast.run(**SMALL | {"strategies": 1, "iterations": 1})
+    (shown,) = cast.shown("corrector")
+    assert ("draft-ALPHA-1" in shown, "41" in shown, "I get 42." in shown) == (is_shown, True, True)

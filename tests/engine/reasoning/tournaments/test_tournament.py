@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from functools import partial
 
 import pytest
 
@@ -9,6 +10,7 @@ from deepthink.engine.reasoning.messages import as_messages
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.reasoning import Reasoning
 from deepthink.engine.reasoning.record import ReasoningRecord
+from deepthink.engine.reasoning.tournaments import judging
 from tests.support.loop import until
 from tests.support.model import last_words, refusal
 
@@ -39,7 +41,7 @@ async def test_the_best_is_kept_and_all_but_the_worst_are_rewritten_from_their_o
     assert [(each.id, each.wins) for each in result.ranking] == [("c5", 3), ("c6", 2), ("c7", 1), ("c4", 0)]
     assert [search.entrants[id].parents for id in ("c5", "c6", "c7")] == [("c4",), ("c3",), ("c2",)]
     assert [search.fate_of(id).fate for id in ("c1", "c2", "c4")] == ["dropped", "refined", "kept"]
-    assert "-Worth 4\n" in search.diff_of("c5") and len(search.critiques_of("c1")) == 3
+    assert len(search.critiques_of("c1")) == 3
     (rewrite,) = (last_words(call) for call in contest.written if "<attempt>\nWorth 3" in last_words(call))
     assert "Only 3." in rewrite and "Only 4." not in rewrite and "Size alone." in rewrite
     assert all("Size alone." in call["messages"][0]["content"] for call in contest.judged)
@@ -131,6 +133,35 @@ async def test_long_candidates_are_fitted_to_the_judges_context(engine, contest)
     assert len(result.text) > 25_000 and "without their middle" in result.notices[0]
 
 
+async def test_a_rewrite_is_fitted_beside_the_whole_conversation(engine, contest):
+    contest.writer = lambda request: f"Worth {request['seed']}\n{'word ' * 5000}"
+    earlier = [{"role": role, "content": "talk " * 500} for role in ("user", "assistant")]
+    await engine.generate([*earlier, {"role": "user", "content": QUESTION}], n=2, t=1, seed=0)
+    assert sum(len(each["content"]) for each in contest.written[-1]["messages"]) < 3 * (4096 - 4096 // 3)
+
+
+async def test_resuming_under_a_changed_prompt_goes_on_and_keeps_nothing_of_the_old_course(
+    engine, contest, monkeypatch
+):
+    sizes = {"n": 4, "k": 3, "t": 1, "m": 3, "seed": 0, "type": int}
+    cut = await engine.generate(QUESTION, max_calls=18, **sizes)
+    assert (cut.status, cut.answer) == ("stopped", 4)
+    monkeypatch.setattr(judging, "prompt", partial(reworded, judging.prompt))
+    judge = contest.judge
+    contest.judge = lambda request: {"A": "Winner: B", "B": "Winner: A"}[judge(request)["winner"]]
+    samples = len(contest.written)
+    resumed = await engine.resume(cut.run, max_calls=None)
+    assert len(contest.written) == samples + 3, "Only the rewrites are made again."
+    fresh = await engine.generate(QUESTION, **sizes)
+    assert (resumed.status, resumed.answer, resumed.ranking) == ("done", 1, fresh.ranking)
+    assert (await search_of(engine, resumed)).comparisons == (await search_of(engine, fresh)).comparisons
+
+
+def reworded(prompt, name, **values):
+    *turns, last = prompt(name, **values)
+    return [*turns, last | {"content": f"{last['content']} Prefer the smaller."}]
+
+
 async def test_a_spent_budget_gives_the_best_so_far_and_resuming_pays_nothing_twice(
     engine, scripted, contest
 ):
@@ -194,7 +225,7 @@ async def test_a_round_is_made_at_once_and_stop_leaves_the_best_so_far(engine, s
         ({"profile": "quick", "m": 4}, "at most 3"),
         ({"n": 1}, "greater than or equal to 2"),
         ({"profile": "quick", "samples": 6}, "takes no samples; its sizes are n, k, t, m"),
-        ({"tests": "assert answer", "code": False}, "no-code"),
+        ({"tests": "assert answer", "code": False}, "allow code"),
         ({"profile": "quick", "roles": {"critic": {"model": "x"}}}, "no role “critic”"),
         ({"roles": {"judge": {"model": "x"}}}, "Only a deep search"),
         ({"profile": "quick", "strategy": "debate"}, "is for the strategy tournament"),

@@ -15,7 +15,10 @@ class Cut(Protocol):
     def __call__(self, text: str, shares: int = 1) -> str: ...
 
 
-def fitted(render: Callable[[Cut], list[Message]], room: int) -> tuple[list[Message], bool]:
+Render = Callable[[Cut], list[Message]]
+
+
+def shortened(render: Render, room: int) -> tuple[list[Message], bool]:
     """The fullest prompt of at most `room` tokens, or else the shortest; and whether it is whole.
 
     `render` passes each text that may be shortened to `cut`, with the number of shares that it deserves.
@@ -31,8 +34,8 @@ def fitted(render: Callable[[Cut], list[Message]], room: int) -> tuple[list[Mess
         return whole, True
     shares = range(_LEAST_SHARE, max(_LEAST_SHARE, 3 * room) + 1)
     fitting = bisect_right(shares, room, key=lambda share: size(with_share(share)))
-    shortened = with_share(shares[max(0, fitting - 1)])
-    return shortened, shortened == whole
+    fullest = with_share(shares[max(0, fitting - 1)])
+    return fullest, fullest == whole
 
 
 def _cut(share: int, text: str, shares: int = 1) -> str:
