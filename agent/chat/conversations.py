@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from deepthink.agent.chat.messages import ChatMessage, Conversation, Outcome, Setup
+from deepthink.agent.chat.messages import ChatMessage, Conversation, Outcome, Setup, leniently
 from deepthink.agent.chat.work import Work
 from deepthink.engine.core import Deepthink
 from deepthink.engine.documents.attachments import Attachment
@@ -26,7 +26,8 @@ _MOST_ATTACHMENTS = 12
 _DOCUMENT = TypeAdapter(Document)
 _SHOWN = """
 WITH RECURSIVE shown(id) AS (
-    SELECT leaf FROM conversations WHERE id = ?1 UNION SELECT parent FROM messages JOIN shown USING (id)
+    SELECT iif(?2 IS NULL, leaf, (SELECT parent FROM messages WHERE id = ?2)) FROM conversations WHERE id = ?1
+    UNION SELECT parent FROM messages JOIN shown USING (id)
 ), siblings AS (
     SELECT id, row_number() OVER (PARTITION BY parent ORDER BY id) AS version,
         count(*) OVER (PARTITION BY parent) AS versions
@@ -115,15 +116,14 @@ class Conversations:
 
     async def messages(self, id: str) -> list[ChatMessage]:
         """The version that is shown, oldest first."""
-        rows = await self._database.read(_SHOWN, id)
-        messages = [ChatMessage(*row) for row in rows]
-        for message in messages:
-            message.rating = None if message.rating is None else bool(message.rating)
-        return messages
+        return await self.before(id, None)
 
-    async def before(self, id: str, message: ChatMessage | None) -> list[ChatMessage]:
-        """Those that are shown above a message, or all of them."""
-        return [each for each in await self.messages(id) if message is None or each.id < message.id]
+    async def before(self, id: str, message: int | None) -> list[ChatMessage]:
+        """Those that led to a message, whichever version is shown by now; or else all that are shown."""
+        messages = [ChatMessage(*row) for row in await self._database.read(_SHOWN, id, message)]
+        for each in messages:
+            each.rating = None if each.rating is None else bool(each.rating)
+        return messages
 
     async def of_run(self, run: str) -> Conversation:
         for row in await self._database.read("SELECT conversation FROM messages WHERE run = ?", run):
@@ -232,7 +232,7 @@ class Conversations:
 
 
 def _conversation(row: sqlite3.Row) -> Conversation:
-    setup = Setup.model_validate_json(row["setup"])
+    setup = leniently(Setup, json.loads(row["setup"]))
     return Conversation(id=row["id"], title=row["title"], updated=row["updated"], setup=setup)
 
 

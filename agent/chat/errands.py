@@ -29,7 +29,7 @@ from deepthink.engine.language import in_any_language
 from deepthink.engine.prompts import Message, prompt
 from deepthink.engine.reasoning.deep.options import GROUP_OF
 from deepthink.engine.reasoning.history import Exchange
-from deepthink.engine.reasoning.memory import Recollection
+from deepthink.engine.reasoning.memory import Memory, Recollection
 from deepthink.engine.reasoning.solving import solve
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
 from deepthink.engine.registry import Call, Registry, Tool, ToolResult
@@ -120,7 +120,9 @@ async def _errand_in(thinking: Thinking) -> Call | None:
     if len(text) > _LONGEST_ORDER:
         return None
     if (fact := _to_remember(text)) and thinking.options.memory:
-        await thinking.run.step("remember", fact, partial(_keep, thinking, fact), Recollection)
+        await thinking.run.step(
+            "remember", fact, partial(keep_note, thinking.engine.memory, fact), Recollection
+        )
         await thinking.run.notice(f"Remembered: {fact}")
     has_files = bool((await thinking.run.stored("question", Exchange)).attached.texts)
     if is_for_the_journal(text, has_files=has_files):
@@ -170,8 +172,8 @@ def _place(word: str) -> str:
     return _site(word) or (word if re.match(r"file:|~?/\w", word) else "")
 
 
-async def _keep(thinking: Thinking, text: str) -> Recollection:
-    return await thinking.engine.memory.set(shorten(one_line(text), 120), text)
+async def keep_note(memory: Memory, text: str) -> Recollection:
+    return await memory.set(shorten(one_line(text), 120), text)
 
 
 def _to_remember(text: str) -> str | None:
@@ -249,7 +251,7 @@ class _Errands:
     async def remember(self, text: str) -> ToolResult:
         """Keep a note for later conversations."""
         try:
-            await _keep(self._thinking, text)
+            await keep_note(self._thinking.engine.memory, text)
         except InputError as error:
             raise ToolError(str(error)) from None
         return ToolResult(ok=True, text="I will remember that. Memory lists it, and can delete it.")

@@ -11,6 +11,8 @@ Format = Literal["markdown", "json"]
 
 FORMAT = 1
 
+_FOR_THE_WINDOW = {"stages", "has_work"}
+
 
 async def exported(conversations: Conversations, id: str, format: Format) -> str:
     """The version that is shown, with its pictures inside it. Documents are only named."""
@@ -41,7 +43,9 @@ def _plain(message: ChatMessage, images: list[str]) -> dict[str, Any]:
         "images": images,
     }
     said["documents"] = message.documents
-    return said | ({"run": message.run, **message.outcome.model_dump(mode="json")} if message.outcome else {})
+    if message.outcome:
+        said |= {"run": message.run, **message.outcome.model_dump(mode="json", exclude=_FOR_THE_WINDOW)}
+    return said
 
 
 def _closed(text: str) -> str:

@@ -1,11 +1,13 @@
 """What a conversation is made of."""
 
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from deepthink.agent.acting.grant import Grant
 from deepthink.engine.errors import Cause
@@ -15,6 +17,17 @@ from deepthink.engine.reasoning.options import StrategyName
 from deepthink.engine.runs.budget import Usage
 from deepthink.engine.runs.events import Status
 from deepthink.engine.settings import Preset
+
+Stored = TypeVar("Stored", bound=BaseModel)
+
+
+def leniently(model: type[Stored], values: Mapping[str, Any]) -> Stored:
+    """A value that this version does not know, such as a later one's strategy, gives way to the default."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        wrong = {problem["loc"][0] for problem in error.errors()}
+        return model.model_validate({name: each for name, each in values.items() if name not in wrong})
 
 
 class Setup(BaseModel):
@@ -54,7 +67,7 @@ class Conversation(BaseModel):
 class Outcome(BaseModel):
     """How a reply ended. `stages` counts the lines of its trace. With `has_work`, its `Work` is shown too."""
 
-    status: Status
+    status: Status = "interrupted"
     checked: Checked = "unchecked"
     how: str = ""
     confidence: float | None = None
@@ -99,5 +112,5 @@ class ChatMessage:
         if self.role == "user":
             return None
         if self.stored_outcome:
-            return Outcome.model_validate_json(self.stored_outcome)
+            return leniently(Outcome, json.loads(self.stored_outcome))
         return Outcome(status=self.run_status or "interrupted")

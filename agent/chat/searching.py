@@ -6,7 +6,7 @@ from typing import Any
 
 from deepthink.agent.chat.commands import command_in
 from deepthink.agent.chat.conversations import Conversations
-from deepthink.agent.chat.messages import ChatMessage, Setup
+from deepthink.agent.chat.messages import Setup
 from deepthink.agent.notebooks.wishes import wish_in
 from deepthink.engine.core import Deepthink
 from deepthink.engine.documents.attachments import Attachment
@@ -59,7 +59,7 @@ async def estimated(
     setup: Setup,
     text: str | None,
     attachments: Sequence[Attachment] = (),
-    instead_of: ChatMessage | None = None,
+    instead_of: int | None = None,
 ) -> Estimate | None:
     """For a new message, or with no `text` for another version of the reply `instead_of`.
 

@@ -8,6 +8,7 @@ from deepthink.agent.journal.markup import escape, link
 from deepthink.agent.journal.wording import Wording
 from deepthink.agent.recall.record import Answer, sources_of
 from deepthink.agent.researching.passages import plain
+from deepthink.engine.text import counted
 
 if TYPE_CHECKING:
     from deepthink.agent.researching.result import ResearchResult
@@ -20,7 +21,7 @@ _MOST_CLAIMS = 6
 
 def of_exploration(result: ExploreResult) -> str:
     pages, found = len(result.pages), result.discoveries
-    read = f"I read {pages} page{'s' * (pages != 1)}"
+    read = f"I read {counted(pages, 'page')}"
     parts = [
         f"{read}, and noted:"
         if found

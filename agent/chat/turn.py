@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any, Self
 
 from deepthink.agent.acting.grant import Grant
@@ -57,11 +58,11 @@ class Turn:
         images: Sequence[str] = (),
         *,
         attachments: Sequence[Attachment] = (),
-        instead_of: ChatMessage | None = None,
+        instead_of: int | None = None,
         outings: Outings | None = None,
         report: Report = unreported,
     ) -> Self:
-        """A new message, or an edit of an earlier one. If this raises, nothing has been stored."""
+        """A new message, or an edit of the one with that id. If this raises, nothing has been stored."""
         conversations = Conversations(engine)
         earlier = await conversations.before(id, instead_of)
         if attachments and not text.strip():
@@ -87,7 +88,7 @@ class Turn:
     ) -> Self:
         """Another version of a reply."""
         conversations = Conversations(engine)
-        earlier = await conversations.before(id, message)
+        earlier = await conversations.before(id, message.id)
         # The likeliest reply would only be the same one again.
         varied = {"temperature": 0.7, "seed": message.versions} if message.text else {}
         reasoning, grant = await _reasoning(engine, id, earlier, [], outings, report, (), **varied)
@@ -202,5 +203,9 @@ async def _grant_left(engine: Deepthink, run: str) -> Grant | None:
 
 def _answered(turns: list[Message]) -> list[Message]:
     """Without the earlier questions that got no reply. One that made a model fail would do so again."""
-    pairs = [pair for pair in zip(turns[::2], turns[1::2], strict=False) if pair[1]["content"]]
+    pairs = [
+        (asked, said)
+        for asked, said in pairwise(turns)
+        if (asked["role"], said["role"]) == ("user", "assistant") and said["content"]
+    ]
     return [*(turn for pair in pairs for turn in pair), turns[-1]]

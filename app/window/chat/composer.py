@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -10,9 +10,10 @@ from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QFrame
 
-from deepthink.agent.chat.messages import ChatMessage, Setup
+from deepthink.agent.chat.messages import Setup
 from deepthink.app.window.chat.agent.granting import Granting
-from deepthink.app.window.chat.files import KINDS, File
+from deepthink.app.window.chat.drafts import Draft
+from deepthink.app.window.chat.files import KINDS
 from deepthink.app.window.chat.hints import Hints
 from deepthink.app.window.chat.tray import Read, Tray
 from deepthink.app.window.chat.wording import ABOUT_PRESETS, extras
@@ -31,17 +32,6 @@ _PLACEHOLDERS = {
     True: "Tell the agent what to do",
 }
 _PAGES = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
-
-
-@dataclass(frozen=True)
-class Draft:
-    """An edit stands `instead_of` a message, and has put `aside` what was being written."""
-
-    text: str = ""
-    images: tuple[str, ...] = ()
-    files: tuple[File, ...] = ()
-    instead_of: ChatMessage | None = None
-    aside: "Draft | None" = None
 
 
 def attached_in(data: QMimeData) -> list[QImage | Path]:
@@ -87,6 +77,7 @@ class Composer(QFrame):
     stopped = Signal()
     # There is something to send.
     written = Signal()
+    draft_changed = Signal()
 
     def __init__(self, tasks: Tasks, read: Read, granting: Granting) -> None:
         super().__init__()
@@ -134,7 +125,9 @@ class Composer(QFrame):
         self._fit()
 
     def write(self, text: str) -> None:
-        self.take(replace(self.draft, text=text))
+        """As an edit, so that Undo brings back what was there."""
+        self.box.selectAll()
+        self.box.insertPlainText(text)
         self.setFocus()
 
     def show_setup(self, setup: Setup, model: str) -> None:
@@ -186,6 +179,7 @@ class Composer(QFrame):
         self.send.setEnabled(
             bool(self.box.toPlainText().strip() or tray.images or tray.files) and tray.is_ready
         )
+        self.draft_changed.emit()
         if self.send.isEnabled():
             self.written.emit()
         if self._is_due and tray.is_ready:
@@ -202,7 +196,7 @@ class Composer(QFrame):
         for name, side in self.presets.buttons.items():
             side.setToolTip(ABOUT_PRESETS[name])
         self.options.setAccessibleName("Model, strategy and system prompt")
-        self.options.setToolTip("Model, strategy and system prompt")
+        self.options.setToolTip("Model, strategy, deep search and system prompt")
         self.options.setMinimumWidth(60)
         self.agent.setToolTip("Let it use tools, and work in folders that you grant")
         self.halt.setToolTip("Esc")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QStackedLayout
 
+from deepthink.agent.journal.folder import slug_of
 from deepthink.app.window.saving import ask_where_to_save
 from deepthink.app.window.widgets.basics import Line, button, field, frame, label, row, styled, tip
 from deepthink.app.window.widgets.icons import icon_button
@@ -27,9 +28,9 @@ class Head(QFrame):
         self.rename = icon_button("edit", "Rename (F2)", self.ask_for_title)
         self.save = icon_button("journal", "Save to journal", self.save_asked.emit)
         self.export = icon_button("export", "Export as Markdown or JSON", self._ask_for_file)
-        self.delete = icon_button("delete", "Delete", self._ask_if_sure)
+        self.delete = icon_button("delete", "Delete this conversation", self._ask_if_sure)
         self.sure = button("", self._go_ahead, "danger")
-        self.keep = button("Keep", self.rest)
+        self.keep = button("Keep it", self.rest)
         usual = row(
             self.title, self.rename, self.save, self.export, self.delete, gap=4, margins=(24, 0, 16, 0)
         )
@@ -86,6 +87,5 @@ class Head(QFrame):
         self._action()
 
     def _ask_for_file(self) -> None:
-        name = "-".join("".join(c if c.isalnum() else " " for c in self.title.text()).split()) or "chat"
         title, export = "Export the conversation", self.export_asked.emit
-        ask_where_to_save(self, title, f"{name}.md", export, self._confirm, _FORMATS)
+        ask_where_to_save(self, title, f"{slug_of(self.title.text())}.md", export, self._confirm, _FORMATS)

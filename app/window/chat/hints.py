@@ -11,7 +11,7 @@ from deepthink.app.window.theme import tokens
 from deepthink.app.window.widgets.basics import styled, tip
 from deepthink.app.window.widgets.listed import Index
 
-_ROWS = 6
+_ROWS = len(COMMANDS)
 _MOVES = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 _TAKES = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
 _COMPLETION = Qt.ItemDataRole.UserRole

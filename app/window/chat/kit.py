@@ -1,7 +1,7 @@
 """What joins the rows of a conversation to their pane."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from PySide6.QtCore import QObject, QUrl, Signal
 
@@ -9,9 +9,11 @@ from deepthink.agent.chat.conversations import Conversations
 from deepthink.app.window.chat.replying import Replying
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.theme import READING
-from deepthink.app.window.widgets.markdown import Markdown
 from deepthink.app.window.widgets.typesetting import Typesetter
 from deepthink.engine.core import Deepthink
+
+if TYPE_CHECKING:
+    from deepthink.app.window.widgets.markdown import Markdown
 
 
 class Asks(QObject):
@@ -48,7 +50,9 @@ class Kit:
     asks: Asks
     replying: Replying | None = None
 
-    def text(self, name: str, size: int = READING, tone: Literal["text", "muted"] = "text") -> Markdown:
+    def text(self, name: str, size: int = READING, tone: Literal["text", "muted"] = "text") -> "Markdown":
+        from deepthink.app.window.widgets.markdown import Markdown
+
         made = Markdown(name, self.typesetter, self.tasks, size=size, tone=tone)
         made.anchorClicked.connect(self.asks.follow)
         return made

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from deepthink.agent.chat.errands import keep_note
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.theme import CAPTION
 from deepthink.app.window.widgets.basics import (
@@ -22,7 +23,7 @@ from deepthink.app.window.widgets.shelf import Shelf
 from deepthink.app.window.widgets.words import Words
 from deepthink.engine.progress import Progress
 from deepthink.engine.reasoning.memory import Memory, Recollection
-from deepthink.engine.text import counted, one_line, shorten
+from deepthink.engine.text import counted, shorten
 
 _MOST = 50
 _LEAD = "Your notes, and lessons from past mistakes. Replies draw on those that fit."
@@ -73,7 +74,7 @@ class MemoryView(Shelf):
 
     def _add(self) -> None:
         async def add(text: str) -> None:
-            await self._memory.set(shorten(one_line(text), 120), text)
+            await keep_note(self._memory, text)
             self.note.clear()
             self.search.clear()
 

@@ -6,16 +6,19 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from deepthink.agent.chat.messages import Setup
+from deepthink.agent.chat.messages import Setup, leniently
 from deepthink.app.window.chat.changes import Changes
-from deepthink.app.window.chat.composer import Draft
+from deepthink.app.window.chat.drafts import Draft, Drafts
 from deepthink.app.window.chat.kit import Kit
 from deepthink.app.window.chat.replying import Replying
-from deepthink.app.window.chat.sidebar import Sidebar
+from deepthink.app.window.chat.sidebar import ChatSidebar
 from deepthink.app.window.chat.view import View
+from deepthink.app.window.state import WindowState
 
 # The id of a conversation that has no message yet, and so is not stored.
 NEW = ""
+OPEN = "chat.open"
+_NEW_SETUP = "chat.new_setup"
 
 
 class Opened(QObject):
@@ -23,27 +26,30 @@ class Opened(QObject):
     # A reply has begun or ceased to wait for an approval.
     calls_changed = Signal()
 
-    def __init__(self, kit: Kit, view: View, setup: Setup) -> None:
+    def __init__(self, kit: Kit, view: View, state: WindowState) -> None:
         super().__init__(view)
         self.id = NEW
-        self.setup = setup
+        self.setup = leniently(Setup, {"preset": kit.engine.settings.chat.preset} | state.get(_NEW_SETUP, {}))
         self.replies: dict[str, Replying] = {}
-        self.drafts: dict[str, Draft] = {}
         self.view = view
-        self.sidebar = Sidebar(kit.conversations, kit.tasks, self.replies)
+        self.sidebar = ChatSidebar(kit.conversations, kit.tasks, self.replies)
         self.changes = Changes(kit, view.failure)
         self._kit = kit
+        self._state = state
+        self._drafts = Drafts(state, kit.engine.home.data / "drafts")
         # Changes of setup are kept here too, since the list's copy may be older.
-        self._setups: dict[str, Setup] = {}
+        self._setups: dict[str, Setup] = {NEW: self.setup} if state.get(_NEW_SETUP, {}) else {}
         self._loading: asyncio.Task[None] | None = None
+        view.composer.take(self._drafts.get(NEW))
+        view.composer.draft_changed.connect(lambda: self.keep(self.id, view.composer.draft))
 
     def turn_to(self, id: str, setup: Setup) -> None:
         self.view.head.rest()
         if id != self.id:
-            self.drafts[self.id] = self.view.composer.draft
             self.id, self.setup = id, self._setups.get(id, setup)
-            self.view.composer.take(self.drafts.pop(id, Draft()))
+            self.view.composer.take(self._drafts.get(id))
             self.view.failure.hide()
+        self._state.set(OPEN, id)
         self.sidebar.mark(id)
         self.setup_changed.emit()
         self.show_busy()
@@ -56,6 +62,12 @@ class Opened(QObject):
             self.changes.make(partial(self._kit.conversations.set_up, self.id, self.setup))
             if not changes.keys().isdisjoint(("preset", "strategy", "agent")):
                 self.sidebar.refresh()
+        else:
+            self._state.set(_NEW_SETUP, self.setup.model_dump(mode="json"))
+
+    def keep(self, id: str, draft: Draft) -> None:
+        if self._drafts.keep(id, draft):
+            self.changes.make(self._drafts.write_attachments)
 
     async def create(self) -> str:
         """Store the new conversation, whose first reply is under way."""
@@ -63,9 +75,13 @@ class Opened(QObject):
         id = (await self._kit.conversations.create(setup)).id
         self.replies[id] = self.replies.pop(NEW)
         self._setups.pop(NEW, None)
+        self._state.set(_NEW_SETUP, None)
         self._setups[id] = setup
         if self.id == NEW:
             self.id = id
+            self.keep(id, self.view.composer.draft)
+            self.keep(NEW, Draft())
+            self._state.set(OPEN, id)
             self.sidebar.mark(id)
         return id
 
@@ -73,7 +89,7 @@ class Opened(QObject):
         if id == self.id:
             self.view.composer.take(draft)
         else:
-            self.drafts[id] = draft
+            self.keep(id, draft)
 
     def reload(self, at: int | None = None) -> None:
         load = partial(self._load, self.id, at)

@@ -1,13 +1,14 @@
 """A conversation's model, strategy, native thinking and system prompt, and the form of its search."""
 
 import asyncio
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPlainTextEdit
 
 from deepthink.agent.chat.menu import models_at_hand
 from deepthink.agent.chat.messages import Setup
-from deepthink.app.window.chat.search.form import SearchForm
 from deepthink.app.window.chat.wording import STRATEGIES
 from deepthink.app.window.settings.chooser import FindServers
 from deepthink.app.window.tasks import Tasks
@@ -17,7 +18,11 @@ from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError
 from deepthink.engine.reasoning.evolving.saved import SavedPrompts
 
+if TYPE_CHECKING:
+    from deepthink.app.window.chat.search.form import SearchForm
+
 _USUAL = "The usual model"
+_ABOUT_STRATEGIES = "How the answer is worked out. The last four are deep searches, which make many calls"
 
 
 class Options(QFrame):
@@ -32,12 +37,13 @@ class Options(QFrame):
         self.think = Select("Native thinking", {"": "Off", "on": "On"})
         self.system = styled(QPlainTextEdit(tabChangesFocus=True), "small")
         self.saved = styled(Select("Saved prompts", {}), "filter")
-        self.search = SearchForm(engine, tasks)
         self.problem = label(look="error", wrap=True)
         self._engine = engine
         self._tasks = tasks
         self._find_servers = find_servers
         self._setup = Setup()
+        self._searches = column()
+        self._searching = frame(self._searches)
         self._lay_out()
         self.model.activated.connect(self._choose_model)
         if typed := self.model.lineEdit():
@@ -45,8 +51,15 @@ class Options(QFrame):
         self.strategy.activated.connect(lambda: self.changed.emit({"strategy": self.strategy.value or None}))
         self.think.activated.connect(lambda: self.changed.emit({"think": bool(self.think.value)}))
         self.saved.activated.connect(lambda: tasks.start(self._take_saved(self.saved.value), owner=self))
-        self.search.changed.connect(self.changed)
         self.system.textChanged.connect(self._write_system)
+
+    @cached_property
+    def search(self) -> "SearchForm":
+        from deepthink.app.window.chat.search.form import SearchForm
+
+        self._searches.addWidget(form := SearchForm(self._engine, self._tasks))
+        form.changed.connect(self.changed)
+        return form
 
     def show_setup(self, setup: Setup) -> None:
         self._setup = setup
@@ -56,8 +69,8 @@ class Options(QFrame):
         if setup.system != self.system.toPlainText():
             self.system.setPlainText(setup.system)
         self.strategy.setEnabled(not setup.agent)
-        self.strategy.setToolTip("The agent chooses its own way" * setup.agent)
-        self.search.setVisible(setup.searches)
+        self.strategy.setToolTip("The agent chooses its own way" if setup.agent else _ABOUT_STRATEGIES)
+        self._searching.setVisible(setup.searches)
         if setup.searches:
             self.search.show_setup(setup)
         self.problem.hide()
@@ -118,6 +131,7 @@ class Options(QFrame):
         self.model.setInsertPolicy(Select.InsertPolicy.NoInsert)
         self.model.setToolTip("Choose one, or type provider:model, such as ollama:qwen3:4b")
         self.think.setMinimumContentsLength(3)
+        self.think.setToolTip("For a model that can think before it answers")
         self.system.setAccessibleName("System prompt")
         self.system.setPlaceholderText("What the model should know or keep to in this conversation")
         self.system.setFixedHeight(64)
@@ -127,12 +141,12 @@ class Options(QFrame):
         choices.setStretch(0, 2)
         choices.setStretch(1, 3)
         system = column(row(label("System prompt", "heading"), None, self.saved), self.system, gap=4)
-        content = frame(column(choices, self.problem, self.search, system, margins=(12, 8, 12, 8)))
+        content = frame(column(choices, self.problem, self._searching, system, margins=(12, 8, 12, 8)))
         self._area = Fitted(content, "Options", most=400)
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         styled(self, "card").setLayout(column(self._area, margins=(0, 4, 0, 4)))
         self.saved.setMinimumContentsLength(16)
         self.strategy.setMaxVisibleItems(len(STRATEGIES))
         self.saved.hide()
-        self.search.hide()
+        self._searching.hide()
         self.problem.hide()

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,32 +13,35 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from deepthink.agent.chat.commands import command_in
 from deepthink.agent.chat.conversations import Conversations
-from deepthink.agent.chat.export import exported
 from deepthink.agent.chat.messages import ChatMessage, Conversation, Setup
 from deepthink.agent.journal.journal import Journal
 from deepthink.app.window.chat.agent.granting import Granting
-from deepthink.app.window.chat.composer import Composer, Draft
+from deepthink.app.window.chat.composer import Composer
+from deepthink.app.window.chat.drafts import Draft
 from deepthink.app.window.chat.files import File
 from deepthink.app.window.chat.kit import Asks, Kit
-from deepthink.app.window.chat.memory import MemoryView
-from deepthink.app.window.chat.opened import NEW, Opened
+from deepthink.app.window.chat.opened import NEW, OPEN, Opened
 from deepthink.app.window.chat.options import Options
 from deepthink.app.window.chat.sending import Sender
 from deepthink.app.window.chat.view import View
 from deepthink.app.window.chat.wording import about_model
 from deepthink.app.window.explore.pane import ExplorePane
 from deepthink.app.window.settings.chooser import FindServers
+from deepthink.app.window.state import WindowState
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.basics import row, shortcut
 from deepthink.app.window.widgets.prose import open_outside
+from deepthink.app.window.widgets.sidebar import list_width
 from deepthink.app.window.widgets.typesetting import Typesetter
 from deepthink.engine.core import Deepthink
 from deepthink.engine.documents.attachments import attach
+from deepthink.engine.errors import DeepthinkError
 from deepthink.engine.files import write_atomically
 from deepthink.engine.modes.modes import every_mode
 from deepthink.engine.text import one_line, shorten
 
 if TYPE_CHECKING:
+    from deepthink.app.window.chat.memory import MemoryView
     from deepthink.app.window.chat.modes.library import Library
 
 
@@ -49,16 +53,22 @@ class ChatPane(QWidget):
     called = Signal(str)
 
     def __init__(
-        self, engine: Deepthink, tasks: Tasks, explore: ExplorePane, find_servers: FindServers
+        self,
+        engine: Deepthink,
+        tasks: Tasks,
+        state: WindowState,
+        explore: ExplorePane,
+        find_servers: FindServers,
     ) -> None:
         super().__init__()
         self.asks = Asks(self)
         self._engine = engine
+        self._state = state
         self._conversations = Conversations(engine)
         self._kit = Kit(engine, self._conversations, Typesetter(), tasks, self.asks)
         composer = Composer(tasks, partial(attach, engine), Granting(engine, tasks))
         self.view = View(self._kit, composer, Options(engine, tasks, find_servers))
-        self._opened = Opened(self._kit, self.view, Setup(preset=engine.settings.chat.preset))
+        self._opened = Opened(self._kit, self.view, state)
         self.sidebar, self.replies = self._opened.sidebar, self._opened.replies
         self._change = self._opened.changes.make
         self._sender = Sender(engine, self._kit, self._opened, explore)
@@ -67,6 +77,7 @@ class ChatPane(QWidget):
         self.setLayout(row(self.sidebar, self._middle, gap=0))
         self.setFocusProxy(self.view)
         self._connect()
+        self._reopening = tasks.start(self._reopen(state.get(OPEN, NEW)))
 
     @property
     def id(self) -> str:
@@ -77,8 +88,12 @@ class ChatPane(QWidget):
         return self._opened.setup
 
     @cached_property
-    def memory(self) -> MemoryView:
+    def memory(self) -> "MemoryView":
+        from deepthink.app.window.chat.memory import MemoryView
+
         self._middle.addWidget(view := MemoryView(self._engine.memory, self._kit.tasks))
+        self._state.keep_text("chat.memory_note", view.note)
+        shortcut(view, "Esc", self._come_back)
         return view
 
     @cached_property
@@ -87,6 +102,7 @@ class ChatPane(QWidget):
 
         self._middle.addWidget(view := Library(self._kit))
         view.mode_chosen.connect(self._think_in)
+        shortcut(view, "Esc", lambda: None if view.leave_notebook() else self._come_back())
         return view
 
     def show_call(self) -> None:
@@ -134,9 +150,20 @@ class ChatPane(QWidget):
         self._show_setup()
 
     def resizeEvent(self, _event: object) -> None:
-        self.sidebar.setFixedWidth(max(200, min(260, self.width() * 22 // 100)))
+        self.sidebar.setFixedWidth(list_width(self))
+
+    async def _reopen(self, id: str) -> None:
+        """The conversation that was open when the window last closed, if it is still there."""
+        with suppress(DeepthinkError):
+            if id and (conversation := await self._conversations.get(id)) and not self.replies:
+                self.open(conversation)
+
+    def _come_back(self) -> None:
+        self._turn_to(self.id, self.setup)
+        self.view.setFocus()
 
     def _turn_to(self, id: str, setup: Setup) -> None:
+        self._reopening.cancel()
         self._show_page(self.view)
         self._opened.turn_to(id, setup)
 
@@ -175,6 +202,7 @@ class ChatPane(QWidget):
         self.status_changed.emit(place)
         self.view.composer.show_setup(self.setup, name)
         self.view.options.show_setup(self.setup)
+        self.view.greeting.show_setup(self.setup)
 
     async def _edit(self, id: str, message: ChatMessage) -> None:
         images = tuple(await self._conversations.images(message.id))
@@ -183,7 +211,7 @@ class ChatPane(QWidget):
             return
         now = self.view.composer.draft
         self.view.composer.take(
-            Draft(message.text, images, files, message, now.aside if now.instead_of else now)
+            Draft(message.text, images, files, message.id, now.aside if now.instead_of else now)
         )
         self.view.composer.setFocus()
 
@@ -201,6 +229,8 @@ class ChatPane(QWidget):
         self._changing(self._conversations.show_version, self.id, message, version)
 
     async def _export(self, id: str, path: Path) -> None:
+        from deepthink.agent.chat.export import exported
+
         is_json = path.suffix.lower() == ".json"
         text = await exported(self._conversations, id, "json" if is_json else "markdown")
         await asyncio.to_thread(write_atomically, path, text)
@@ -218,7 +248,7 @@ class ChatPane(QWidget):
         await self._conversations.delete(id)
         if id == self.id:
             self.new()
-        self._opened.drafts.pop(id, None)
+        self._opened.keep(id, Draft())
         self.sidebar.refresh()
 
     def _follow(self, url: QUrl) -> None:
@@ -259,4 +289,4 @@ class ChatPane(QWidget):
         asks.set_up.connect(self._opened.set_up)
         asks.notebook.connect(self._show_notebook)
         asks.follow.connect(self._follow)
-        shortcut(self, "Ctrl+F", self.sidebar.search.setFocus)
+        shortcut(self, "Ctrl+F", self.sidebar.begin_search)

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -25,6 +26,9 @@ from deepthink.app.window.widgets.words import Words
 from deepthink.engine.errors import DeepthinkError
 from deepthink.engine.text import one_line, shorten
 
+if TYPE_CHECKING:
+    from deepthink.app.window.chat.search.card import SearchCard
+
 
 class Reply(Row):
     """Most replies have few of these parts, so each is made when it is first needed."""
@@ -34,7 +38,6 @@ class Reply(Row):
         self.text = kit.text("Reply")
         self.trace: Trace | None = None
         self.thinking: Fold | None = None
-        self.live: Underway | None = None
         self.failure: Failure | None = None
         self.retry = icon_button("retry", "Try again", self._retry)
         self.thumbs = {won: self._thumb(won) for won in (True, False)}
@@ -65,6 +68,10 @@ class Reply(Row):
                 margins=(0, 4, 0, 12),
             )
         )
+
+    @property
+    def search(self) -> "SearchCard | None":
+        return self.exhibits.search
 
     def take(self, message: ChatMessage, *, is_last: bool) -> None:
         replying, outcome = self._kit.replying, message.outcome

@@ -60,7 +60,9 @@ class Replying(QObject):
 
     @property
     def draft(self) -> str:
-        return "" if self.answer else self._drafts.get(self._shown_draft, "").lstrip()
+        # What an agent or its subagent has finished writing is in the trace, which is open.
+        is_past = self.turn and self.grant and self._shown_draft in self.turn.reasoning.record.stages
+        return "" if self.answer or is_past else self._drafts.get(self._shown_draft, "").lstrip()
 
     @property
     def thinking(self) -> str:

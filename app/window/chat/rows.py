@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QWidget
@@ -16,6 +17,10 @@ from deepthink.app.window.widgets.icons import CopyButton, IconButton, icon_butt
 from deepthink.engine.errors import DeepthinkError
 from deepthink.engine.text import shorten
 
+if TYPE_CHECKING:
+    from deepthink.app.window.chat.search.card import SearchCard
+    from deepthink.app.window.chat.underway import Underway
+
 _WIDEST_BUBBLE = 500
 # More would be slow to lay out, and is mostly a pasted document. Copy and Edit have it all.
 _LONGEST_SHOWN = 20_000
@@ -27,11 +32,16 @@ class Row(QWidget):
         self.message = message
         self.copy = CopyButton("Copy", lambda: self.message.text)
         self.versions: list[IconButton] = []
+        self.live: Underway | None = None
         self._kit = kit
         self._is_last = False
         # What would start a second reply, or hide the one that is being made.
         self._when_idle: list[QWidget] = []
         kit.asks.busy_changed.connect(self._show_busy)
+
+    @property
+    def search(self) -> "SearchCard | None":
+        return None
 
     def take(self, message: ChatMessage, *, is_last: bool) -> None:
         """The same message, as it now stands."""

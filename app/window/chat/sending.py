@@ -9,7 +9,7 @@ from typing import Any
 from deepthink.agent.chat.messages import ChatMessage
 from deepthink.agent.chat.searching import budget_of, estimated
 from deepthink.agent.chat.turn import Turn
-from deepthink.app.window.chat.composer import Draft
+from deepthink.app.window.chat.drafts import Draft
 from deepthink.app.window.chat.kit import Kit
 from deepthink.app.window.chat.opened import Opened
 from deepthink.app.window.chat.replying import Replying
@@ -44,7 +44,7 @@ class Sender:
         self._agree(partial(self._send, text), draft.text, _attachments(draft), draft.instead_of)
 
     def retry(self, message: ChatMessage) -> None:
-        self._agree(partial(self._retry, message), None, (), message)
+        self._agree(partial(self._retry, message), None, (), message.id)
 
     def drop_plan(self) -> None:
         if self._planning:
@@ -56,16 +56,18 @@ class Sender:
         go: Callable[[], object],
         text: str | None,
         attached: Sequence[Attachment],
-        instead_of: ChatMessage | None,
+        instead_of: int | None,
     ) -> None:
         """A search begins only once the user has seen what it takes. The draft stays until then."""
         opened, setup = self._opened, self._opened.setup
 
         async def plan() -> None:
+            from deepthink.app.window.chat.search.refusals import in_the_forms_words
+
             try:
                 estimate = await estimated(self._engine, opened.id, setup, text, attached, instead_of)
             except DeepthinkError as error:
-                self._view.plan.refuse(str(error))
+                self._view.plan.refuse(in_the_forms_words(str(error)))
                 return
             if estimate is None:
                 self._planning = None

@@ -19,6 +19,9 @@ from deepthink.app.window.widgets.states import Working
 from deepthink.engine.errors import DeepthinkError
 from deepthink.engine.runs.approvals import Answer, Approval
 
+# A stage is named for what it makes.
+_DOINGS = {"Answer": "Answering", "Worked answer": "Working it out"}
+
 
 class Underway(QWidget):
     """Under a reply that is being made: its draft, its errand or its approval, and what is being done."""
@@ -59,7 +62,9 @@ class Underway(QWidget):
             self.download.tell(progress.label, progress.done, progress.total)
         doing = "Stopping" if replying.is_stopping else "Writing" if replying.answer else progress.label
         doing = "Waiting for you" if self.approval else doing
-        self.doing.setText(f"{doing}… · {duration(time.monotonic() - replying.began)} · Esc stops")
+        self.doing.setText(
+            f"{_DOINGS.get(doing, doing)}… · {duration(time.monotonic() - replying.began)} · Esc stops"
+        )
         self.doing.setHidden(is_fetching or bool(self.card))
 
     def _show_approval(self, approval: Approval | None) -> None:

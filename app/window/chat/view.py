@@ -1,34 +1,27 @@
 """The widgets of the conversation that is open, with its empty state."""
 
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from deepthink.agent.chat.messages import ChatMessage
 from deepthink.app.window.chat.composer import Composer, attached_in
+from deepthink.app.window.chat.greeting import Greeting
 from deepthink.app.window.chat.head import Head
 from deepthink.app.window.chat.kit import Kit
 from deepthink.app.window.chat.options import Options
-from deepthink.app.window.chat.reply import Reply
 from deepthink.app.window.chat.rows import Row, Said
 from deepthink.app.window.chat.search.plan import PlanCard
 from deepthink.app.window.chat.thread import SIDE, Thread
-from deepthink.app.window.widgets.basics import centred, column, frame, label, scrolling, shortcut, tab_stops
-from deepthink.app.window.widgets.states import Failure, examples
+from deepthink.app.window.widgets.basics import centred, column, scrolling, shortcut
+from deepthink.app.window.widgets.states import Failure
 
 if TYPE_CHECKING:
     from deepthink.app.window.chat.search.card import SearchCard
 
-EXAMPLES = (
-    "A train covers 210 km in 1 h 45 min. What is its average speed in km/h?",
-    "What have I read lately?",
-    "/explore How animals find their way",
-)
 # The options leave this much to the title, a glimpse of the conversation and the message box.
 _BESIDE_OPTIONS, _LEAST_FOR_OPTIONS = 300, 160
-_LEAD = "Think and Deep check an answer where they can, and a badge says how."
 
 
 class View(QWidget):
@@ -42,12 +35,8 @@ class View(QWidget):
         self.options = options
         self.plan = PlanCard()
         self._kit = kit
-        words = (label("What is on your mind?", "title"), label(_LEAD, "lead", wrap=True))
-        welcome = column(
-            None, *words, 16, label("For example", "heading"), examples(composer.write, EXAMPLES), None
-        )
-        greeting = frame(welcome)
-        self.empty = scrolling(centred(column(greeting), margins=(SIDE, 8, SIDE, 8)))
+        self.greeting = Greeting(composer.write)
+        self.empty = scrolling(centred(column(self.greeting), margins=(SIDE, 8, SIDE, 8)))
         self._middle = QStackedWidget()
         self._middle.addWidget(self.empty)
         self._middle.addWidget(self.thread_view)
@@ -63,7 +52,7 @@ class View(QWidget):
         self.head.rested.connect(self.composer.setFocus)
         self.composer.options.toggled.connect(options.setVisible)
         # The options would cut the examples off halfway.
-        self.composer.options.toggled.connect(greeting.setHidden)
+        self.composer.options.toggled.connect(self.greeting.examples.setHidden)
         self.composer.box.page_turned.connect(self.thread_view.turn_page)
         kit.asks.unfolded.connect(self.thread_view.hold_still)
         kit.asks.revealed.connect(self.thread_view.bring_into_view)
@@ -81,14 +70,6 @@ class View(QWidget):
             layout.activate()
         self.thread_view.show_messages(messages, at=at)
 
-    def focusNextPrevChild(self, is_forward: bool) -> bool:
-        """Qt would put what was made later, such as an approval or a folder's chip, at the very end."""
-        rows = self.thread_view.rows.values()
-        parts: list[QWidget | QLayout] = [each.live for each in rows if isinstance(each, Reply) and each.live]
-        for first, second in pairwise(stop for part in [*parts, self._below] for stop in tab_stops(part)):
-            self.setTabOrder(first, second)
-        return super().focusNextPrevChild(is_forward)
-
     def resizeEvent(self, _event: object) -> None:
         self.options.limit(max(_LEAST_FOR_OPTIONS, self.height() - _BESIDE_OPTIONS))
 
@@ -100,6 +81,9 @@ class View(QWidget):
         self.composer.tray.attach(attached_in(event.mimeData()))
 
     def _row(self, message: ChatMessage) -> Row:
+        # Imported here, so that the pane opens no slower for all that a reply can show.
+        from deepthink.app.window.chat.reply import Reply
+
         return Said(message, self._kit) if message.role == "user" else Reply(message, self._kit)
 
     def _escape(self) -> None:
@@ -123,7 +107,7 @@ class View(QWidget):
     def _examined(self) -> "SearchCard | None":
         """The search in which the reader has a candidate open, and the focus."""
         focused = self.focusWidget() or self
-        cards = (each.exhibits.search for each in self.thread_view.rows.values() if isinstance(each, Reply))
+        cards = (each.search for each in self.thread_view.rows.values())
         return next(
             (each for each in cards if each and each.picture.picked and each.isAncestorOf(focused)), None
         )

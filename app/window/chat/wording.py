@@ -2,6 +2,7 @@
 
 from deepthink.agent.chat.messages import Outcome, Setup
 from deepthink.app.window.live.wording import duration, spent
+from deepthink.app.window.settings.wording import PRESETS
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError
 from deepthink.engine.reasoning.events import Checked
@@ -54,7 +55,7 @@ def facts(outcome: Outcome) -> str:
 
 
 def about_model(engine: Deepthink, label: str | None) -> tuple[str, str]:
-    """The name of a conversation's model, and where that takes its messages."""
+    """The name of a conversation's model, and where its messages go, unless that goes without saying."""
     try:
         model = engine.model_named(label) if label else engine.model
     except DeepthinkError as error:
@@ -65,22 +66,21 @@ def about_model(engine: Deepthink, label: str | None) -> tuple[str, str]:
         else f"is sent the messages, at {model.choice.provider.title}"
     )
     name = model.builtin.entry.title if model.builtin else model_name(model.label)
-    return name, f"Chat: {name} {place}"
+    return name, f"Chat: {name} {place}" if label or not model.is_local else ""
 
 
 def model_name(label: str) -> str:
     return label.partition(":")[2] or label
 
 
+def way_of(setup: Setup) -> str:
+    if setup.agent:
+        return "Agent"
+    return str(setup.strategy).title() if setup.searches else PRESETS[setup.preset]
+
+
 def extras(setup: Setup) -> list[str]:
     """What is set that the presets do not show."""
-    return [
-        *filter(
-            None,
-            (
-                None if setup.agent else setup.strategy,
-                "thinking" * setup.think,
-                "system prompt" * bool(setup.system.strip()),
-            ),
-        )
-    ]
+    strategy = "" if setup.agent else setup.strategy
+    parts = (strategy, "thinking" * setup.think, "system prompt" * bool(setup.system.strip()))
+    return [part for part in parts if part]

@@ -91,7 +91,7 @@ class Answer(View):
         entries = [Link(each.title, partial(self.entry_asked.emit, each.path)) for each in result.entries]
         where = [frame(column(label("From these entries", "heading"), 6, *entries, gap=0))] if entries else []
         refill(self._found, [text, *self.cards.values(), *where])
-        say(self.notices, " ".join(result.notices))
+        say(self.notices, "\n\n".join(result.notices))
         self._further.show()
         if self.cards and self.isVisible():
             self.choose(1)

@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from deepthink.app.window.live.wording import duration
 from deepthink.app.window.saving import ask_where_to_save
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.basics import Margins, button, column, frame, label, row, say
@@ -128,5 +129,4 @@ class Job(QWidget):
         self.working.tell(progress.label, progress.done, progress.total)
 
     def _tick(self) -> None:
-        minutes, seconds = divmod(round(time.monotonic() - self._began), 60)
-        self._clock.setText(f"{minutes}:{seconds:02}")
+        self._clock.setText(duration(time.monotonic() - self._began))

@@ -20,7 +20,9 @@ class Message(QWidget):
         self.headline, self.lead = label(look="title", wrap=True), label(look="lead", wrap=True)
         self.failure, self.working = Failure(), Working()
         self.show_all = button("Show all entries", show_all)
-        self._examples = frame(examples(self.topic_asked.emit))
+        self._examples = frame(
+            column(label("Explore, for example", "heading"), examples(self.topic_asked.emit))
+        )
         self._remedy = frame(row(self.show_all, None))
         self._parts = (self.working, self._examples, self._remedy, self.failure)
         self.setLayout(centred(column(None, self.headline, self.lead, 12, *self._parts, None), 480))

@@ -2,8 +2,8 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -21,15 +21,19 @@ from deepthink.app.window.journal.reader import Reader
 from deepthink.app.window.journal.scribe import Scribe
 from deepthink.app.window.journal.sidebar import Row, Sidebar
 from deepthink.app.window.journal.stage import Stage
+from deepthink.app.window.state import WindowState
 from deepthink.app.window.tasks import Tasks
-from deepthink.app.window.widgets.basics import column, row, shortcut, tab_stops
+from deepthink.app.window.widgets.basics import column, row, shortcut
 from deepthink.app.window.widgets.icons import quiet_button
+from deepthink.app.window.widgets.sidebar import list_width
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError
 from deepthink.engine.progress import Report
 from deepthink.engine.text import counted
 
 Command = tuple[str, Callable[[], object]]
+
+_OPEN = "journal.open"
 
 
 class JournalPane(QWidget):
@@ -39,19 +43,22 @@ class JournalPane(QWidget):
     surprise_asked = Signal()
     settings_asked = Signal()
 
-    def __init__(self, engine: Deepthink, tasks: Tasks) -> None:
+    def __init__(self, engine: Deepthink, tasks: Tasks, state: WindowState) -> None:
         super().__init__()
         self.journal = journal = Journal(engine)
         self.message, self.job = Message(lambda: self.sidebar.clear()), Job(tasks, (24, 12, 24, 0))
-        self.stage = Stage(journal, tasks, self.message)
+        self.stage = Stage(journal, tasks, state, self.message)
         self.sidebar, self.inspector = Sidebar(journal, tasks, self._tools()), self.stage.inspector
         self._tasks = tasks
-        self._scribe, self._follower = Scribe(journal, tasks), Follower(journal, tasks)
+        self._scribe, self._follower = Scribe(journal, tasks, state), Follower(journal, tasks)
         self._opener = Opener(journal, self.stage, self._scribe, tasks)
         self._revealing: asyncio.Task[None] | None = None
         self.setLayout(row(self.sidebar, column(self.job, self.stage, gap=0), self.inspector, gap=0))
         self.setFocusProxy(self.sidebar.list)
         self._connect()
+        state.follow(_OPEN, lambda: self.reader and self.reader.entry.listing.id, self._opener.opened)
+        if id := state.get(_OPEN, ""):
+            self._revealing = tasks.start(self._reopen(id))
 
     @property
     def reader(self) -> Reader | None:
@@ -94,7 +101,7 @@ class JournalPane(QWidget):
         self.job.dismiss()
 
     def resizeEvent(self, _event: object) -> None:
-        self.sidebar.setFixedWidth(max(228, min(260, self.width() * 22 // 100)))
+        self.sidebar.setFixedWidth(list_width(self))
         self.inspector.setFixedWidth(max(220, min(340, self.width() * 28 // 100 - 12)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -104,11 +111,6 @@ class JournalPane(QWidget):
             self._on_entry(lambda reader: reader.head.offer_deleting())
         else:
             super().keyPressEvent(event)
-
-    def focusNextPrevChild(self, is_next: bool) -> bool:
-        for first, second in pairwise(tab_stops(self)):
-            self.setTabOrder(first, second)
-        return super().focusNextPrevChild(is_next)
 
     def _escape(self) -> None:
         job = getattr(self.stage.currentWidget(), "job", self.job)
@@ -178,6 +180,13 @@ class JournalPane(QWidget):
                 self.sidebar.clear()
         self.sidebar.load()
 
+    async def _reopen(self, id: str) -> None:
+        """The entry that was open when the window last closed, if it is still there."""
+        with suppress(DeepthinkError):
+            self.sidebar.mark(listing := await self.journal.find(id))
+            self._opener.open(listing)
+        self.sidebar.load()
+
     def _fail(self, cause: str) -> None:
         self._opener.close()
         self.message.failed(cause, self.sidebar.load)
@@ -218,14 +227,20 @@ class JournalPane(QWidget):
     def _tools(self) -> QGridLayout:
         tools = QGridLayout()
         tools.setSpacing(0)
-        actions: tuple[tuple[str, str, Callable[[], object]], ...] = (
-            ("topics", "Topics", self.stage.show_topics),
-            ("surprise", "Surprise me", self.surprise_asked.emit),
-            ("digest", "Digest", self._digest),
-            ("storage", "Storage", self.stage.show_storage),
+        actions: tuple[tuple[str, str, str, Callable[[], object]], ...] = (
+            (
+                "topics",
+                "Topics",
+                "A map of what your entries are about (Ctrl+Shift+M)",
+                self.stage.show_topics,
+            ),
+            ("surprise", "Surprise me", "Explore a loose end of the journal now", self.surprise_asked.emit),
+            ("digest", "Digest", "Write an entry of this week's discoveries", self._digest),
+            ("storage", "Storage", "Disk use, the folder, backups and export", self.stage.show_storage),
         )
-        for index, (name, text, action) in enumerate(actions):
-            tools.addWidget(quiet_button(name, text, action), *divmod(index, 2))
+        for index, (name, text, about, action) in enumerate(actions):
+            tools.addWidget(made := quiet_button(name, text, action), *divmod(index, 2))
+            made.setToolTip(about)
         return tools
 
     def _connect(self) -> None:

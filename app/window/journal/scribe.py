@@ -12,6 +12,7 @@ from deepthink.agent.journal.editing import new_note, set_notes
 from deepthink.agent.journal.entry import Listing
 from deepthink.agent.journal.hits import Opened
 from deepthink.agent.journal.journal import Journal
+from deepthink.app.window.state import WindowState
 from deepthink.app.window.tasks import Tasks
 from deepthink.engine.errors import DeepthinkError, InputError, StorageError
 from deepthink.engine.files import write_atomically
@@ -46,10 +47,11 @@ class Scribe(QObject):
     notes_failed = Signal(str)
     notes_moved = Signal(str)
 
-    def __init__(self, journal: Journal, tasks: Tasks) -> None:
+    def __init__(self, journal: Journal, tasks: Tasks, state: WindowState) -> None:
         super().__init__()
         self._journal = journal
         self._tasks = tasks
+        self._state = state
         self._sheets: dict[str, Sheet] = {}
         self._turn = asyncio.Lock()
         self._soon = QTimer(self, singleShot=True, interval=_SAVE_AFTER_MILLISECONDS)
@@ -61,13 +63,16 @@ class Scribe(QObject):
             opened = await self._journal.open(await self._located(listing))
             sheet = self._sheets.setdefault(opened.listing.id, Sheet(opened.listing))
             sheet.listing = opened.listing
-            if sheet.is_saved and sheet.was != opened.notes:
+            if sheet.is_saved and self._recover(sheet, opened.notes):
+                self._soon.start()
+            elif sheet.is_saved and sheet.was != opened.notes:
                 sheet.text = sheet.saved = sheet.was = opened.notes
                 self.sheet_changed.emit(sheet)
             return opened, sheet
 
     def take(self, sheet: Sheet, text: str) -> None:
         sheet.text = text
+        self._keep_draft(sheet)
         # Not restarted, or unbroken typing would never be saved.
         if not self._soon.isActive():
             self._soon.start()
@@ -104,6 +109,22 @@ class Scribe(QObject):
         async with self._turn:
             await self._save_all()
 
+    def _keep_draft(self, sheet: Sheet) -> None:
+        """For as long as the file lacks it, so that it outlives a kill, or a restart after a failed save."""
+        self._state.set(_draft_key(sheet), None if sheet.is_saved else {"text": sheet.text, "was": sheet.was})
+
+    def _recover(self, sheet: Sheet, notes: str) -> bool:
+        """Whether a draft was left that the file's `notes` lack. The sheet then has it."""
+        draft = self._state.get(_draft_key(sheet), {})
+        text, was = draft.get("text"), draft.get("was")
+        if not (isinstance(text, str) and isinstance(was, str)):
+            return False
+        # The file may have been written after the draft, with even more.
+        if notes == was or not notes.startswith(text.strip("\n").rstrip()):
+            sheet.text, sheet.saved, sheet.was = text, was, was
+        self._keep_draft(sheet)
+        return not sheet.is_saved
+
     async def _located(self, listing: Listing) -> Listing:
         """By its id, since another entry may have taken its file's name."""
         with suppress(InputError):
@@ -121,6 +142,7 @@ class Scribe(QObject):
             except DeepthinkError as error:
                 self.notes_failed.emit(f"{error} {await self._keep_spare(sheet)}")
             else:
+                self._keep_draft(sheet)
                 await self._drop_spare(sheet)
                 self.sheet_changed.emit(sheet)
                 self.written.emit()
@@ -154,6 +176,10 @@ class Scribe(QObject):
             sheet.spare = None
             with suppress(OSError):
                 await asyncio.to_thread(spare.unlink)
+
+
+def _draft_key(sheet: Sheet) -> str:
+    return f"journal.notes.{sheet.listing.id}"
 
 
 def _take_in(sheet: Sheet, notes: str) -> None:

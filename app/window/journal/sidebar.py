@@ -94,6 +94,11 @@ class Sidebar(QFrame):
         self.mark(next((each for each in around if entry_of(each).id != listing.id), None))
         self.go_to_list()
 
+    def resizeEvent(self, _event: object) -> None:
+        self.search.setPlaceholderText(
+            "Search or ask" if self.width() < 250 else self.search.accessibleName()
+        )
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Down and self.search.hasFocus():
             self.go_to_list()

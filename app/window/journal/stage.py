@@ -15,6 +15,7 @@ from deepthink.app.window.journal.message import Message, NewNote
 from deepthink.app.window.journal.reader import Reader
 from deepthink.app.window.journal.source import Page
 from deepthink.app.window.journal.view import View
+from deepthink.app.window.state import WindowState
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.basics import READING_WIDTH, column, scrolling
 
@@ -41,13 +42,14 @@ class Stage(QStackedWidget):
     entries_asked = Signal()
     storage_changed = Signal()
 
-    def __init__(self, journal: Journal, tasks: Tasks, message: Message) -> None:
+    def __init__(self, journal: Journal, tasks: Tasks, state: WindowState, message: Message) -> None:
         super().__init__()
         self.reader: Reader | None = None
         self.message = message
         self.inspector = Inspector(journal, tasks)
         self._journal = journal
         self._tasks = tasks
+        self._state = state
         self._under_page: QWidget | None = None
         self.has_answer = False
         self.addWidget(message)
@@ -157,6 +159,7 @@ class Stage(QStackedWidget):
     @cached_property
     def new_note(self) -> NewNote:
         view = self._added(NewNote())
+        self._state.keep_text("journal.new_title", view.field)
         view.named.connect(self.note_named)
         return view
 
@@ -199,7 +202,7 @@ class Stage(QStackedWidget):
     @cached_property
     def _storage_view(self) -> View:
         self.storage.setMaximumWidth(READING_WIDTH)
-        view = self._added(View(column(scrolling(column(self.storage, None)))))
+        view = self._added(View(column(scrolling(column(self.storage, None, margins=(0, 0, 8, 0))))))
         view.name("Storage")
         return view
 

@@ -3,13 +3,12 @@
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from deepthink.agent.researching.options import ResearchOptions
 from deepthink.agent.researching.stock.question import states_a_valuation
 from deepthink.app.window.research.given import Given
-from deepthink.app.window.research.options import Figures, Options
+from deepthink.app.window.research.options import OPTIONS, Figures, Options
 from deepthink.app.window.research.wording import FORMS
 from deepthink.app.window.widgets.basics import Select, button, centred, column, frame, label, row, scrolling
 from deepthink.app.window.widgets.icons import quiet_button
@@ -25,12 +24,17 @@ EXAMPLES = (
 _LEAD = (
     "Deepthink reads the web and your files, and writes a report in which every claim opens on its source."
 )
-# What belongs to one run, and is not taken over when its question is changed.
-_OF_ONE_RUN = {"queries", "max_calls"}
+_ABOUT_FORMS = "The form of the answer. With “Any form” it follows from the question, and the plan shows it"
+_WITH_FIELDS = {"question", "files", "urls", "search", "form", "figures", *OPTIONS}
+# The searches and the limit on calls belong to one run, and not to the question that is changed.
+_TAKEN_OVER = ResearchOptions.model_fields.keys() - _WITH_FIELDS - {"queries", "max_calls"}
 
 
 class Form(QWidget):
+    """`earlier` has the options that were taken over from another run, and have no field here."""
+
     asked = Signal()
+    earlier_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -45,7 +49,7 @@ class Form(QWidget):
         self._follows = frame(
             row(label("This follows up on an earlier report.", "caption"), self.alone, None)
         )
-        self._earlier: dict[str, Any] = {}
+        self.earlier: dict[str, Any] = {}
         self._lay_out()
         self.search.setChecked(True)
         self.search.toggled.connect(self.options.set_searching)
@@ -62,7 +66,7 @@ class Form(QWidget):
             "form": self.form.value or None,
             "figures": {} if self.figures.isHidden() else self.figures.values(),
         }
-        values = self._earlier | values | self.given.values() | self.options.values()
+        values = self.earlier | values | self.given.values() | self.options.values()
         has_sources = any(values.get(name) for name in ("search", "files", "urls", "follows", "figures"))
         if not (has_sources or states_a_valuation(values["question"])):
             raise InputError("There is nothing to read; add a file or an address, or search the web.")
@@ -70,25 +74,29 @@ class Form(QWidget):
 
     def take(self, options: ResearchOptions) -> None:
         """Options that have no field here, such as those from a command line, are kept too."""
-        self._earlier = options.model_dump(exclude=_OF_ONE_RUN)
-        self._follows.setVisible(options.follows is not None)
+        self.take_earlier(options.model_dump(mode="json", exclude_defaults=True))
         self.given.clear()
         self.given.add([*options.files, *options.urls])
         self.search.setChecked(options.search)
         self.form.select("stock" if options.figures else options.form)
-        self.options.take(options)
+        self.options.show_values(options.model_dump())
         self.figures.take(options.figures)
         self.suggest(options.question)
 
     def suggest(self, question: str) -> None:
-        self.question.setPlainText(question)
-        self.question.moveCursor(QTextCursor.MoveOperation.End)
+        """As an edit, so that Undo brings back what was there."""
+        self.question.selectAll()
+        self.question.insertPlainText(question)
         self.question.setFocus()
         self.failure.hide()
 
+    def take_earlier(self, values: dict[str, Any]) -> None:
+        self.earlier = {name: value for name, value in values.items() if name in _TAKEN_OVER}
+        self._follows.setVisible(bool(self.earlier.get("follows")))
+        self.earlier_changed.emit()
+
     def forget_earlier(self) -> None:
-        self._earlier = {}
-        self._follows.hide()
+        self.take_earlier({})
 
     def forget_subject(self) -> None:
         """The sources, form and figures of the last question, which must not go unseen into the next."""
@@ -101,6 +109,8 @@ class Form(QWidget):
         # The pane takes what is dropped.
         self.question.setAcceptDrops(False)
         self.form.setMinimumContentsLength(13)
+        self.form.setToolTip(_ABOUT_FORMS)
+        self.search.setToolTip("Without it, only your own files and addresses are read")
         self.go.setToolTip("Enter. You see the plan before it runs")
         content = column(
             None,

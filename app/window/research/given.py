@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, Qt, QUrl
+from PySide6.QtCore import QMimeData, Qt, QUrl, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
@@ -26,6 +26,8 @@ def sources_in(data: QMimeData) -> list[str]:
 
 class Given(QWidget):
     """What stands in `address` counts as given, even before Enter puts it on the list."""
+
+    changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -52,11 +54,11 @@ class Given(QWidget):
 
     def values(self) -> dict[str, list[str]]:
         self._add_typed()
-        urls = [each for each in self._all if "://" in each]
-        return {"files": [each for each in self._all if each not in urls], "urls": urls}
+        urls = [each for each in self.sources if "://" in each]
+        return {"files": [each for each in self.sources if each not in urls], "urls": urls}
 
     def add(self, sources: Iterable[str]) -> None:
-        known = set(self._all)
+        known = set(self.sources)
         for source in dict.fromkeys(sources):
             if source not in known:
                 item = QListWidgetItem(source if "://" in source else Path(source).name or source, self.list)
@@ -70,16 +72,23 @@ class Given(QWidget):
         self._show()
 
     @property
-    def _all(self) -> list[str]:
+    def sources(self) -> list[str]:
         return [self.list.item(number).data(_VALUE) for number in range(self.list.count())]
 
-    def _add_typed(self) -> None:
+    @property
+    def typed(self) -> str:
         # Windows puts quotation marks around a path that is copied.
-        if typed := self.address.text().strip().strip('"'):
+        typed = self.address.text().strip().strip('"')
+        typed = QUrl(typed).toLocalFile() or typed
+        # A window has no working folder, so what is not a whole path is an address.
+        return (
+            typed if not typed or typed.startswith("~") or Path(typed).is_absolute() else with_scheme(typed)
+        )
+
+    def _add_typed(self) -> None:
+        if typed := self.typed:
             self.address.clear()
-            typed = QUrl(typed).toLocalFile() or typed
-            # A window has no working folder, so what is not a whole path is an address.
-            self.add([typed if typed.startswith("~") or Path(typed).is_absolute() else with_scheme(typed)])
+            self.add([typed])
 
     def _remove(self) -> None:
         for item in self.list.selectedItems():
@@ -97,5 +106,6 @@ class Given(QWidget):
         self._count.setText(f"{counted(count, 'source')} of your own")
         self.remove.setVisible(bool(self.list.selectedItems()))
         self._card.setVisible(count > 0)
+        self.changed.emit()
         self.list.ensurePolished()
         self.list.setFixedHeight(min(count, _MOST_ROWS) * max(0, self.list.sizeHintForRow(0)) + 2)

@@ -52,11 +52,12 @@ class Inspector(QFrame):
 
     async def _load(self, quote: Quote) -> None:
         evidence, source = quote.evidence, self._report.source(quote.evidence.source)
-        start, end, problem = evidence.span.start, evidence.span.end, _GONE
+        problem = _GONE
         try:
-            text = await self._archive.text(evidence.span.hash) or ""
+            text, offset = await self._archive.around(evidence.span) or ("", 0)
         except StorageError as error:
-            text, problem = "", str(error)
+            text, offset, problem = "", 0, str(error)
+        start, end = evidence.span.start - offset, evidence.span.end - offset
         is_found = text[start:end] == evidence.quote
         if not is_found:
             text, start, end = evidence.quote, 0, len(evidence.quote)

@@ -1,8 +1,10 @@
 """The options of a piece of research that most questions do without."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QWidget
 
 from deepthink.agent.researching.options import ResearchOptions
@@ -12,6 +14,8 @@ from deepthink.app.window.widgets.basics import Count, Select, column, field, fr
 from deepthink.engine.errors import InputError
 from deepthink.engine.settings import ResearchSettings
 
+OPTIONS = ("style", "depth", "credibility", "academic", "plain_prose")
+
 _DEPTHS = {"1": "No follow-up searches", "2": "One round of follow-ups", "3": "Two rounds of follow-ups"}
 _ABOUT_FIGURES = (
     "Your own figures for a valuation. One that you leave empty comes from the sources, or is assumed."
@@ -20,6 +24,8 @@ _FIGURES_IN_A_ROW = 3
 
 
 class Options(QFrame):
+    changed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.styles = Select("Style of the references", {str(name): text for name, text in STYLES.items()})
@@ -29,8 +35,20 @@ class Options(QFrame):
         self.plain_prose = QCheckBox("Rewrite stiff sentences plainly")
         self._usual = ResearchSettings()
         self.credibility.setMinimum(0)
-        self.credibility.setValue(self._usual.credibility)
-        self.rounds.select("2")
+        self.credibility.setToolTip(
+            "A page that scores less, of 100, is not used. The trail gives the reasons"
+        )
+        self.academic.setToolTip("Such as scholarly publishers, preprint servers and universities")
+        self.plain_prose.setToolTip("Each rewritten sentence is checked against its quote again")
+        self.show_values({})
+        for changed in (
+            self.styles.currentIndexChanged,
+            self.rounds.currentIndexChanged,
+            self.credibility.valueChanged,
+            self.academic.toggled,
+            self.plain_prose.toggled,
+        ):
+            changed.connect(self.changed)
         choices = row(
             _titled("References", self.styles),
             _titled("Depth", self.rounds),
@@ -51,22 +69,30 @@ class Options(QFrame):
             "plain_prose": self.plain_prose.isChecked(),
         }
 
-    def take(self, options: ResearchOptions) -> None:
-        self.styles.select(options.style or self._usual.style)
-        self.rounds.select(str(options.depth))
-        self.credibility.setValue(
-            self._usual.credibility if options.credibility is None else options.credibility
-        )
-        self.academic.setChecked(options.academic)
-        self.plain_prose.setChecked(options.plain_prose)
+    def unusual(self) -> dict[str, Any]:
+        return {name: value for name, value in self.values().items() if value != self._defaults[name]}
+
+    def show_values(self, given: Mapping[str, Any]) -> None:
+        """What is not given, or is not of its type, is as usual."""
+        values = {
+            name: given[name] if isinstance(given.get(name), type(usual)) else usual
+            for name, usual in self._defaults.items()
+        }
+        self.styles.select(values["style"])
+        self.rounds.select(str(values["depth"]))
+        self.credibility.setValue(max(0, min(100, values["credibility"])))
+        self.academic.setChecked(values["academic"])
+        self.plain_prose.setChecked(values["plain_prose"])
 
     def set_usual(self, usual: ResearchSettings) -> None:
         """Follow the settings, except where the user has chosen otherwise here."""
-        if self.styles.value == self._usual.style:
-            self.styles.select(usual.style)
-        if self.credibility.value() == self._usual.credibility:
-            self.credibility.setValue(usual.credibility)
-        self._usual = usual
+        chosen, self._usual = self.unusual(), usual
+        self.show_values(chosen)
+
+    @property
+    def _defaults(self) -> dict[str, Any]:
+        defaults = {name: ResearchOptions.model_fields[name].default for name in OPTIONS}
+        return defaults | {"style": self._usual.style, "credibility": self._usual.credibility}
 
     def set_searching(self, is_searching: bool) -> None:
         for widget in (self.rounds, self.credibility, self.academic):
@@ -97,4 +123,4 @@ class Figures(QFrame):
 
 
 def _titled(title: str, widget: QWidget) -> QWidget:
-    return frame(column(label(title, "caption"), widget, None, gap=4))
+    return frame(column(label(title, "heading"), widget, None, gap=4))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,19 +15,23 @@ from deepthink.agent.researching.record import ResearchRecord
 from deepthink.app.window.research.form import Form
 from deepthink.app.window.research.given import sources_in
 from deepthink.app.window.research.history import History
+from deepthink.app.window.research.keeping import keep_form
 from deepthink.app.window.research.progress import ProgressView
 from deepthink.app.window.research.reading import ReportView
 from deepthink.app.window.research.underway import Underway
+from deepthink.app.window.state import WindowState
 from deepthink.app.window.tasks import Tasks
-from deepthink.app.window.widgets.basics import row
+from deepthink.app.window.widgets.basics import row, shortcut
+from deepthink.app.window.widgets.sidebar import list_width
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError
-from deepthink.engine.runs.runs import LIVE
+from deepthink.engine.runs.runs import LIVE, RunListing
 from deepthink.engine.text import one_line
 
 _BUSY = "One piece of research runs at a time; wait for the other or stop it, then try again."
 _ROOM_FOR_THREE_COLUMNS = 1150
 _POLL_SECONDS = 1
+_OPEN = "research.open"
 # A follow-up has the earlier report's sources already, and its own plan.
 _NOT_FOLLOWED = {"question", "follows", "files", "urls", "queries", "form", "figures", "language"}
 
@@ -40,11 +45,11 @@ class ResearchPane(QWidget):
     settings_asked = Signal()
     finished = Signal(str, object)
 
-    def __init__(self, engine: Deepthink, tasks: Tasks) -> None:
+    def __init__(self, engine: Deepthink, tasks: Tasks, state: WindowState) -> None:
         super().__init__()
         self.form, self.history = Form(), History(engine.runs, tasks)
         self.underway: Underway | None = None
-        self._engine, self._tasks = engine, tasks
+        self._engine, self._tasks, self._state = engine, tasks, state
         self._stack = QStackedWidget()
         self._running: asyncio.Task[None] | None = None
         self._opening: asyncio.Task[None] | None = None
@@ -53,8 +58,13 @@ class ResearchPane(QWidget):
         self.setFocusProxy(self.form)
         self.setAcceptDrops(True)
         self.form.asked.connect(self._ask)
-        self.history.chosen.connect(self.open_run)
+        self.history.chosen.connect(self._choose)
         self.history.new_asked.connect(self.new)
+        shortcut(self, "Ctrl+F", self.history.begin_search)
+        self.form.options.set_usual(engine.settings.research)
+        keep_form(self.form, state)
+        if id := state.get(_OPEN, ""):
+            self._opening = tasks.start(self._reopen(id))
 
     @property
     def is_running(self) -> bool:
@@ -116,6 +126,10 @@ class ResearchPane(QWidget):
         self.form.given.add(sources_in(event.mimeData()))
         event.acceptProposedAction()
 
+    def _choose(self, listing: RunListing) -> None:
+        if listing.run != self.history.marked:
+            self.open_run(listing.run)
+
     def _ask(self) -> None:
         try:
             self._start(self.form.values())
@@ -129,6 +143,8 @@ class ResearchPane(QWidget):
     def _follow(self, record: ResearchRecord, view: ReportView, question: str) -> None:
         earlier = record.asked.options.model_dump(exclude=_NOT_FOLLOWED) if record.asked else {}
         changes = {"question": question, "follows": record.run, "style": view.report.style}
+        if not self.underway:
+            view.question.clear()
         self._start(ResearchOptions.checked(**earlier | changes))
 
     def _change(self, options: ResearchOptions) -> None:
@@ -181,7 +197,7 @@ class ResearchPane(QWidget):
 
     def _follow_state(self, underway: Underway) -> None:
         if self.shown is underway.view:
-            self.history.mark(underway.run)
+            self._mark(underway.run)
         self.history.refresh()
         if underway.view.plan:
             self._clear_question(underway)
@@ -199,6 +215,11 @@ class ResearchPane(QWidget):
         if self.underway:
             self._stop_opening()
             self._show(self.underway.view, self.underway.run)
+
+    async def _reopen(self, id: str) -> None:
+        """The run that was open when the window last closed, if it is still there."""
+        with suppress(DeepthinkError):
+            await self._open((await self._engine.runs.find(id)).run)
 
     async def _open(self, id: str) -> None:
         """One that goes on elsewhere is followed until it ends."""
@@ -234,10 +255,12 @@ class ResearchPane(QWidget):
             view.followed.connect(partial(self._follow, record, view))
             view.entry_asked.connect(self.entry_asked)
             view.inspector_toggled.connect(self._fit)
+            self._state.keep_text(f"research.follow_up.{record.run}", view.question)
         else:
             view = ProgressView(options.question)
             view.change_asked.connect(partial(self._change, options))
             view.stop_asked.connect(lambda: self._tasks.start(self._stop_elsewhere(record.run)))
+            view.delete_asked.connect(lambda: self._tasks.start(self._delete(record.run)))
             view.show_record(record)
         view.resume_asked.connect(partial(self._start, options, record.run))
         view.settings_asked.connect(self.settings_asked)
@@ -246,6 +269,21 @@ class ResearchPane(QWidget):
 
     async def _stop_elsewhere(self, id: str) -> None:
         await self._engine.runs.request_stop(id)
+
+    async def _delete(self, id: str) -> None:
+        """Of a run with no report. One with a report goes with its entry in the Journal."""
+        from deepthink.agent.journal.purging import purge_run
+
+        self.new()
+        try:
+            await purge_run(self._engine, id)
+        except DeepthinkError as error:
+            self.form.failure.tell(str(error), "Show it", partial(self.open_run, id))
+        self.history.refresh()
+
+    def _mark(self, run: str | None) -> None:
+        self.history.mark(run)
+        self._state.set(_OPEN, run)
 
     def _show(self, view: QWidget, run: str | None) -> None:
         earlier = self.shown
@@ -258,12 +296,12 @@ class ResearchPane(QWidget):
             view.setFocus()
         if earlier not in (view, self.form, self.underway and self.underway.view):
             earlier.deleteLater()
-        self.history.mark(run)
+        self._mark(run)
         self._fit()
 
     def _fit(self) -> None:
         """In a narrow window the list gives its room to a passage."""
         is_wide = self.width() >= _ROOM_FOR_THREE_COLUMNS
         has_inspector = isinstance(view := self.shown, ReportView) and not view.inspector.isHidden()
-        self.history.setFixedWidth(260 if is_wide else 216)
+        self.history.setFixedWidth(list_width(self))
         self.history.setVisible(is_wide or not has_inspector)

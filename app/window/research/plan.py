@@ -54,8 +54,6 @@ class PlanCard(QFrame):
         line.setLayout(row(edit, remove, gap=4))
         self._lines.addWidget(line)
         self.queries.append(edit)
-        self.setTabOrder(self.more.previousInFocusChain() or self.form, edit)
-        self.setTabOrder(edit, remove)
         line.show()
         self._show()
         return edit

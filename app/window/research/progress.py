@@ -22,6 +22,7 @@ from deepthink.app.window.widgets.basics import (
     styled,
     tip,
 )
+from deepthink.app.window.widgets.shelf import twice_asking
 from deepthink.app.window.widgets.states import Failure, Working
 from deepthink.engine.progress import Progress
 from deepthink.engine.runs.runs import LIVE
@@ -33,6 +34,7 @@ class ProgressView(QWidget):
     resume_asked = Signal()
     change_asked = Signal()
     settings_asked = Signal()
+    delete_asked = Signal()
 
     def __init__(self, question: str) -> None:
         super().__init__()
@@ -43,6 +45,7 @@ class ProgressView(QWidget):
         self.halt = button("Stop", self.stop_asked.emit)
         self.resume = button("Resume", self.resume_asked.emit)
         self.change = button("Change the question", self.change_asked.emit)
+        self.delete = twice_asking("Delete", "this research", self.delete_asked.emit)
         self.working, self.failure, self.trail = Working(), Failure(), Trail()
         self.plan: PlanCard | None = None
         self._plans, self._body = column(), QStackedWidget()
@@ -50,14 +53,14 @@ class ProgressView(QWidget):
         self._body.addWidget(scrolling(column(self._plans, None)))
         self.title.setToolTip(tip(question))
         self.halt.setToolTip("Esc")
-        head = row(column(self.title, self.state, gap=2), self.halt, self.change, self.resume)
+        head = row(column(self.title, self.state, gap=2), self.halt, self.delete, self.change, self.resume)
         head.setStretch(0, 1)
         content = column(head, self.working, self.failure, self._body, gap=16)
         content.setStretchFactor(self._body, 1)
         self.setLayout(centred(content, margins=(24, 24, 24, 16)))
         self.setFocusProxy(self.trail.list)
-        self.resume.hide()
-        self.change.hide()
+        for later in (self.delete, self.resume, self.change):
+            later.hide()
         shortcut(self, "Esc", lambda: self.halt.click() if self.halt.isVisible() else None)
 
     def show_plan(self, card: PlanCard | None) -> None:
@@ -76,6 +79,7 @@ class ProgressView(QWidget):
         usage = spent(record.usage) if record.usage.tokens else ""
         self.state.setText(" · ".join(filter(None, (state, tally(record), usage))))
         self.halt.setVisible(is_live)
+        self.delete.setVisible(not is_live)
         self.working.setVisible(is_live and not self.plan)
         doing = doing or Progress(STAGES[record.stage] if record.stage else "Starting")
         self.working.tell(doing.label, doing.done, doing.total)

@@ -35,7 +35,7 @@ from deepthink.app.window.widgets.basics import (
     say,
     shortcut,
 )
-from deepthink.app.window.widgets.icons import CopyButton
+from deepthink.app.window.widgets.icons import CopyButton, icon_button
 from deepthink.app.window.widgets.states import Failure
 from deepthink.app.window.widgets.switch import Switch
 from deepthink.engine.core import Deepthink
@@ -69,9 +69,12 @@ class ReportView(QWidget):
         self.sides = Switch({"report": "Report", "trail": "Trail"}, "report")
         self.styles = Select("Style of the references", {str(name): text for name, text in STYLES.items()})
         self.copy = CopyButton("Copy as Markdown", lambda: as_text(self.report, "markdown"))
-        self.export, self.formats = button("Export", self._offer_formats), QMenu(self)
-        self.journal = button("Journal", lambda: self.entry_asked.emit(self._entry))
-        self.question = field("Follow-up question", "Ask a follow-up question", "roomy")
+        self.export, self.formats = icon_button("export", "Export", self._offer_formats), QMenu(self)
+        self.journal = icon_button(
+            "journal", "Open in the Journal", lambda: self.entry_asked.emit(self._entry)
+        )
+        self.question = field("Follow-up question", "Ask a follow-up question")
+        self.go = button("Research", self._follow, "primary")
         self.said = label(look="caption", wrap=True)
         self._engine, self._tasks = engine, tasks
         self._entry = Path(record.entry.path) if record.entry else None
@@ -106,6 +109,7 @@ class ReportView(QWidget):
         self.sides.chosen.connect(self._turn_to)
         self.styles.currentIndexChanged.connect(self._restyle)
         self.question.returnPressed.connect(self._follow)
+        self.question.textChanged.connect(lambda text: self.go.setEnabled(bool(text.strip())))
         shortcut(self, "Esc", self._close_inspector)
 
     def _close_inspector(self) -> None:
@@ -164,14 +168,23 @@ class ReportView(QWidget):
         self.styles.setMinimumContentsLength(8)
         self.styles.setToolTip("Style of the references")
         self.sides.buttons["trail"].setToolTip("The searches, and every source that was kept or rejected")
-        self.journal.setAccessibleName("Open in the Journal")
-        self.journal.setToolTip("Open in the Journal")
         self.question.setMaxLength(2000)
+        self.go.setEnabled(False)
+        self.go.setToolTip("Enter. It builds on this report's sources")
         tools = row(
-            self.sides, None, self.copy, self.styles, self.export, self.journal, margins=(12, 6, 12, 6)
+            self.sides,
+            None,
+            self.styles,
+            4,
+            self.copy,
+            self.journal,
+            self.export,
+            gap=4,
+            margins=(16, 0, 16, 0),
         )
-        foot = centred(column(self.failure, self.said, self.question), margins=(24, 8, 24, 16))
-        main = column(frame(tools, "head"), self._body, foot, gap=0)
+        (head := frame(tools, "head")).setFixedHeight(52)
+        foot = centred(column(self.failure, self.said, row(self.question, self.go)), margins=(24, 8, 24, 16))
+        main = column(head, self._body, foot, gap=0)
         main.setStretchFactor(self._body, 1)
         self.setLayout(row(main, self.inspector, gap=0))
         self.setFocusProxy(self.text)

@@ -93,7 +93,8 @@ class _QtHtml(Html):
             case Passage(aside=True):
                 return f'<p style="color: {tokens().muted}">{self.line(part.line)}</p>'
             case Items(warning=True):
-                return super().part(part).replace("<ul", f'<ul style="color: {tokens().warning}"', 1)
+                style = f"color: {tokens().warning}; font-size: 13px"
+                return super().part(part).replace("<ul", f'<ul style="{style}"', 1)
         return super().part(part)
 
     def grid(self, grid: Grid) -> str:

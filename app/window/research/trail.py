@@ -1,5 +1,6 @@
-"""What a run has tried: its problems, its searches, and each source with its fate."""
+"""What a run has tried: its searches, each source with its fate, and its problems."""
 
+import re
 from typing import NamedTuple, get_args
 
 from PySide6.QtWidgets import QWidget
@@ -35,11 +36,11 @@ class Trail(QWidget):
         self._card.hide()
 
     def show_record(self, record: ResearchRecord) -> None:
-        groups = {"Problems": list(map(_problem, [*record.problems, *record.notices]))}
-        groups["Searches"] = list(map(_search, record.searches.values()))
+        groups = {"Searches": list(map(_search, record.searches.values()))}
         for fate in get_args(Fate):
             alike = [source for source in record.sources.values() if source.fate == fate]
             groups[_FATES.get(fate, fate.capitalize())] = list(map(_source, alike))
+        groups["Problems"] = list(map(_problem, [*record.problems, *record.notices]))
         groups["Sentences that their quotes did not support"] = [
             Tried(dropped.text, dropped.why) for dropped in record.dropped
         ]
@@ -66,8 +67,9 @@ class Trail(QWidget):
 
 
 def _problem(text: str) -> Tried:
-    """A problem is worded as its cause, a semicolon and its remedy."""
-    cause, _, remedy = text.partition("; ")
+    """A problem is worded as its cause, a semicolon and its remedy. A notice has both in brackets."""
+    bracketed = re.fullmatch(r"([^;]+?) \((.+; .+)\)\.?", text)
+    cause, _, remedy = (bracketed[1], "", f"{bracketed[2]}.") if bracketed else text.partition("; ")
     return Tried(cause, remedy[:1].upper() + remedy[1:])
 
 

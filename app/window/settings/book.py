@@ -24,18 +24,18 @@ class Section(NamedTuple):
 class Book(QWidget):
     """`places` has each page and section by its title, for the palette to offer."""
 
-    def __init__(self, pages: Mapping[str, Sequence[Section]], state: WindowState) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, pages: Mapping[str, Sequence[Section]], state: WindowState) -> None:
+        super().__init__(parent)
         self.contents = Contents("Pages of the settings", pages)
         self.places: dict[str, QWidget] = {}
         self._titles = list(pages)
         self._stack = QStackedWidget()
-        for title, sections in pages.items():
-            self._stack.addWidget(self._page(title, sections))
         heading = row(label("Settings", "heading"), margins=(8, 8, 8, 0))
         self._sidebar = frame(column(heading, self.contents, margins=12), "sidebar")
         self.setLayout(row(self._sidebar, self._stack, gap=0))
         self.setFocusProxy(self.contents)
+        for title, sections in pages.items():
+            self._add_page(title, sections)
         self.contents.currentRowChanged.connect(self._stack.setCurrentIndex)
         last = state.get("settings.page", "")
         self.contents.setCurrentRow(self._titles.index(last) if last in pages else 0)
@@ -59,13 +59,17 @@ class Book(QWidget):
     def resizeEvent(self, _event: object) -> None:
         self._sidebar.setFixedWidth(list_width(self))
 
-    def _page(self, title: str, sections: Sequence[Section]) -> QWidget:
+    def _add_page(self, title: str, sections: Sequence[Section]) -> None:
+        """From the outside in, since Qt styles a widget anew whenever one around it gets a parent."""
         self.places[title] = heading = label(title, "title")
         content = column(heading, gap=16)
+        self._stack.addWidget(scrolling(centred(content, margins=(32, 28, 32, 32))))
         for name, lines, is_bare in sections:
-            body = frame(column(*lines, gap=12, margins=0 if is_bare else 16), "" if is_bare else "card")
+            inside = column(gap=12, margins=0 if is_bare else 16)
+            body = frame(inside, "" if is_bare else "card")
             if name:
                 self.places[name] = body = frame(column(8, label(name, "section"), body))
             content.addWidget(body)
+            for line in lines:
+                inside.addWidget(line)
         content.addStretch(1)
-        return scrolling(centred(content, margins=(32, 28, 32, 32)))

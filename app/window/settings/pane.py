@@ -76,7 +76,7 @@ class SettingsPane(SettingLines):
         self.storage = StorageView(engine, tasks)
         self.storage.changed.connect(self._show_folder)
         self.hotkey_obstacle = label(look="warning", wrap=True)
-        self.book = Book(self._pages(), state)
+        self.book = Book(self, self._pages(), state)
         self.setLayout(column(self.book))
         self.setFocusProxy(self.book)
 

@@ -163,8 +163,12 @@ def follow_end(bar: QScrollBar) -> None:
         nonlocal is_following
         is_following = position == bar.maximum()
 
+    def grown(_least: int, most: int) -> None:
+        if is_following:
+            bar.setValue(most)
+
     bar.valueChanged.connect(scrolled)
-    bar.rangeChanged.connect(lambda _, most: is_following and bar.setValue(most))
+    bar.rangeChanged.connect(grown)
 
 
 def _filled(box: AnyBox, items: Iterable[Item], gap: int, margins: Margins) -> AnyBox:

@@ -63,11 +63,35 @@ async def test_an_edit_and_a_retry_are_new_versions_and_the_old_ones_stay(chat, 
         "Two",
     ]
     await (await Turn.retrying(engine, chat.id, (await chat.messages(chat.id))[3])).go()
-    await chat.send("Uno", instead_of=(await chat.messages(chat.id))[0])
+    await chat.send("Uno", instead_of=(await chat.messages(chat.id))[0].id)
     first, _ = await chat.messages(chat.id)
     assert (await chat.texts(), first.version, first.versions) == (["Uno", "Reply 4"], 2, 2)
     await chat.show_version(chat.id, first, 1)
     assert await chat.texts() == ["One", "Reply 1", "Two", "Reply 3"]
+
+
+async def test_an_edit_follows_what_led_to_its_message_whichever_version_is_shown(chat, engine):
+    for text in ("One", "Two"):
+        await chat.send(text)
+    _, reply, second, _ = await chat.messages(chat.id)
+    await (await Turn.retrying(engine, chat.id, reply)).go()
+    await chat.send("Dos", instead_of=second.id)
+    assert await chat.texts() == ["One", "Reply 1", "Dos", "Reply 4"]
+
+
+async def test_a_question_that_a_kill_left_with_no_reply_does_not_shift_the_others(chat, scripted):
+    await chat.add(chat.id, None, "user", "Lost")
+    for text in ("One", "Two"):
+        await chat.send(text)
+    assert [each["content"] for each in scripted.calls[-1]["messages"][1:]] == ["One", "Reply 1", "Two"]
+
+
+async def test_what_another_version_stored_costs_only_its_own_value(chat, engine):
+    await chat.send("One")
+    await engine.database.write("UPDATE conversations SET setup = json_set(setup, '$.strategy', 'later')")
+    await engine.database.write("UPDATE messages SET outcome = json_set(outcome, '$.cause', 'later')")
+    (conversation,), (_, reply) = await chat.all(), await chat.messages(chat.id)
+    assert conversation.setup == Setup(system="Be brief.") and reply.outcome.status == "done"
 
 
 async def test_a_question_that_failed_is_kept_but_not_sent_again(chat, scripted):
@@ -180,7 +204,7 @@ async def test_a_document_is_kept_with_its_message_and_goes_with_later_ones(chat
     assert (first.text, first.documents) == ("Summarise tides.csv.", ["tides.csv"])
     assert await chat.attachments(first.id) == [tides]
     assert "Attached: tides.csv" in await exported(chat, chat.id, "markdown")
-    await chat.send("Hello", instead_of=first)
+    await chat.send("Hello", instead_of=first.id)
     assert "Brest" not in json.dumps(scripted.calls[-1])
     await chat.delete(chat.id)
     assert not await chat.engine.database.read("SELECT 1 FROM message_documents")

@@ -282,7 +282,7 @@ async def test_memories_are_seen_found_added_and_deleted(chat):
     await until(lambda: len(view.lines) == 2)
     QTest.keyClicks(view.search, "miso")
     await until(lambda: len(view.lines) == 1)
-    remove = await until(lambda: button_in(view, "Remove"))
+    remove = await until(lambda: button_in(view, "Delete"))
     click(remove)
     click(remove)
     await until(lambda: not view.lines)

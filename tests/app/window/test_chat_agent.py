@@ -121,6 +121,18 @@ async def test_a_command_waits_for_approval_which_enter_never_gives(
     assert not window.shell.buttons["chat"].is_marked
 
 
+async def test_a_subagents_calls_are_set_in_and_its_answer_is_no_draft(chat, scripted, folder, unconfined):
+    main = agent_that(("subagent", {"task": "Count the apples"}), ("run_command", {"command": "echo hello"}))
+    own = agent_that(("read_file", {"path": "notes.txt"}), ending="There are two.")
+    scripted.script["chat"] = lambda call: (main if "Delegate" in str(call["messages"]) else own)(call)
+    await grant(chat, folder)
+    chat.write("Delegate it")
+    await card_in(reply := await chat.begun())
+    indents = {each.head.text(): each.contentsMargins().left() for each in reply.trace.folds.values()}
+    assert indents["read_file"] > indents["subagent"] == indents["run_command"]
+    assert not reply.live.draft.isVisible()
+
+
 async def test_taking_a_folder_back_stops_it_and_it_resumes_without(chat, scripted, folder, unconfined):
     scripted.script["chat"] = agent_that(
         ("run_command", {"command": "echo hello"}), ("write_file", {"path": "late.txt", "content": "Late"})
@@ -147,8 +159,7 @@ async def test_tools_servers_and_written_tools_are_managed_in_settings(window, h
     )
     MadeTools(home).keep(made)
     (script := tmp_path / "a server.py").write_text(SERVER)
-    window.press(Qt.Key.Key_5, CONTROL)
-    pane, engine = window.panes.settings, window.panes.engine
+    pane, engine = window.settings("Chat"), window.panes.engine
     tools, servers = pane.tools, pane.servers
     enter(pane.controls["tools.stop_key"], "q")
     await until(pane.problems["tools.stop_key"].isVisible)
@@ -171,7 +182,7 @@ async def test_tools_servers_and_written_tools_are_managed_in_settings(window, h
     await until(lambda: tools.switches["pond"] is not before)
     assert not tools.switches["pond"].isChecked()
     for shelf in (servers, pane.made):
-        remove = await until(lambda shelf=shelf: button_in(shelf, "Remove"))
+        remove = await until(lambda shelf=shelf: button_in(shelf, "Delete"))
         remove.click()
         remove.click()
         await until(lambda shelf=shelf: not shelf.lines)

@@ -12,7 +12,7 @@ from deepthink.agent.journal.storage import keep_to_cap
 from deepthink.agent.journal.topics import Topic
 from deepthink.agent.recall import asking
 from deepthink.app.window.journal.topics import cells_for
-from deepthink.app.window.widgets.basics import tab_stops
+from deepthink.app.window.widgets.focus import tab_stops
 from deepthink.app.window.widgets.listed import under_days
 from deepthink.app.window.widgets.prose import may_open
 from deepthink.engine.errors import StorageError

@@ -14,7 +14,7 @@ from deepthink.agent.researching.report import Claim, Paragraph, Section
 from deepthink.engine.errors import ModelError, Stopped
 from deepthink.engine.evidence.archive import Span
 from deepthink.engine.runs.budget import Budget
-from tests.app.window.driver import click, enter
+from tests.app.window.driver import CONTROL, click, enter
 from tests.app.window.researching import Researcher, tried
 from tests.support.loop import until
 from tests.support.reports import bee_report, evidence, report_of, source
@@ -100,6 +100,21 @@ async def test_research_that_goes_on_elsewhere_is_followed_and_can_be_stopped(us
             await run.unless_stopped(asyncio.sleep(60))
         await run.set_status("stopped")
     await until(lambda: user.pane.shown.failure.remedy.text() == "Resume")
+
+
+async def test_the_list_is_searched_and_a_run_with_no_report_is_deleted(user):
+    view = await user.open(id := await stored(user.engine, failure=ModelError("It is down.")))
+    history = user.pane.history
+    user.window.press(Qt.Key.Key_F, CONTROL)
+    QTest.keyClicks(user.window.shell.focusWidget(), "dance wasps")
+    await until(lambda: not history.list.rows and history.note.isVisible())
+    history.search.setText("DANCE bees")
+    await until(lambda: history.list.current and history.list.current.run == id)
+    click(view.delete)
+    assert await user.engine.runs.listings()
+    click(view.delete)
+    await until(lambda: not history.list.rows)
+    assert user.form.isVisible() and not await user.engine.runs.listings()
 
 
 async def test_the_form_says_what_is_wrong_and_keeps_the_question(user, tmp_path):

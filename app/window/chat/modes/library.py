@@ -75,6 +75,12 @@ class Library(Shelf):
     def open(self, id: str) -> None:
         self.change(partial(self._open, id))
 
+    def leave_notebook(self) -> bool:
+        """Whether one was open."""
+        if was_open := self._faces.currentIndex() > 0:
+            self._go_back()
+        return was_open
+
     def showEvent(self, _event: object) -> None:
         self.load()
 

@@ -34,7 +34,7 @@ class Titles(NamedTuple):
 _BRANCHES = {"strategies": "Strategies", "hypotheses": "Hypotheses", "iterations": "Iterations"}
 _SANDBOX = {"code": "Let each role run code"}
 _CODE = {"default": False, "description": "In the sandbox, where each then submits one artifact."}
-_TITLES = {
+TITLES = {
     "tournament": Titles(
         {"n": "Candidates", "k": "Opponents", "t": "Generations", "m": "Last opponents"},
         {"rubric": "Rubric", "tests": "Tests"},
@@ -84,7 +84,7 @@ class Fields(QFrame):
         self.controls: dict[str, QWidget] = {}
         self._change = change
         self._schemas = GROUPS[GROUP_OF[strategy]].model_json_schema()["properties"] | {"code": _CODE}
-        titles = _TITLES[strategy]
+        titles = TITLES[strategy]
         grid = in_rows(self._count(name, title) for name, title in titles.sizes.items())
         texts = [_titled(title, *self._text(name, title)) for name, title in titles.texts.items()]
         flags = [self._flag(name, title) for name, title in titles.flags.items()]
