@@ -28,7 +28,7 @@ class _Dumper(yaml.SafeDumper):
     """It also quotes an id such as `12e345678901`, which is a number to an editor that reads YAML 1.2."""
 
 
-_Dumper.add_implicit_resolver(  # type: ignore[no-untyped-call]
+_Dumper.add_implicit_resolver(
     "tag:yaml.org,2002:float",
     re.compile(r"(?:[-+]?[\d.]+(?:[eE][-+]?\d+)?|0o[0-7]+)$"),
     list("-+.0123456789"),

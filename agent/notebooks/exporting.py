@@ -16,7 +16,7 @@ from deepthink.agent.notebooks.documents.markdown import markdown
 from deepthink.agent.notebooks.documents.text import text
 from deepthink.agent.notebooks.notebook import Notebook
 from deepthink.engine.errors import InputError
-from deepthink.engine.files import is_device_name, write_atomically, writing_to
+from deepthink.engine.files import expanded, is_device_name, write_atomically, writing_to
 from deepthink.engine.modes.diagram import Diagram
 from deepthink.engine.modes.export.dot import dot
 from deepthink.engine.modes.export.graphml import graphml
@@ -125,13 +125,13 @@ class Export:
         endings = (
             _bundled(notebook, self.name) if self.bundle else {FORMATS[self.name].suffix: self.text(notebook)}
         )
-        return _write(_named(Path(self.out or "").expanduser(), _stem(notebook), endings), self.overwrite)
+        return _write(_named(expanded(self.out or ""), _stem(notebook), endings), self.overwrite)
 
     @property
     def _file(self) -> Path | None:
         if not self.out or self.bundle or str(self.out).endswith(("/", os.sep)):
             return None
-        with writing_to(path := Path(self.out).expanduser()):
+        with writing_to(path := expanded(self.out)):
             return None if path.is_dir() else path
 
 
@@ -198,7 +198,7 @@ def _refuse_taken(paths: Sequence[Path], overwrite: bool) -> None:
         if not path.is_file():
             raise InputError(f"{path} is there, and is no ordinary file; choose another place with --out.")
         if not overwrite:
-            raise InputError(f"{path} already exists; choose another place with --out, or add --force.")
+            raise InputError(f"{path} already exists; choose another place with --out, or add --overwrite.")
 
 
 def _write(files: Mapping[Path, str], overwrite: bool) -> list[Path]:

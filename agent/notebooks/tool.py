@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # Some servers take no object with free keys, so JSON may also come as text.
 Given = Annotated[dict[str, Any] | str | None, Field(description="The mode's input, as JSON.")]
-Deed = Literal["new", "add", "revise", "branch", "switch", "summarise", "show", "search"]
+Operation = Literal["new", "add", "revise", "branch", "switch", "summarise", "show", "search"]
 
 _LONGEST = 24_000
 _MOST_FOUND = 20
@@ -68,7 +68,7 @@ class _Tools:
 
     async def notebook(
         self,
-        do: Deed,
+        operation: Operation,
         id: str = "",
         text: str = "",
         mode: str = "",
@@ -89,7 +89,7 @@ class _Tools:
 
         notebooks = Notebooks(self._engine)
         with _told_to_the_model():
-            match do:
+            match operation:
                 case "new":
                     return _json({"id": (await notebooks.new(text, mode=mode or None, tags=tags)).run})
                 case "switch":
@@ -104,11 +104,11 @@ class _Tools:
                         [{"id": each.run, **each.model_dump(mode="json", exclude={"run"})} for each in found]
                     )
                 case _:
-                    return await self._write(do, id, text, mode, _data_in(input), thought, branch)
+                    return await self._write(operation, id, text, mode, _data_in(input), thought, branch)
 
     async def _write(
         self,
-        deed: Deed,
+        operation: Operation,
         id: str,
         text: str,
         mode: str,
@@ -120,9 +120,11 @@ class _Tools:
         from deepthink.agent.notebooks.notebooks import Notebooks
         from deepthink.agent.notebooks.working import for_notebook
 
-        if deed != "add" and number is None:
-            raise ToolError(f"To {deed}, give the number of a `thought`.")
-        place = Place(branch, number if deed == "branch" else None, number if deed == "revise" else None)
+        if operation != "add" and number is None:
+            raise ToolError(f"To {operation}, give the number of a `thought`.")
+        place = Place(
+            branch, number if operation == "branch" else None, number if operation == "revise" else None
+        )
         notebooks, solve = Notebooks(self._engine), self._engine.modes.solve
         drafts = await for_notebook(
             solve, await notebooks.get(id), place, text=text, mode=mode, data=data, by="agent"

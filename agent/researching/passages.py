@@ -21,7 +21,7 @@ _SHINGLES = 400
 _WORDS_COMPARED = 50_000
 
 _LINE = re.compile(r"^.*\S.*$", re.MULTILINE)
-_HEADING = re.compile(r"#{1,6} +(.*?)[ #]*$")
+_HEADING = re.compile(r"#{1,6}[ \t\xa0]++((?:.*[^\s#])?)")
 _FIGURE = re.compile(r":.*\d|\d ?%|[$€£] ?\d")
 _ASKS = ("?", "？")
 _ITEM = re.compile(r"\s*(?:(?:[-*+•]|\d{1,3}[.)]|\[\^\w+\]:) +|> ?)+")

@@ -113,7 +113,7 @@ def test_a_diagram_keeps_its_kind_where_the_format_has_it():
 def test_a_bundle_writes_nothing_if_one_of_its_files_is_there(tmp_path):
     notebook = Notebook.unsaved("../Plan: B", [Thought(text="One.")])
     (mine := tmp_path / "plan-b.json").write_text("mine")
-    with pytest.raises(InputError, match="--force"):
+    with pytest.raises(InputError, match="--overwrite"):
         Export(bundle="academic", out=tmp_path).write(notebook)
     assert list(tmp_path.iterdir()) == [mine] and mine.read_text() == "mine"
     assert [each.name for each in export_into(notebook, tmp_path, "minimal")] == [

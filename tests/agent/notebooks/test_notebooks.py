@@ -107,9 +107,11 @@ async def test_an_agent_finds_a_mode_learns_its_input_and_keeps_a_notebook(engin
     wrong = await call("think", mode="bayesian", input=json.dumps(given | {"stated": {"posteriors.A": 0.5}}))
     assert wrong["result"]["posteriors"]["A"] == pytest.approx(0.9) and "stated" in wrong["warnings"][0]
     assert (await call("think", mode="bayesian", input={"priors": 3})).endswith("mode bayesian and no input.")
-    id = (await call("notebook", do="new", text="Agent's", mode="bayesian"))["id"]
-    assert (await call("notebook", do="add", id=id, input=usage["example"]))["thought"] == 1
-    assert "give the number" in await call("notebook", do="revise", id=id, input=given)
-    assert (await call("notebook", do="revise", id=id, thought=1, input=given))["result"] == wrong["result"]
-    assert "as the agent stated it" in await call("notebook", do="show", id=id)
-    assert [each["id"] for each in await call("notebook", do="search", mode="bayesian")] == [id]
+    id = (await call("notebook", operation="new", text="Agent's", mode="bayesian"))["id"]
+    assert (await call("notebook", operation="add", id=id, input=usage["example"]))["thought"] == 1
+    assert "give the number" in await call("notebook", operation="revise", id=id, input=given)
+    assert (await call("notebook", operation="revise", id=id, thought=1, input=given))["result"] == wrong[
+        "result"
+    ]
+    assert "as the agent stated it" in await call("notebook", operation="show", id=id)
+    assert [each["id"] for each in await call("notebook", operation="search", mode="bayesian")] == [id]

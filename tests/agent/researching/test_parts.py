@@ -135,3 +135,8 @@ async def test_a_weaker_source_that_differs_beats_a_near_twin():
 def test_what_is_alike_is_grouped():
     angles = np.array([0, 1.5, 0.1, 3, 1.4, 0.2])
     assert grouped(np.cos(angles[:, None] - angles), 3) == [[0, 2, 5], [1, 4], [3]]
+
+
+def test_a_heading_with_a_no_break_space_is_not_quoted():
+    (piece,) = cut("#\xa0The Varn bridge ##\n\nIt crosses the river Oste.", (), (), "en").pieces
+    assert (piece.heading, piece.said) == ("The Varn bridge", "It crosses the river Oste.")

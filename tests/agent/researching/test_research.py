@@ -233,7 +233,7 @@ async def test_a_dead_model_leaves_quotes_and_a_run_that_resumes(ask, scripted, 
 async def test_a_follow_up_uses_the_stored_sources(ask, engine, tmp_path):
     first = await ask(OPENED)
     (tmp_path / "sources" / "bridge.md").unlink()
-    result = await research("How long is it?", follows=first.run, search=False, engine=engine)
+    result = await research("How long is it?", follow=first.run, search=False, engine=engine)
     assert texts(result)[0] == "The Varn bridge is 412 metres long."
 
 

@@ -61,7 +61,11 @@ def test_a_preset_merges_its_modes_and_says_which_are_missing(deepthink):
     code, out = deepthink(
         "think", "decision", "-", "--merge", "dialectic", "--save", stdin=json.dumps(inputs)
     )
-    assert (code, out["result"]["merge"], list(out["parts"])) == (0, "dialectic", ["bayesian", "argumentation"])
+    assert (code, out["result"]["merge"], list(out["parts"])) == (
+        0,
+        "dialectic",
+        ["bayesian", "argumentation"],
+    )
     assert out["warnings"] == ["The engineering mode was left out, since it was given no input."]
     assert deepthink("notebook", "show", out["notebook"])[1]["thoughts"][-1]["merges"] == [1, 2]
 
@@ -125,6 +129,16 @@ def test_several_modes_in_words_keep_what_was_stated(deepthink, scripted, model_
     assert (code, list(out["parts"]), out["parts"]["bayesian"]["input"]) == (0, ["bayesian"], BAYES)
     assert out["warnings"][-1] == f"The causal mode was left out, since {excuse}."
     assert len(scripted.calls) == calls
+
+
+def test_a_problem_in_words_is_resumed_and_replayed_like_any_question(deepthink, scripted, model_flags):
+    scripted.script["chat"] = in_turn(*["No."] * 12, BAYES, *["No."] * 3)
+    code, failed = deepthink("think", "decision", "--problem", "A or B?", *model_flags)
+    assert (code, failed["status"]) == (1, "failed")
+    code, resumed = deepthink("runs", "resume", failed["run"], *model_flags)
+    assert code == 0 and "Merged by weight" in resumed["text"] and "as the model stated it" in resumed["text"]
+    assert deepthink("runs", "replay", failed["run"])[1]["text"] == resumed["text"]
+    assert len(scripted.calls) == 16
 
 
 def test_a_formalised_thought_is_added_and_stays_the_models_when_reworded(deepthink, scripted, model_flags):
