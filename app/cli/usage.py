@@ -55,7 +55,7 @@ def spelling(parameter: Any) -> str:
     if isinstance(parameter, TyperOption):
         names = ", ".join([*parameter.opts, *parameter.secondary_opts])
         return names if parameter.is_flag else f"{names} {_placeholder(parameter)}"
-    name = parameter.metavar or "|".join(choices_of(parameter)) or parameter.name.upper()
+    name: str = parameter.metavar or "|".join(choices_of(parameter)) or parameter.name.upper()
     return (name if parameter.required else f"[{name}]") + "..." * (parameter.nargs != 1)
 
 

@@ -21,7 +21,7 @@ TOURS = {
 }
 # Their keys are data, or they have a file of their own here.
 OPAQUE = {"data", "result", "parameters", "values", "config", "options", "input", "cells", "extra", "steps"}
-OPAQUE |= {"diagrams", "tables", "solution"}
+OPAQUE |= {"diagrams", "tables", "solution", "ends"}
 # Objects that many commands give, which are recorded once.
 SHARED = {"usage": "usage", "approval": "approval", "events": "event", "trace": "stage", "span": "span"}
 NOT_RECORDED = {

@@ -1,4 +1,4 @@
-"""Checks of a frozen build, which the suite leaves out: `packaging/test.sh tests/installed --program PATH`."""
+"""Checks of a frozen build, not part of the suite: `packaging/test.sh tests/installed --program PATH`."""
 
 import json
 import os

@@ -6,10 +6,7 @@ import subprocess
 from deepthink.agent import build
 from deepthink.agent.chat.conversations import Conversations
 from deepthink.agent.chat.turn import Turn
-from tests.app.cli.conftest import deepthink
 from tests.support.builds import ADDER, ADDER_TESTS, Author, fenced, replacing
-
-__all__ = ["deepthink"]
 
 WORDS = """def most_common(words):
     counts = {}

@@ -7,11 +7,8 @@ from deepthink.agent.acting.grant import Grant
 from deepthink.agent.flows.file import read_flow
 from deepthink.agent.flows.job import FlowJob
 from deepthink.engine.errors import InputError
-from tests.app.cli.conftest import deepthink
 from tests.support.agents import calls
 from tests.support.model import in_turn
-
-__all__ = ["deepthink"]
 
 
 def git(folder, *words):

@@ -39,7 +39,7 @@ def test_a_typed_answer_and_its_failures_have_their_exit_codes(deepthink, script
 )
 def test_bad_input_exits_2_and_calls_nothing(deepthink, scripted, model_flags, wrong):
     code, result = deepthink("ask", *wrong, *model_flags)
-    assert (code, list(result), scripted.calls) == (2, ["error"], [])
+    assert (code, list(result), scripted.calls) == (2, ["error", "cause"], [])
 
 
 def test_plain_output_is_the_answer_alone_with_no_escapes(

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from tests.app.cli.conftest import COMMAND
+from tests.support.commands import COMMAND
 from tests.support.site import Response, Site
 from tests.support.tasks import click, done, playing, typing
 
