@@ -2,15 +2,19 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
 from deepthink.engine.errors import InputError
 from deepthink.engine.language import checked_code
 from deepthink.engine.settings import first_problem
+from deepthink.engine.text import one_line
 
 if TYPE_CHECKING:
     from deepthink.engine.core import Deepthink
     from deepthink.engine.models.model import Model
+
+ON_ONE_LINE = BeforeValidator(lambda text: one_line(text) if isinstance(text, str) else text)
+Question = Annotated[str, Field(min_length=1, max_length=2000), ON_ONE_LINE]
 
 
 class Options(BaseModel):

@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from deepthink.agent.chat.messages import ChatMessage, Conversation, Outcome, Setup, leniently
+from deepthink.agent.chat.messages import ChatMessage, Conversation, Outcome, Setup, with_defaults
 from deepthink.agent.chat.work import Work
 from deepthink.engine.core import Deepthink
 from deepthink.engine.documents.attachments import Attachment
@@ -232,7 +232,7 @@ class Conversations:
 
 
 def _conversation(row: sqlite3.Row) -> Conversation:
-    setup = leniently(Setup, json.loads(row["setup"]))
+    setup = with_defaults(Setup, json.loads(row["setup"]))
     return Conversation(id=row["id"], title=row["title"], updated=row["updated"], setup=setup)
 
 

@@ -21,7 +21,7 @@ from deepthink.engine.settings import Preset
 Stored = TypeVar("Stored", bound=BaseModel)
 
 
-def leniently(model: type[Stored], values: Mapping[str, Any]) -> Stored:
+def with_defaults(model: type[Stored], values: Mapping[str, Any]) -> Stored:
     """A value that this version does not know, such as a later one's strategy, gives way to the default."""
     try:
         return model.model_validate(values)
@@ -112,5 +112,5 @@ class ChatMessage:
         if self.role == "user":
             return None
         if self.stored_outcome:
-            return leniently(Outcome, json.loads(self.stored_outcome))
+            return with_defaults(Outcome, json.loads(self.stored_outcome))
         return Outcome(status=self.run_status or "interrupted")

@@ -1,6 +1,5 @@
 """Changing a user's file: in its own encoding and line ends, whole or not at all, and losing nothing."""
 
-import codecs
 import os
 import re
 import secrets
@@ -11,19 +10,11 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from deepthink.agent.journal.entry import LARGEST
-from deepthink.engine.documents.encoding import decode
+from deepthink.engine.documents.encoding import BYTE_ORDER_MARKS, LINE_END, decode
 from deepthink.engine.errors import InputError, StorageError
 from deepthink.engine.files import write_atomically, writing_to
 
 _TRIES = 20
-_LINE_END = re.compile(r"\r\n?|\n")
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 def rewrite(path: Path, change: Callable[[str], str]) -> tuple[bytes, bytes]:
@@ -70,9 +61,11 @@ def swap(path: Path, old: bytes, new: bytes) -> bool:
 def _changed(path: Path, content: bytes, change: Callable[[str], str]) -> bytes:
     if len(content) > LARGEST or (read := decode(content)) is None:
         raise InputError(f"{path} is too large or is not text; change it in an editor.")
-    mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
-    encoding, raw = _exactly(content[len(mark) :], [_MARKS[mark]] if mark else _encodings(content), read)
-    text = _with_line_ends(raw, change(_LINE_END.sub("\n", raw)))
+    mark = next((mark for mark in BYTE_ORDER_MARKS if content.startswith(mark)), b"")
+    encoding, raw = _exactly(
+        content[len(mark) :], [BYTE_ORDER_MARKS[mark]] if mark else _encodings(content), read
+    )
+    text = _with_line_ends(raw, change(LINE_END.sub("\n", raw)))
     try:
         return mark + text.encode(encoding, "surrogateescape")
     except UnicodeEncodeError:
@@ -101,11 +94,11 @@ def _exactly(content: bytes, encodings: Iterator[str] | list[str], read: str) ->
 
 def _with_line_ends(raw: str, changed: str) -> str:
     """A line that stays keeps its own end, and a new one gets the file's first."""
-    ends = _LINE_END.findall(raw) or ["\n"]
+    ends = LINE_END.findall(raw) or ["\n"]
     if len(set(ends)) == 1:
         return changed.replace("\n", ends[0])
     lines = changed.split("\n")
     new_ends = [ends[0]] * (len(lines) - 1) + [""]
-    for old, new, size in SequenceMatcher(None, _LINE_END.split(raw)[:-1], lines[:-1]).get_matching_blocks():
+    for old, new, size in SequenceMatcher(None, LINE_END.split(raw)[:-1], lines[:-1]).get_matching_blocks():
         new_ends[new : new + size] = ends[old : old + size]
     return "".join(line + end for line, end in zip(lines, new_ends, strict=True))

@@ -1,27 +1,17 @@
 """A question to the journal, as a run of its own."""
 
-from typing import Annotated
-
-from pydantic import Field, field_validator
-
 from deepthink.agent.recall import KIND
 from deepthink.agent.recall.answering import answer_from_journal
 from deepthink.agent.recall.record import Answered, RecallRecord, RecallResult
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError, Stopped
-from deepthink.engine.options import RunOptions
+from deepthink.engine.options import Question, RunOptions
 from deepthink.engine.progress import Report, unreported
 from deepthink.engine.runs.budget import Budget
-from deepthink.engine.text import one_line
 
 
 class AskOptions(RunOptions):
-    question: Annotated[str, Field(min_length=1, max_length=2000)]
-
-    @field_validator("question", mode="before")
-    @classmethod
-    def _one_line(cls, question: object) -> object:
-        return one_line(question) if isinstance(question, str) else question
+    question: Question
 
 
 class Asking:

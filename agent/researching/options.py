@@ -8,10 +8,9 @@ from pydantic import Field, field_validator, model_validator
 
 from deepthink.agent.researching.report import Form
 from deepthink.agent.researching.stock.question import states_a_valuation
-from deepthink.engine.options import RoutedOptions
+from deepthink.engine.options import Question, RoutedOptions
 from deepthink.engine.runs.budget import Budget
 from deepthink.engine.settings import PolicyName, StyleName
-from deepthink.engine.text import one_line
 
 MOST_QUERIES = 12
 
@@ -25,7 +24,7 @@ class ResearchOptions(RoutedOptions):
     an earlier report, whose sources and question this one builds on.
     """
 
-    question: Annotated[str, Field(min_length=1, max_length=2000)]
+    question: Question
     files: tuple[str, ...] = ()
     urls: tuple[str, ...] = ()
     search: bool = True
@@ -45,11 +44,6 @@ class ResearchOptions(RoutedOptions):
     policy: PolicyName | None = None
     allow: tuple[str, ...] = ()
     max_cost: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
-
-    @field_validator("question", mode="before")
-    @classmethod
-    def _one_line(cls, question: object) -> object:
-        return one_line(question) if isinstance(question, str) else question
 
     @field_validator("files", "urls", "queries", "trust", "distrust", "allow", mode="before")
     @classmethod

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from deepthink.agent.schedule.timing import Timing, local_zone
 from deepthink.engine.errors import InputError
-from deepthink.engine.options import RunOptions
-from deepthink.engine.text import one_line
+from deepthink.engine.options import ON_ONE_LINE, RunOptions
 
 Kind = Literal["explore", "research", "routine", "watch", "digest"]
 
@@ -31,9 +30,9 @@ class Order(RunOptions):
     """`subject` is a topic, a question or a routine's name. It holds nothing that could approve anything."""
 
     kind: Kind
-    when: str
+    when: Annotated[str, ON_ONE_LINE]
     zone: str = Field(default_factory=local_zone)
-    subject: Annotated[str, Field(max_length=2000)] = ""
+    subject: Annotated[str, Field(max_length=2000), ON_ONE_LINE] = ""
     surprise: bool = False
     start: str | None = None
     urls: tuple[str, ...] = ()
@@ -44,11 +43,6 @@ class Order(RunOptions):
     steps: Annotated[int, Field(ge=1)] | None = None
     minutes: Annotated[float, Field(gt=0, le=24 * 60, allow_inf_nan=False)] = USUAL_MINUTES
     max_cost: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
-
-    @field_validator("subject", "when", mode="before")
-    @classmethod
-    def _one_line(cls, text: object) -> object:
-        return one_line(text) if isinstance(text, str) else text
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:

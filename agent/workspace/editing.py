@@ -3,7 +3,8 @@
 import difflib
 import re
 
-from deepthink.agent.workspace.texts import LINE_END, Text
+from deepthink.agent.workspace.texts import Text
+from deepthink.engine.documents.encoding import LINE_END
 from deepthink.engine.errors import ToolError
 from deepthink.engine.text import shorten, storable
 

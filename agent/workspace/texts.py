@@ -1,20 +1,9 @@
 """A text file as it was saved, so that an edit changes only what it means to."""
 
-import codecs
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from deepthink.engine.documents.encoding import encoding_of
-
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
-LINE_END = re.compile(r"\r\n|\r|\n")
+from deepthink.engine.documents.encoding import BYTE_ORDER_MARKS, encoding_of
 
 
 @dataclass(frozen=True)
@@ -51,7 +40,7 @@ class Text:
 
 def form_of(data: bytes) -> tuple[bytes, str | None]:
     """The byte order mark, and the encoding of what follows it, which is None for binary data."""
-    for mark, encoding in _MARKS.items():
+    for mark, encoding in BYTE_ORDER_MARKS.items():
         if data.startswith(mark):
             return mark, encoding
     return b"", encoding_of(data)

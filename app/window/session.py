@@ -23,6 +23,7 @@ from deepthink.app.window.startup import is_first_launch
 from deepthink.app.window.theme import Theme
 from deepthink.engine import error_log
 from deepthink.engine.errors import DeepthinkError
+from deepthink.engine.heap import share_heaps
 
 if TYPE_CHECKING:
     from deepthink.agent.browsing.explore.result import ExploreResult
@@ -197,6 +198,7 @@ class Session:
 
 
 def run_to_end(application: QApplication, session: Session) -> int:
+    share_heaps()
     loop = qasync.QEventLoop(application)
     asyncio.set_event_loop(loop)
     # Qt calls into Python many times for one paint, and each call may wait this long for a busy thread.

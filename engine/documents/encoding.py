@@ -14,6 +14,15 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# For rewriting a file as it was: the encodings of what follows each mark.
+BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+LINE_END = re.compile(r"\r\n?|\n")
 _SAMPLE = 65536
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from deepthink.agent.chat.messages import Setup, leniently
+from deepthink.agent.chat.messages import Setup, with_defaults
 from deepthink.app.window.chat.changes import Changes
 from deepthink.app.window.chat.drafts import Draft, Drafts
 from deepthink.app.window.chat.kit import Kit
@@ -29,7 +29,9 @@ class Opened(QObject):
     def __init__(self, kit: Kit, view: View, state: WindowState) -> None:
         super().__init__(view)
         self.id = NEW
-        self.setup = leniently(Setup, {"preset": kit.engine.settings.chat.preset} | state.get(_NEW_SETUP, {}))
+        self.setup = with_defaults(
+            Setup, {"preset": kit.engine.settings.chat.preset} | state.get(_NEW_SETUP, {})
+        )
         self.replies: dict[str, Replying] = {}
         self.view = view
         self.sidebar = ChatSidebar(kit.conversations, kit.tasks, self.replies)

@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSizeF, Qt, QUrl, Signal
-from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QBoxLayout, QLayout, QTextEdit, QWidget
 
 from deepthink.agent.journal import parts
@@ -22,7 +21,7 @@ from deepthink.app.window.journal.wording import kind_name
 from deepthink.app.window.widgets.basics import button, column, frame, highlight, label, row
 from deepthink.app.window.widgets.finds import FindCard
 from deepthink.app.window.widgets.icons import icon_button
-from deepthink.app.window.widgets.prose import Prose, html_pieces
+from deepthink.app.window.widgets.prose import InlineProse, html_pieces
 
 # What is text here is HTML.
 Part = str | Find | Question
@@ -32,7 +31,6 @@ _LONGEST_TEXT, _LONGEST_BLOCK = 2_000_000, 100_000
 _PICTURE = re.compile(r"data:image/\w+;base64,[\w+/=]*")
 _SLICE_SECONDS = 0.004
 _TOO_LONG = "<p><i>This entry is too long to show whole; open its file for the rest.</i></p>"
-_SCROLLING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 @dataclass(frozen=True)
@@ -148,7 +146,7 @@ class _Question(QWidget):
         self._line.setDirection(way.TopToBottom if self.width() < 440 else way.LeftToRight)
 
 
-class Passage(Prose):
+class Passage(InlineProse):
     """As high as its text, since the column does the scrolling."""
 
     def __init__(self, html: str, folder: Path | None, *, is_first: bool) -> None:
@@ -156,8 +154,6 @@ class Passage(Prose):
         # Qt leaves out the margins above a document's first block and below its last.
         self._above = 12 if html.startswith('<p class="h') and not is_first else 0
         self.setViewportMargins(0, self._above, 0, 0)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         if "<a " not in html:
             self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
@@ -176,15 +172,6 @@ class Passage(Prose):
                 found = self.document().find(word, found)
         self.setExtraSelections(marks)
         return min(tops, default=None)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _SCROLLING_KEYS:
-            event.ignore()
-        else:
-            super().keyPressEvent(event)
 
     def _fit(self, size: QSizeF) -> None:
         self.setFixedHeight(round(size.height()) + self._above + 8)

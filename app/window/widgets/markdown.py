@@ -10,12 +10,10 @@ from PySide6.QtGui import (
     QColor,
     QFontMetricsF,
     QImage,
-    QKeyEvent,
     QPainter,
     QPaintEvent,
     QResizeEvent,
     QTextCursor,
-    QWheelEvent,
 )
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QTextEdit
@@ -25,14 +23,13 @@ from deepthink.app.window.theme import READING, font, tokens
 from deepthink.app.window.widgets.basics import styled
 from deepthink.app.window.widgets.blocks import CODE_FOOT, CODE_HEAD, FORMULA, Block, Blocks, clean
 from deepthink.app.window.widgets.listings import ABOVE_CODE, Listing
-from deepthink.app.window.widgets.prose import Prose
+from deepthink.app.window.widgets.prose import InlineProse
 from deepthink.app.window.widgets.typesetting import INK, Drawing, Formula, Typesetter
 
 _PICTURE = "\ufffc"
-_SCROLLING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
-class Markdown(Prose):
+class Markdown(InlineProse):
     """As high as its text, since what holds it does the scrolling. It loads no picture from anywhere."""
 
     def __init__(
@@ -53,8 +50,6 @@ class Markdown(Prose):
         self.setUndoRedoEnabled(False)
         self.setTabStopDistance(32)
         self.setLineWrapMode(QTextEdit.LineWrapMode.FixedPixelWidth)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -97,15 +92,6 @@ class Markdown(Prose):
     def scrollContentsBy(self, _x: int, _y: int) -> None:
         """Selecting must not shift text that is all in view."""
         self.verticalScrollBar().setValue(0)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _SCROLLING_KEYS:
-            event.ignore()
-        else:
-            super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.listings:

@@ -13,10 +13,12 @@ from PySide6.QtGui import (
     QDesktopServices,
     QImage,
     QImageReader,
+    QKeyEvent,
     QTextBlock,
     QTextCharFormat,
     QTextCursor,
     QTextListFormat,
+    QWheelEvent,
 )
 from PySide6.QtWidgets import QTextBrowser, QToolTip
 
@@ -29,6 +31,7 @@ _CITED = re.compile(r"\[\^(\d{1,9})\]")
 _PAGE_TYPES = {".html", ".htm", ".xhtml", ".md", ".markdown", ".pdf", ".txt", ".rst", ".log"}
 _INLINE_PICTURE = re.compile(r"image/(png|jpeg|gif|webp);base64,([\w+/=]*)", re.ASCII)
 _PIECE_CHARACTERS = 2500
+_SCROLLING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _BULLETS = (
     QTextListFormat.Style.ListDisc,
     QTextListFormat.Style.ListCircle,
@@ -221,3 +224,21 @@ class Prose(QTextBrowser):
         image = reader.read()
         image.setDevicePixelRatio(ratio)
         return image
+
+
+class InlineProse(Prose):
+    """Leaves the scrolling to what holds it."""
+
+    def __init__(self, name: str, folder: Path | None = None) -> None:
+        super().__init__(name, folder)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _SCROLLING_KEYS:
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
