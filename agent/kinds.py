@@ -20,6 +20,7 @@ from deepthink.agent.chat.errands import Unwatched, reply
 from deepthink.agent.chat.turn import Turn
 from deepthink.agent.flows.job import FlowJob
 from deepthink.agent.flows.record import FlowResult
+from deepthink.agent.notebooks import stating
 from deepthink.agent.recall.record import RecallRecord, RecallResult
 from deepthink.agent.researching.record import ResearchRecord
 from deepthink.agent.researching.research import Research
@@ -40,7 +41,7 @@ Result = (
 )
 
 # The kinds that `Reasoning` carries out.
-QUESTIONS = (reasoning.KIND, chat.KIND, jobs.RANK, jobs.MUTATE, acting.KIND)
+QUESTIONS = (reasoning.KIND, chat.KIND, jobs.RANK, jobs.MUTATE, acting.KIND, stating.KIND)
 
 _BROWSING = {"steps", "pace", "allow", "max_calls"}
 _LIMITS = {"max_calls", "max_cost", "max_total_tokens", "concurrency"}
@@ -84,7 +85,7 @@ async def resuming(
         return await agent.resuming(engine, run.run, changes, attended=attended, report=report)
     if run.kind in (jobs.RANK, jobs.MUTATE):
         return await jobs.resuming(engine, run.kind, run.run, changes, report)
-    return await Reasoning.resuming(engine, run.run, changes, report=report)
+    return await Reasoning.resuming(engine, run.run, changes, solve=_solver(engine, run.kind), report=report)
 
 
 async def replay(engine: Deepthink, run: RunListing, tell: Callable[[str], None]) -> Result:
@@ -121,6 +122,8 @@ def _solver(engine: Deepthink, kind: str) -> reasoning.Solve:
         return partial(reply, Unwatched(engine))
     if kind == acting.KIND:
         return agent.replaying
+    if kind == stating.KIND:
+        return stating.stored
     return jobs.stored(kind) if kind in (jobs.RANK, jobs.MUTATE) else solve
 
 

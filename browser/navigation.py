@@ -19,6 +19,8 @@ _SETTLING_SECONDS = 2.0
 _LOADING_SECONDS = 0.25
 _SCRIPTS_QUIET_SECONDS = 0.02
 _LONGEST_DRAWING_SECONDS = 0.25
+_ATTACHING_SECONDS = 0.05
+_TRIES_TO_ATTACH = 40
 _MOST_ELEMENTS = 300_000
 _MOST_REDIRECTS_BY_SCRIPT = 6
 
@@ -69,7 +71,7 @@ class Navigator(Whereabouts):
             if self._began_without_scripts:
                 self._began_without_scripts = False
                 await self._scripts.allow_page_scripts()
-                return await self._go("Page.reload")
+                return await self._reload()
             documents = self.documents
             note = await self.settle(quiet)
             if not self.is_leaving() and documents == self.documents:
@@ -78,7 +80,7 @@ class Navigator(Whereabouts):
             await self.stop()
         if self._is_pdf and self.shown and self.shown.url not in self._gate.traffic.mislabelled:
             self._gate.traffic.mislabelled.add(self.shown.url)
-            return await self._go("Page.reload")
+            return await self._reload()
         return arrival(self.shown or Visit(self.url), self.url, self.title, note)
 
     async def settle(self, quiet: float = 0.0) -> str:
@@ -138,6 +140,15 @@ class Navigator(Whereabouts):
         await self._channel.send(method, **parameters)
         await self._pulse.until(has_left, 2)
         return await self.arrive()
+
+    async def _reload(self) -> Outcome:
+        # Chromium refuses to reload a page that it has only just been told of.
+        for _ in range(_TRIES_TO_ATTACH):
+            with suppress(PageError):
+                await self._channel.send("Page.getNavigationHistory")
+                break
+            await asyncio.sleep(_ATTACHING_SECONDS)
+        return await self._go("Page.reload")
 
     async def _leave(self) -> None:
         if self._under_way:

@@ -211,7 +211,7 @@ def test_data_is_taken_by_its_reader(page, desk, open_engine):
         if language == "toml":
             read_toml(page, path)
         elif language == "csv":
-            assert jobs_in(path, {}) if page.name == "batch.md" else items_in(path)
+            assert jobs_in(path, {"kind": "ask"}) if page.name == "batch.md" else items_in(path)
         else:
             for data in objects_in(text):
                 wait(read_json(data, open_engine))

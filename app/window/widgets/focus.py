@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QLayout, QPlainTextEdit, QRad
 
 from deepthink.app.window.theme import tokens
 
+_DIRECTLY = Qt.FindChildOption.FindDirectChildrenOnly
+
 
 def tab_stops(whole: QWidget) -> list[QWidget]:
     return list(filter(_takes_tab, _in_order(whole)))
@@ -40,20 +42,21 @@ def _in_order(widget: QWidget) -> Iterator[QWidget]:
     """It and all that shows in it. What no layout places comes last, from the top, and only if in view."""
     if widget.isVisible():
         yield widget
-        placed = list(_placed_by(layout)) if (layout := widget.layout()) else []
-        others = {each for each in widget.children() if isinstance(each, QWidget)}.difference(placed)
-        loose = [each for each in others if each.geometry().intersects(widget.rect())]
+        inside = list(widget.findChildren(QWidget, options=_DIRECTLY))
+        placed = list(_placed_by(layout, inside)) if (layout := widget.layout()) else []
+        loose = [each for each in set(inside).difference(placed) if each.geometry().intersects(widget.rect())]
         for child in [*placed, *sorted(loose, key=lambda each: (each.y(), each.x()))]:
             if not child.isWindow():
                 yield from _in_order(child)
 
 
-def _placed_by(layout: QLayout) -> Iterator[QWidget]:
-    for item in filter(None, map(layout.itemAt, range(layout.count()))):
-        if widget := item.widget():
-            yield widget
-        elif inner := item.layout():
-            yield from _placed_by(inner)
+def _placed_by(layout: QLayout, widgets: list[QWidget]) -> Iterator[QWidget]:
+    """Not by `itemAt`: PySide takes an item for its widget's owner, and disowns the widget with it."""
+    parts: list[QWidget | QLayout] = [*widgets, *layout.findChildren(QLayout, options=_DIRECTLY)]
+    places = {layout.indexOf(part): part for part in parts}
+    for place in sorted(places.keys() - {-1}):
+        part = places[place]
+        yield from [part] if isinstance(part, QWidget) else _placed_by(part, widgets)
 
 
 def _takes_tab(widget: QWidget) -> bool:

@@ -45,7 +45,8 @@ def trash(tmp_path, monkeypatch):
 
 
 def files(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    found = filter(Path.is_file, folder.rglob("*"))
+    return {path.relative_to(folder): path.read_bytes() for path in found if path.suffix != ".lock"}
 
 
 def failing(*_):
@@ -288,4 +289,4 @@ def test_a_bad_backup_changes_nothing(offline_home, tmp_path, name, content, com
     before = files(tmp_path)
     with pytest.raises(InputError, match=complaint):
         restoring.restore(tmp_path / "bad.zip", offline_home)
-    assert {path: content for path, content in files(tmp_path).items() if path.suffix != ".lock"} == before
+    assert files(tmp_path) == before

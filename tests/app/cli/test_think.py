@@ -35,7 +35,7 @@ def test_the_list_the_schema_and_an_example_saved_as_utf_16(deepthink, tmp_path)
     [
         ([], "", "Name a mode"),
         (["bayesian"], "", "Give an input file"),
-        (["bayesian", "missing.json"], "", "Cannot read missing.json"),
+        (["bayesian", "missing.json"], "", "missing.json cannot be read"),
         (["bayesian", "is it rain?"], "", "--problem"),
         (["bayesian", "-"], "", "is empty"),
         (["bayesian", "-"], '{"priors": {"A": 1,\n}}', "line 2"),

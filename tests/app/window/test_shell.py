@@ -1,6 +1,7 @@
 """What holds for the whole window: the keyboard, what it remembers, and errors that nothing expected."""
 
 import asyncio
+import gc
 import json
 import logging
 import sys
@@ -24,7 +25,7 @@ from PySide6.QtWidgets import (
 from deepthink.app.window.help import pane as help_pane
 from deepthink.app.window.shell import PANE_KEYS
 from deepthink.app.window.state import FILE_NAME, WindowState
-from deepthink.app.window.widgets.basics import button
+from deepthink.app.window.widgets.basics import button, column, label, scrolling
 from deepthink.engine import error_log
 from tests.app.window.driver import CONTROL, click
 from tests.support.loop import until
@@ -201,3 +202,14 @@ async def test_an_unexpected_error_at_the_start_can_be_retried(open_window, scri
     assert "TypeError" in window.shell.failure.cause.text() and error_log.path().exists()
     click(window.shell.failure.remedy)
     await until(window.shell.form.isVisible)
+
+
+def test_going_through_the_controls_leaves_their_scroll_bars_usable():
+    area = scrolling(column(label("Line\n" * 500)))
+    area.show()
+    bar = area.verticalScrollBar()
+    tab_stops(area)
+    gc.collect()
+    bar.setValue(5)
+    assert bar.value() == 5
+    area.close()
