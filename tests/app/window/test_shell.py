@@ -26,6 +26,7 @@ from deepthink.app.window.help import pane as help_pane
 from deepthink.app.window.shell import PANE_KEYS
 from deepthink.app.window.state import FILE_NAME, WindowState
 from deepthink.app.window.widgets.basics import button, column, label, scrolling
+from deepthink.app.window.widgets.focus import tab_stops
 from deepthink.engine import error_log
 from tests.app.window.driver import CONTROL, click
 from tests.support.loop import until
