@@ -25,6 +25,11 @@ _KEYRING_FILE = "deepthink-keyring"
 _KEYRING_ACCOUNT = "browser profiles"
 # Old tabs would load before the gate is there, and a service worker acts with no page and no action.
 _LEFTOVERS = ("Sessions", "Sessions_Encrypted", "Service Worker")
+# A site may have repeated a secret in an address, a title or a page. No sign-in depends on these.
+_TRACES = (
+    *("Cache", "Code Cache", "Session Storage", "History*", "Favicons*", "Top Sites*", "Shortcuts*"),
+    "Network Action Predictor*",
+)
 _GOING_ON = {"profile": {"exit_type": "Normal"}, "session": {"restore_on_startup": 1}}
 
 
@@ -78,6 +83,14 @@ def _keyring_of(profile: Path) -> str | None:
     with writing_to(profile), suppress(FileNotFoundError):
         return (profile / _KEYRING_FILE).read_text(errors="replace").strip()
     return None
+
+
+def forget_pages(profile: Path) -> None:
+    """Remove what Chromium noted of the pages that it showed, as far as can be. It must have ended."""
+    own = (path for name in (*_LEFTOVERS, *_TRACES) for path in (profile / "Default").glob(name))
+    for path in (*own, profile / "segmentation_platform"):
+        with suppress(OSError):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def _tidy(profile: Path) -> None:

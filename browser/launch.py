@@ -228,7 +228,8 @@ def is_alive(process: psutil.Process) -> bool:
 
 def _import_playwright() -> None:
     importlib.import_module("playwright.async_api")
-    logging.getLogger("asyncio").addFilter(_is_worth_telling)
+    for loop in ("asyncio", "qasync._QEventLoop"):
+        logging.getLogger(loop).addFilter(_is_worth_telling)
     # Playwright hands its driver all of os.environ and has no option against it. The module that does so
     # has a different name in different versions.
     for name, module in sys.modules.copy().items():

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from deepthink.browser.arrival import arrival
-from deepthink.browser.channel import Frozen, Message
+from deepthink.browser.channel import Frozen, Message, Unresponsive
 from deepthink.browser.guard.traffic import Visit
 from deepthink.browser.outcome import Outcome, PageError
 from deepthink.browser.patience import Stopwatch
@@ -47,7 +47,7 @@ class Navigator(Whereabouts):
         return await self.arrive()
 
     async def step(self, offset: int) -> Outcome:
-        history = await self._channel.send("Page.getNavigationHistory")
+        history = await self._history()
         index = history["currentIndex"] + offset
         if not 0 <= index < len(history["entries"]) or history["entries"][index]["url"] == "about:blank":
             return Outcome(False, f"There is no page to go {'back' if offset < 0 else 'forward'} to.")
@@ -142,13 +142,19 @@ class Navigator(Whereabouts):
         return await self.arrive()
 
     async def _reload(self) -> Outcome:
-        # Chromium refuses to reload a page that it has only just been told of.
-        for _ in range(_TRIES_TO_ATTACH):
-            with suppress(PageError):
-                await self._channel.send("Page.getNavigationHistory")
-                break
-            await asyncio.sleep(_ATTACHING_SECONDS)
+        await self._history()
         return await self._go("Page.reload")
+
+    async def _history(self) -> Message:
+        """Just after a page has arrived, Chromium refuses this and a reload, so it also waits for that."""
+        for _ in range(_TRIES_TO_ATTACH):
+            try:
+                return await self._channel.send("Page.getNavigationHistory")
+            except Unresponsive:
+                raise
+            except PageError:
+                await asyncio.sleep(_ATTACHING_SECONDS)
+        return await self._channel.send("Page.getNavigationHistory")
 
     async def _leave(self) -> None:
         if self._under_way:

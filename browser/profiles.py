@@ -8,6 +8,7 @@ from pathlib import Path
 
 import filelock
 
+from deepthink.browser.lasting import forget_pages
 from deepthink.engine.errors import StorageError
 from deepthink.engine.files import checked_name, writing_to
 
@@ -57,7 +58,10 @@ class Profiles:
             await asyncio.to_thread(_make_private, path)
             yield path
         finally:
-            lock.release()
+            try:
+                await asyncio.to_thread(forget_pages, path)
+            finally:
+                lock.release()
 
     def _lock(self, name: str) -> filelock.BaseFileLock:
         return filelock.FileLock(self._folder / f"{name}.lock", thread_local=False)

@@ -63,7 +63,7 @@ async def assert_nothing_is_lost(open_engine, record):
 
 
 async def test_exploring_outlives_a_renderer_and_its_workers_and_resumes_after_chromium(
-    endlessly, engine, open_engine
+    endlessly, engine, open_engine, real_encoders
 ):
     spared, exploration = descendants(), endlessly()
     record, going = exploration.record, asyncio.ensure_future(exploration.go())
@@ -71,7 +71,7 @@ async def test_exploring_outlives_a_renderer_and_its_workers_and_resumes_after_c
     crashed = (tab := exploration.browser.current).surface
     kill("--type=renderer", spared)
     await until(lambda: tab.surface is not crashed, 120)
-    workers = engine.parser, engine.encoders._worker, engine.roster.worker
+    workers = engine.parser, real_encoders._worker, engine.roster.worker
     await asyncio.gather(*[await kill_in_its_next_job(worker) for worker in workers])
     await one_more(record.pages, going)
     kill("--remote-debugging-pipe", spared)

@@ -61,7 +61,9 @@ class Replying(QObject):
     @property
     def draft(self) -> str:
         # What an agent or its subagent has finished writing is in the trace, which is open.
-        is_past = self.turn and self.grant and self._shown_draft in self.turn.reasoning.record.stages
+        turn = self._shown_draft.rpartition("/")[0]
+        paths = self.turn.reasoning.record.stages if self.turn and self.grant else ()
+        is_past = self._shown_draft in paths or f"{turn}/answer" in paths
         return "" if self.answer or is_past else self._drafts.get(self._shown_draft, "").lstrip()
 
     @property

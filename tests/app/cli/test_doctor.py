@@ -7,6 +7,7 @@ import tomllib
 from pathlib import Path
 
 from deepthink.agent.checkup import remedies, system
+from deepthink.agent.checkup.check import checked
 from deepthink.engine import error_log
 
 ROOT = Path(__file__).parents[3]
@@ -66,13 +67,11 @@ def test_each_missing_piece_is_named_with_its_remedy(deepthink, home, tmp_path, 
     assert code == 1 and "network" not in checks
 
 
-def test_a_home_that_does_not_open_is_a_finding_among_the_others(deepthink, home, monkeypatch):
-    monkeypatch.setattr(system, "_font_families", lambda _: 1 / 0)
+def test_a_home_that_does_not_open_is_a_finding_among_the_others(deepthink, home):
     home.database.write_bytes(b"Not a database, though long enough to be taken for one.")
     code, result = deepthink("doctor", "--offline")
     checks = by_name(result)
     assert (code, checks["database"][0], checks["git"][0]) == (1, "failed", "ok")
-    assert "ZeroDivisionError" in checks["fonts"][1]
     home.settings.write_text("provider = ")
     assert by_name(deepthink("doctor", "--offline")[1])["settings"][0] == "failed"
 
@@ -94,3 +93,11 @@ def test_the_extras_are_those_of_the_project():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
     packages = {extra: [each.partition(">")[0] for each in wanted] for extra, wanted in listed.items()}
     assert packages == {extra: [package] for extra, (_, package, _) in system._EXTRAS.items()}
+
+
+async def test_a_check_that_breaks_is_a_finding_and_is_logged():
+    async def broken():
+        raise ZeroDivisionError
+
+    assert "ZeroDivisionError" in (await checked("fonts", broken())).detail
+    assert len(error_log.times(error_log.path())) == 1

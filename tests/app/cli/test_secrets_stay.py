@@ -114,6 +114,7 @@ def test_a_planted_key_and_site_secret_reach_no_file_and_no_output(
     tour.run("keys", "set", "openai-compat", "--base-url", scripted.base_url, stdin=KEY)
     tour.run("secrets", "set", bank.url, "word", stdin=SECRET)
     tour.go(*JOBS)
+    run("think", "bayesian", "--problem", "A or B?", *tour.flags)
 
     scripted.script["do"] = playing([typing("Password", "<secret:word>"), click("Sign in")], done())
     signing_in = tour.run("do", "Sign in", "--start", bank.url, "--approve", "all", *tour.flags)["run"]

@@ -189,7 +189,7 @@ async def test_the_palette_reaches_commands_and_entries(window, presence, home):
     await choose("help window", "Help: The window")
     await choose("blocked", "Settings: Web · Blocked sites")
     assert window.panes.settings.controls["web.block"].hasFocus()
-    await choose("build proj", "Chat: Build a new project, run it and test it")
+    await choose("build new proj", "Chat: Build a new project, run it and test it")
     assert window.panes.chat.view.composer.box.toPlainText() == "/build "
     await choose("sched watch", "Schedule: Watch a page")
     assert presence.pane.form.address.isVisible()
