@@ -25,7 +25,7 @@ pytestmark = pytest.mark.timeout(900)
 ROOT = Path(__file__).parents[2]
 NOT_SHIPPED = {"componentize_py", "_typeshed"}
 # These import only on their own system, or with a display.
-ELSEWHERE = {"pynput", "winreg", "msvcrt", "fcntl", "resource", "termios", "pwd"}
+ELSEWHERE = {"pynput", "Quartz", "winreg", "msvcrt", "fcntl", "resource", "termios", "pwd"}
 IN_THE_BUILD = """
 import importlib, pkgutil
 def tried(name):
