@@ -24,6 +24,7 @@ PANE_KEYS = {
     "schedule": "Ctrl+6",
     "help": "F1",
 }
+_TITLE_BAR = 32
 
 
 class Shell(QWidget):
@@ -51,6 +52,7 @@ class Shell(QWidget):
         self.find_button = IconButton("find", "Find", captioned=True)
         self._builders: dict[str, Callable[[], QWidget]] = {}
         self._statuses: dict[str, str] = {}
+        self._is_browsing = False
         self._waiting = frame(centred(column(None, label("Deepthink", "title"), self.failure, None), 560))
         self.call: Failure | None = None
         self._calls: dict[str, tuple[str, Callable[[], object]]] = {}
@@ -105,8 +107,12 @@ class Shell(QWidget):
         self._show_status()
 
     def set_status(self, pane: str, text: str) -> None:
-        """A pane with nothing of its own to say shows how the run stands."""
+        """A pane with nothing of its own to say shows how the run stands, while it goes."""
         self._statuses[pane] = text
+        self._show_status()
+
+    def set_browsing(self, is_browsing: bool) -> None:
+        self._is_browsing = is_browsing
         self._show_status()
 
     def call_for_user(
@@ -150,7 +156,7 @@ class Shell(QWidget):
         stored = self.state.get("geometry", "").encode("ascii", "ignore")
         if not self.restoreGeometry(QByteArray.fromBase64(stored)):
             room = self.screen().availableSize()
-            self.resize(min(1280, room.width()), min(820, room.height()))
+            self.resize(min(1280, room.width()), min(820, room.height() - _TITLE_BAR))
         pane = self.state.get("pane", "")
         self.show_pane(pane if pane in PANE_KEYS else "explore")
 
@@ -158,9 +164,8 @@ class Shell(QWidget):
         self.state.set("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
 
     def _show_status(self) -> None:
-        self.status.setText(
-            next(filter(None, map(self._statuses.get, (self.current, "explore", "schedule"))), "")
-        )
+        telling = (self.current, "explore" if self._is_browsing else "", "schedule")
+        self.status.setText(next(filter(None, map(self._statuses.get, telling)), ""))
         if self.call:
             calls = [call for pane, call in self._calls.items() if call[0] and pane != self.current]
             for why, show in calls[:1]:

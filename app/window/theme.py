@@ -98,6 +98,8 @@ class Theme:
         colours = DARK if name == "dark" or (name != "light" and system_is_dark) else LIGHT
         if colours != self._applied:
             self._applied = colours
+            # Going from one sheet to another, Qt restyles each widget once for every widget around it.
+            self._application.setStyleSheet("")
             self._application.setPalette(_palette(colours))
             self._application.setStyleSheet(_stylesheet(colours))
 

@@ -28,7 +28,7 @@ def tokens(text: str) -> list[str]:
     return found
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=12_000)
 def stem(word: str, language: str) -> str:
     stemmer = _stemmer(language)
     return str(stemmer.stemWord(word.casefold())) if stemmer else word.casefold()

@@ -60,6 +60,8 @@ class Form(QWidget):
         self.limit.currentIndexChanged.connect(self._show_limit)
         self.topic.returnPressed.connect(self._ask)
         self.start.returnPressed.connect(self._ask)
+        for count in (self.steps, self.minutes):
+            count.entered.connect(self._ask)
         state.keep_text("explore.topic", self.topic)
         state.keep_text("explore.start", self.start)
 

@@ -60,6 +60,7 @@ class ExplorePane(QObject):
         self.exit_code = 0
         self.switches: dict[str, Switch] = {}
         self._shell = shell
+        self.running_changed.connect(shell.set_browsing)
         self._form = shell.form
         self._mode = "explore"
         self._engine = engine

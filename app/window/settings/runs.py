@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from deepthink.agent import proxy
+from deepthink.agent import chat, proxy
 from deepthink.agent.browsing import explore
 from deepthink.agent.browsing.task import record as task
 from deepthink.agent.journal.purging import purge_run
@@ -44,7 +44,8 @@ class RunList(RunShelf):
         return [each for each in listings if not each.parent and each.kind != proxy.KIND][:most]
 
     def _line(self, listing: RunListing) -> QWidget:
-        facts = ENDINGS[listing.status][0], listing.kind, when_in_words(listing.created), spent(listing.usage)
+        kind = "chat" if listing.kind == chat.KIND else listing.kind
+        facts = ENDINGS[listing.status][0], kind, when_in_words(listing.created), spent(listing.usage)
         title = listing.title or "No title"
         buttons = [*self._actions(listing), button("Export…", partial(self._ask_where, listing.run))]
         if listing.status not in LIVE:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QPushButton, QStyle, QStyleOptionButton, QStylePainter
 
 from deepthink import resources
 from deepthink.app.window.theme import LIGHT, font, tokens
@@ -86,9 +86,21 @@ class CopyButton(IconButton):
         self.update()
 
 
+class _QuietButton(QPushButton):
+    """Its text ends in an ellipsis where it does not fit."""
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        self.initStyleOption(option := QStyleOptionButton())
+        if (lacking := self.sizeHint().width() - self.width()) > 0:
+            room = self.fontMetrics().horizontalAdvance(option.text) - lacking
+            option.text = self.fontMetrics().elidedText(option.text, Qt.TextElideMode.ElideRight, room)
+        with QStylePainter(self) as painter:
+            painter.drawControl(QStyle.ControlElement.CE_PushButton, option)
+
+
 def quiet_button(name: str, text: str, action: Callable[[], object] | None = None) -> QPushButton:
     """With no `action`, it stays down while what it opens is open. Its icon's grey suits both themes."""
-    made = styled(QPushButton(icon(name, LIGHT.border, 48), f" {text}"), "quiet")
+    made = styled(_QuietButton(icon(name, LIGHT.border, 48), f" {text}"), "quiet")
     made.setCheckable(action is None)
     if action:
         made.setAutoDefault(True)

@@ -29,6 +29,7 @@ from deepthink.app.window.widgets.basics import button, column, label, scrolling
 from deepthink.app.window.widgets.focus import tab_stops
 from deepthink.engine import error_log
 from tests.app.window.driver import CONTROL, click
+from tests.support import fieldnotes
 from tests.support.loop import until
 
 CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QPlainTextEdit
@@ -214,3 +215,16 @@ def test_going_through_the_controls_leaves_their_scroll_bars_usable():
     bar.setValue(5)
     assert bar.value() == 5
     area.close()
+
+
+async def test_enter_in_the_number_of_steps_explores_and_a_past_run_leaves_the_other_panes(window, tmp_path):
+    form, shell = window.shell.form, window.shell
+    form.start.setText(str(fieldnotes.write_to(tmp_path / "site")))
+    form.steps.setValue(1)
+    form.steps.setFocus()
+    window.press(Qt.Key.Key_Return)
+    live = await until(lambda: window.panes.explore.live)
+    await until(lambda: live.result and not window.panes.explore.is_running, 120)
+    assert "1 of 1" in shell.status.text()
+    shell.show_pane("help")
+    assert shell.status.text() == ""
