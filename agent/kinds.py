@@ -51,7 +51,7 @@ _CHANGEABLE = {
     researching.KIND: {"max_calls", "max_cost", "allow"},
     batch.KIND: set(),
     **dict.fromkeys(QUESTIONS, _LIMITS),
-    acting.KIND: {*_LIMITS, "approve", "steps", "allow"},
+    acting.KIND: {*_LIMITS, "approve", "steps", "allow", "network"},
     flows.KIND: {*_LIMITS, "approve", "steps", "allow", "network"},
     builder.KIND: {*_LIMITS, "approve", "network"},
 }

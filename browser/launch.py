@@ -5,7 +5,6 @@ import importlib
 import logging
 import os
 import re
-import shlex
 import shutil
 import sys
 import time
@@ -22,7 +21,7 @@ from deepthink.browser.options import BrowserOptions
 from deepthink.browser.outcome import PageError
 from deepthink.browser.profile import TemporaryProfile
 from deepthink.engine.errors import BrowserError, DeepthinkError
-from deepthink.engine.program import IS_FROZEN, module_command
+from deepthink.engine.program import IS_FROZEN, command_line, module_command
 from deepthink.engine.workers.environment import child_environment
 
 if TYPE_CHECKING:
@@ -66,7 +65,7 @@ def find_browser(executable: str | None) -> str:
     for candidate in (*_installed(), *_downloaded()):
         if found := shutil.which(candidate):
             return found
-    download = shlex.join([*module_command("playwright"), "install", "chromium"])
+    download = command_line([*module_command("playwright"), "install", "chromium"])
     remedy = "" if IS_FROZEN else f", or run `{download}`"
     raise BrowserError(f"No browser was found; install Chrome, Edge or Chromium{remedy}.")
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from deepthink.engine.documents.reader import Reader
 from deepthink.engine.errors import AddressRefused, InputError
 from deepthink.engine.evidence.archive import Archive
+from deepthink.engine.files import expanded
 from deepthink.engine.home import Home
 from deepthink.engine.language import checked_code, language_of, plain_language, system_language
 from deepthink.engine.models import completion
@@ -52,6 +53,7 @@ class Deepthink:
         self._asked = (provider, model, base_url)
         self.home = self._find_home()
         self.settings = load_settings(self.home.settings)
+        self._override: Callable[[Settings], Settings] = lambda settings: settings
         self.database = Database(self.home.database)
         self.runs = Runs(self.database, self.home.locks)
         self.approvals = Approvals(self.database, self._fresh_settings, self.change_settings)
@@ -173,12 +175,12 @@ class Deepthink:
     @property
     def journal_folder(self) -> Path:
         folder = self.settings.journal.folder
-        return self.home.config / Path(folder).expanduser() if folder else self.home.journal
+        return self.home.config / expanded(folder) if folder else self.home.journal
 
     @property
     def downloads_folder(self) -> Path:
         folder = self.settings.task.downloads
-        return self.home.config / Path(folder).expanduser() if folder else self.home.downloads
+        return self.home.config / expanded(folder) if folder else self.home.downloads
 
     async def language_for(self, asked: str | None, text: str | None) -> str:
         """A run's language: the one asked for, else the setting, else its own text's, else the system's."""
@@ -196,8 +198,19 @@ class Deepthink:
             raise InputError(str(error)) from None
 
     async def change_settings(self, changes: Mapping[str, Any]) -> None:
-        self.settings = await asyncio.to_thread(change_settings, self.home.settings, changes)
+        self._adopt(await asyncio.to_thread(change_settings, self.home.settings, changes))
         self.hub.use_mirror(self.settings.models.mirror)
+
+    async def reload_settings(self) -> None:
+        self._adopt(await asyncio.to_thread(load_settings, self.home.settings))
+
+    def override_settings(self, override: Callable[[Settings], Settings]) -> None:
+        """For as long as this is open, whatever the file comes to say. Nothing is stored."""
+        self._override = override
+        self._adopt(self.settings)
+
+    def _adopt(self, settings: Settings) -> None:
+        self.settings = self._override(settings)
 
     async def forget_key(self, choice: Choice) -> bool:
         """Whether a key was stored. The model in use stops sending it too."""

@@ -1,6 +1,8 @@
 """How this copy of Deepthink is started: by a Python, or as a frozen build that carries its own."""
 
+import shlex
 import shutil
+import subprocess
 import sys
 import sysconfig
 from pathlib import Path
@@ -20,3 +22,8 @@ def own_command() -> list[str]:
 def module_command(module: str) -> list[str]:
     """-P keeps the user's current folder off the import path. A frozen build takes these same words."""
     return [sys.executable, "-P", "-m", module]
+
+
+def command_line(words: list[str]) -> str:
+    """As it is typed on this system."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

@@ -17,6 +17,7 @@ from deepthink.browser.tab import Tab
 from deepthink.browser.view import Element
 from deepthink.engine.errors import InputError, ToolError
 from deepthink.engine.evidence.observations import Observation
+from deepthink.engine.files import expanded
 from deepthink.engine.registry import Tool, ToolResult
 from deepthink.engine.runs.run import Effect
 from deepthink.engine.settings import MOST_TABS
@@ -208,6 +209,6 @@ def _holds(box: tuple[int, int, int, int], x: int, y: int) -> bool:
 
 def checked_file(path: Path) -> Path:
     with suppress(OSError, RuntimeError, ValueError):
-        if (whole := path.expanduser().absolute()).is_file():
+        if (whole := expanded(path).absolute()).is_file():
             return whole
     raise InputError(f"“{path}” is not a file; check its path.")

@@ -19,6 +19,7 @@ from deepthink.browser.tab import Tab
 from deepthink.browser.view import Element
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import AddressRefused, InputError, ToolError
+from deepthink.engine.files import expanded
 from deepthink.engine.language import code_of, system_language
 from deepthink.engine.registry import Call, Registry, Tool, ToolResult
 from deepthink.engine.web.addresses import AddressPolicy
@@ -115,7 +116,7 @@ class Driver:
         if (jpeg := await self._browser.current.marked()) is None:
             raise ToolError("The page cannot be pictured now; look at it first.")
         try:
-            await asyncio.to_thread(lambda: Path(path).expanduser().write_bytes(jpeg))
+            await asyncio.to_thread(lambda: expanded(path).write_bytes(jpeg))
         except (OSError, RuntimeError, ValueError) as error:
             raise ToolError(f"“{path}” cannot be written ({error}); give another path.") from None
         return ToolResult(ok=True, text=f"Saved a marked screenshot as {path}.")

@@ -10,6 +10,7 @@ from urllib.request import url2pathname
 
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import AddressRefused, InputError, ProxyFailed, Unreachable, WebError
+from deepthink.engine.files import expanded
 from deepthink.engine.web.addresses import Origin, is_public, look_up, usual_scheme
 from deepthink.engine.web.fetch import Fetcher
 from deepthink.engine.web.folders import Folders
@@ -105,7 +106,7 @@ def _as_path(start: str) -> Path | None:
     if re.match(r"[a-z][\w+.-]+:(?!\d)", start, re.IGNORECASE):
         return None
     with suppress(OSError, RuntimeError, ValueError):
-        if Path(start).expanduser().exists():
+        if expanded(start).exists():
             return Path(start)
     return None if _HOST.fullmatch(start) and not _FILE_NAME.fullmatch(start) else Path(start)
 

@@ -19,6 +19,7 @@ from deepthink.agent.tools.bench import Bench
 from deepthink.agent.workspace.workspace import Workspace
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError
+from deepthink.engine.files import expanded
 from deepthink.engine.home import Home
 from deepthink.engine.models.model import Model
 from deepthink.engine.progress import Report, unreported
@@ -63,7 +64,7 @@ def made_ready(out: Path | str, home: Home) -> Path:
     if not str(out).strip():
         raise InputError("No folder is named; name a new or empty one to build in.")
     try:
-        check_empty(folder := Path(out).expanduser().absolute())
+        check_empty(folder := expanded(out).absolute())
         folder = folder.resolve()
         above = Workspace([next(each for each in (folder, *folder.parents) if each.exists())], home)
         if any(folder.is_relative_to(private) for private in above.private):

@@ -12,7 +12,7 @@ from pathlib import Path
 from deepthink.agent.journal.folder import check_apart, follow_move, locked, own_files
 from deepthink.agent.journal.journal import Journal
 from deepthink.engine.errors import InputError, StorageError
-from deepthink.engine.files import check_writable, writing_to
+from deepthink.engine.files import check_writable, expanded, writing_to
 from deepthink.engine.progress import Progress, Report, unreported
 
 _FILES_AT_ONCE = 200
@@ -24,7 +24,7 @@ async def move_journal(journal: Journal, target: Path, report: Report = unreport
     async with locked(engine.home):
         await follow_move(engine)
         source, target = await asyncio.to_thread(
-            lambda: (journal.folder.resolve(), target.expanduser().resolve())
+            lambda: (journal.folder.resolve(), expanded(target).resolve())
         )
         if await asyncio.to_thread(_is_one, source, target):
             return source

@@ -20,7 +20,7 @@ from deepthink.agent.journal.backups import DATABASE, FOLDERS, FORMAT, MANIFEST,
 from deepthink.agent.wiring import WAITING_RESTORE
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, SettingError, StorageError
-from deepthink.engine.files import write_atomically, writing_to
+from deepthink.engine.files import expanded, write_atomically, writing_to
 from deepthink.engine.home import Home
 from deepthink.engine.settings import Settings, change_settings, load_settings
 from deepthink.engine.store.migrations import MIGRATIONS
@@ -40,7 +40,7 @@ def restore(archive: Path, home: Home) -> Path:
             _unpack(archive, staged := Path(name))
             folder = _present_settings(home).journal.folder
             change_settings(staged / SETTINGS, {"journal.folder": folder})
-            journal = home.config / Path(folder).expanduser() if folder else home.journal
+            journal = home.config / expanded(folder) if folder else home.journal
             aside = Path(tempfile.mkdtemp(prefix=f"replaced-{datetime.now():%Y-%m-%d}-", dir=home.data))
             _put_in_place(staged, aside, home, journal)
     return aside

@@ -1,7 +1,6 @@
 """An order as the options of its run, which also shows beforehand whether it can work."""
 
 import asyncio
-from pathlib import Path
 from typing import Any
 
 from deepthink.agent.browsing.explore.options import ExploreOptions
@@ -12,6 +11,7 @@ from deepthink.agent.researching.options import ResearchOptions
 from deepthink.agent.schedule.order import Order
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError
+from deepthink.engine.files import expanded
 from deepthink.engine.progress import Report, unreported
 from deepthink.engine.runs.budget import Budget
 
@@ -62,6 +62,6 @@ async def routine_task(engine: Deepthink, order: Order, budget: Budget, report: 
 
 def _lasting_path(file: str) -> str:
     try:
-        return str(Path(file).expanduser().resolve(strict=True))
+        return str(expanded(file).resolve(strict=True))
     except (OSError, RuntimeError, ValueError):
         raise InputError(f"There is no file “{file}”; check its path.") from None

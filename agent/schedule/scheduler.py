@@ -21,7 +21,6 @@ from deepthink.engine.files import writing_to
 from deepthink.engine.progress import Progress, Report, unreported
 from deepthink.engine.runs.budget import Usage
 from deepthink.engine.runs.events import tell
-from deepthink.engine.settings import load_settings
 
 if TYPE_CHECKING:
     from deepthink.agent.schedule.jobs import Job
@@ -154,7 +153,7 @@ class Scheduler:
         jobs = await asyncio.to_thread(import_module, "deepthink.agent.schedule.jobs")
         engine, clock, order = self._engine, self.schedules.clock, schedule.order
         # A server may have been running for weeks, while caps, block lists and folders changed.
-        engine.settings = await asyncio.to_thread(load_settings, engine.home.settings)
+        await engine.reload_settings()
         budget = allowance(engine, order, await self._firings.spent_on(clock()))
         job: Job = await jobs.job_for(engine, schedule, budget, clock, self._report)
         if self._is_stopping or self._closed.is_set():

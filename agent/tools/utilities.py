@@ -133,7 +133,7 @@ async def _events(bench: Bench, id: str) -> str:
     await note_private(bench.run)
     runs = bench.engine.runs
     if not id.strip():
-        listings = (await runs.listings())[:_MOST_RUNS]
+        listings = await runs.listings(most=_MOST_RUNS)
         return "\n".join(
             f"{each.run}  {each.created:%Y-%m-%d %H:%M}  {each.kind}  {each.status}  {each.title[:80]}"
             for each in listings

@@ -10,6 +10,7 @@ from deepthink.app.cli.asking import has_a_person, how_to_approve
 from deepthink.app.cli.shared import LanguageFlag, LimitFlags, ModelFlags, with_engine
 from deepthink.app.cli.signals import on_signal
 from deepthink.app.cli.terminal import Terminal, table
+from deepthink.engine.files import expanded
 
 if TYPE_CHECKING:
     from deepthink.agent.flows.file import Flow
@@ -35,7 +36,7 @@ def flow(
     from deepthink.agent.flows.file import read_flow
 
     terminal: Terminal = context.obj
-    written = read_flow(file.expanduser())
+    written = read_flow(expanded(file))
     if check:
         terminal.result(written.model_dump(mode="json"), _listed(written))
         return

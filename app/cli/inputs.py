@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from deepthink.engine.errors import InputError
+from deepthink.engine.files import expanded
 
 STDIN = "-"
 _MOST_BYTES = 8_000_000
@@ -16,9 +17,9 @@ def bytes_in(file: str | Path, remedy: str = "check the path") -> bytes:
         if str(file) == STDIN:
             content = sys.stdin.buffer.read(_MOST_BYTES + 1)
         else:
-            with Path(file).expanduser().open("rb") as opened:
+            with expanded(file).open("rb") as opened:
                 content = opened.read(_MOST_BYTES + 1)
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{name_of(file)} cannot be read ({reason}); {remedy}.") from None
     if len(content) > _MOST_BYTES:
@@ -67,4 +68,4 @@ def secret_for(label: str) -> str:
 
 
 def folders_of(paths: Iterable[Path] | None) -> tuple[str, ...]:
-    return tuple(str(path.expanduser().absolute()) for path in paths or ())
+    return tuple(str(expanded(path).absolute()) for path in paths or ())

@@ -9,6 +9,7 @@ import typer
 
 from deepthink.app.cli.shared import OverwriteFlag, with_engine
 from deepthink.engine.errors import InputError
+from deepthink.engine.files import expanded
 from deepthink.engine.progress import Progress
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ def backup(
     target: Annotated[Path, typer.Argument(help="A zip file, or a folder to put it in.")],
     overwrite: OverwriteFlag = False,
 ) -> None:
-    """Back up the database, the journal, the settings and the routines."""
+    """Back up the database, the journal, the settings, and all else that you have saved."""
     from deepthink.agent.journal.backups import LEFT_OUT, back_up
 
     path = with_engine(lambda engine: back_up(engine, target, overwrite=overwrite))
@@ -123,7 +124,7 @@ def restore(
     from deepthink.agent.journal import restoring
     from deepthink.engine.home import Home
 
-    aside = restoring.restore(backup.expanduser(), Home.find())
+    aside = restoring.restore(expanded(backup), Home.find())
     context.obj.result({"replaced": aside}, f"Restored. What it replaced is in {aside}.")
 
 

@@ -24,6 +24,7 @@ from deepthink.app.cli.searching import (
 from deepthink.app.cli.shared import LanguageFlag, LimitFlags, ModelFlags, SeedFlag, with_engine
 from deepthink.app.cli.terminal import Terminal
 from deepthink.engine.errors import InputError
+from deepthink.engine.files import expanded
 
 if TYPE_CHECKING:
     from deepthink.engine.core import Deepthink
@@ -92,7 +93,7 @@ def task_and_paths(task: str | None, task_file: Path | None, paths: list[Path]) 
 
 
 def candidates_in(paths: list[Path]) -> list[str | tuple[str, str]]:
-    return [(str(file), text_in(file)) for path in paths for file in _files_in(path.expanduser())]
+    return [(str(file), text_in(file)) for path in paths for file in _files_in(expanded(path))]
 
 
 def working(
@@ -120,4 +121,4 @@ def _listed_in(path: Path) -> Sequence[str | tuple[str, str]]:
 
     with suppress(ValidationError):
         return TypeAdapter(list[str]).validate_json(text_in(path))
-    return listed_in(path.expanduser())
+    return listed_in(expanded(path))

@@ -11,7 +11,7 @@ from deepthink.app.cli.grouping import Flags, titled
 from deepthink.app.cli.inputs import text_in, text_or_stdin
 from deepthink.app.cli.terminal import Terminal
 from deepthink.engine.errors import InputError, StorageError
-from deepthink.engine.files import check_writable
+from deepthink.engine.files import check_writable, expanded
 from deepthink.engine.reasoning.deep.options import GROUPS
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def check_out(folder: Path | None) -> None:
     """So that a run is not paid for before its files turn out to have no place."""
     try:
         if folder:
-            check_writable(folder.expanduser())
+            check_writable(expanded(folder))
     except StorageError as error:
         raise InputError(str(error)) from None
 

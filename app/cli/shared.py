@@ -94,9 +94,12 @@ async def engine_for(
     # Imported here, so that --help and bad usage answer at once.
     from deepthink.agent.wiring import opened
 
+    def with_flags(settings: "Settings") -> "Settings":
+        browser = settings.browser.model_copy(update=given(pace=pace))
+        return settings.model_copy(update=given(browser=browser, language=language))
+
     async with opened(**vars(choice) if choice else {}) as engine:
-        browser = engine.settings.browser.model_copy(update=given(pace=pace))
-        engine.settings = engine.settings.model_copy(update=given(browser=browser, language=language))
+        engine.override_settings(with_flags)
         yield engine
 
 

@@ -56,7 +56,7 @@ def spelling(parameter: Any) -> str:
         names = ", ".join([*parameter.opts, *parameter.secondary_opts])
         return names if parameter.is_flag else f"{names} {_placeholder(parameter)}"
     name: str = parameter.metavar or "|".join(choices_of(parameter)) or parameter.name.upper()
-    return (name if parameter.required else f"[{name}]") + "..." * (parameter.nargs != 1)
+    return (name if parameter.required else f"[{name}]") + ("" if parameter.nargs == 1 else "...")
 
 
 def choices_of(parameter: Any) -> list[str]:

@@ -1,6 +1,7 @@
 """What the window remembers from one start to the next: its size, its pane, selections and drafts."""
 
 import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ FILE_NAME = "window.json"
 Value = TypeVar("Value", str, int, bool, list[Any], dict[str, Any])
 
 _SAVE_AFTER_MILLISECONDS = 400
+_SIGN_IN = re.compile(r"://[^\s/:@]*:[^\s/]*@")
 
 
 class WindowState(QObject):
@@ -41,7 +43,8 @@ class WindowState(QObject):
         return value if isinstance(value, type(default)) else default
 
     def set(self, key: str, value: object) -> None:
-        """None and what is empty remove the key."""
+        """None and what is empty remove the key. The password in an address is left out."""
+        value = _without_passwords(value)
         if value in (None, "", [], {}):
             self._values.pop(key, None)
         else:
@@ -88,6 +91,14 @@ class WindowState(QObject):
         with suppress(StorageError):
             write_atomically(path, text, mode=0o600)
             self._written = text
+
+
+def _without_passwords(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _without_passwords(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_passwords(each) for each in value]
+    return _SIGN_IN.sub("://", value) if isinstance(value, str) else value
 
 
 def _read(path: Path) -> dict[str, Any]:

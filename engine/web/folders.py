@@ -15,6 +15,7 @@ from urllib.parse import quote, unquote, urlsplit
 import deepthink.manual  # type: ignore[import-not-found, unused-ignore]
 from deepthink.engine.documents.encoding import decode
 from deepthink.engine.errors import AddressRefused, InputError
+from deepthink.engine.files import expanded
 from deepthink.engine.web.addresses import Origin
 from deepthink.engine.web.pages import listing_page, markdown_page, page
 
@@ -106,7 +107,7 @@ class Folders:
 
 
 def _checked_start(path: Path) -> Path:
-    path = path.expanduser().resolve(strict=True)
+    path = expanded(path).resolve(strict=True)
     if path.is_dir():
         if not _holds_pages(path):
             raise InputError(

@@ -38,3 +38,11 @@ def test_a_file_that_cannot_be_used_names_itself_and_the_cause(path, text, cause
     with pytest.raises(InputError, match=cause) as raised:
         load_settings(path)
     assert str(path) in str(raised.value)
+
+
+async def test_an_override_outlasts_changes_and_is_not_stored(engine):
+    engine.override_settings(lambda settings: settings.model_copy(update={"language": "de"}))
+    await engine.change_settings({"explore.tabs": 2})
+    await engine.reload_settings()
+    assert (engine.settings.language, engine.settings.explore.tabs) == ("de", 2)
+    assert load_settings(engine.home.settings).language is None

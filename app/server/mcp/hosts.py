@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from deepthink.engine.errors import InputError
+from deepthink.engine.files import expanded
 from deepthink.engine.program import own_command
 
 NAME = "deepthink"
@@ -38,7 +39,7 @@ class Host:
         server: dict[str, Any] = {"command": command, "args": [*start, "mcp", *flags]}
         # A host starts it with few of the user's variables, and in a folder of its own choice.
         folders = {name: Path(os.environ[name]) for name in _PASSED_ON if os.environ.get(name)}
-        variables = {name: str(folder.expanduser().absolute()) for name, folder in folders.items()}
+        variables = {name: str(expanded(folder).absolute()) for name, folder in folders.items()}
         return self._config(server | ({"env": variables} if variables else {}))
 
     def on_http(self, url: str) -> dict[str, Any]:

@@ -53,7 +53,7 @@ async def listed(session: Session, cursor: str | None) -> types.ListResourcesRes
         raise InputError("That is not a cursor of this server's; list from the start.")
     offset = int(cursor or 0)
     entries = await _entries(session, offset, _PAGE + 1)
-    runs = (await session.engine.runs.listings())[offset : offset + _PAGE + 1]
+    runs = (await session.engine.runs.listings(most=offset + _PAGE + 1))[offset:]
     found = [*_INDEXES * (not offset), *map(_of_entry, entries[:_PAGE]), *_of_runs(runs[:_PAGE])]
     has_more = max(len(entries), len(runs)) > _PAGE
     return types.ListResourcesResult(resources=found, next_cursor=str(offset + _PAGE) if has_more else None)
@@ -69,7 +69,7 @@ async def read(session: Session, uri: str) -> types.TextResourceContents:
         return _as_json(uri, await _run(session, id, parts[3]))
     await note_private(session.run)
     if shelf == "runs":
-        return _as_json(uri, {"runs": _dumped((await session.engine.runs.listings())[:_MOST_INDEXED])})
+        return _as_json(uri, {"runs": _dumped(await session.engine.runs.listings(most=_MOST_INDEXED))})
     if not id:
         return _as_json(uri, {"entries": _dumped(await _entries(session, 0, _MOST_INDEXED))})
     text = await (journal := Journal(session.engine)).text(await journal.find(id))

@@ -9,7 +9,7 @@ from pathlib import Path
 from deepthink import resources
 from deepthink.app.server.mcp.hosts import NAME
 from deepthink.engine.errors import InputError
-from deepthink.engine.files import write_atomically
+from deepthink.engine.files import expanded, write_atomically
 
 FORMAT = 1
 
@@ -23,7 +23,7 @@ def skill_text() -> str:
 
 def install(skills: Path) -> Path:
     """Into a folder of skills. Gives the skill's file."""
-    path, content = skills.expanduser().absolute() / NAME / "SKILL.md", skill_text().encode()
+    path, content = expanded(skills).absolute() / NAME / "SKILL.md", skill_text().encode()
     if os.path.lexists(path) and not _is_untouched(path, content):
         raise InputError(f"{path} has changes that would be lost; move it away, and install again.")
     write_atomically(path, content)

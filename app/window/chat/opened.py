@@ -56,6 +56,13 @@ class Opened(QObject):
         self.setup_changed.emit()
         self.show_busy()
 
+    def set_up_afresh(self) -> None:
+        """Of the new conversation, which must be open."""
+        self._setups.pop(NEW, None)
+        self._state.set(_NEW_SETUP, None)
+        self.setup = Setup(preset=self._kit.engine.settings.chat.preset)
+        self.setup_changed.emit()
+
     def set_up(self, changes: dict[str, Any]) -> None:
         self._setups[self.id] = self.setup = self.setup.model_copy(update=changes)
         self.setup_changed.emit()

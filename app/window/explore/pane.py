@@ -92,7 +92,8 @@ class ExplorePane(QObject):
             self._begin("explore", self._explore(values))
 
     def surprise(self) -> None:
-        self.start(self._form.values() | SURPRISE)
+        """Asked for where the form is out of sight, so a start that was left in it does not count."""
+        self.start(self._form.values() | SURPRISE | {"start": None})
 
     def do(self, wish: Wish) -> None:
         self._shell.show_pane("explore")
@@ -218,8 +219,8 @@ class ExplorePane(QObject):
         else:
             if result.error:
                 self._explain(live.failure, result.error, result.cause, partial(self.do, live.again))
-            if result.confirmed and wish.options and not wish.parent:
-                self.task_form.drop_draft()
+            if result.confirmed and not wish.parent and live.task:
+                self.task_form.drop_draft(live.task.record.goal)
         finally:
             if self.live is live and not live.result:
                 live.failure.tell("Something unexpected went wrong.", "Back to the form", self.new)

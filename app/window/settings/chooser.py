@@ -20,6 +20,7 @@ FindServers = Callable[[], Awaitable[list[tuple[Choice, list[str]]]]]
 
 class Chooser(QWidget):
     proved = Signal()
+    locked = Signal(bool)
 
     def __init__(self, engine: Deepthink, tasks: Tasks, find_servers: FindServers, *, forgets: bool) -> None:
         super().__init__()
@@ -37,7 +38,7 @@ class Chooser(QWidget):
         self._forgets = forgets
         self._find_servers = find_servers
         self._looking: asyncio.Task[None] | None = None
-        self._is_locked = self._was_touched = False
+        self.is_locked = self._was_touched = False
         self._proving: asyncio.Task[None] | None = None
         self._group = QButtonGroup(self)
         self._cards = column()
@@ -63,10 +64,11 @@ class Chooser(QWidget):
 
     def lock(self, is_locked: bool) -> None:
         """A run keeps the model that it began with."""
-        self._is_locked = is_locked
+        self.is_locked = is_locked
         self._cancel()
         say(self.note, "The model cannot be changed while it is in use." if is_locked else None)
         self._show_state(is_proving=False)
+        self.locked.emit(is_locked)
 
     def showEvent(self, _event: object) -> None:
         """Until one is found, since the user may have left to start it."""
@@ -161,7 +163,7 @@ class Chooser(QWidget):
         if is_proving and self.isAncestorOf(self.window().focusWidget() or self.window()):
             self.setFocus()
         for control in (self._choices, self.use, self.forget):
-            control.setEnabled(not is_proving and not self._is_locked)
+            control.setEnabled(not is_proving and not self.is_locked)
         if not is_proving and (self.hasFocus() or self.cancel.hasFocus()):
             self.use.setFocus()
         self.working.setVisible(is_proving)

@@ -60,6 +60,8 @@ class SettingsPane(SettingLines):
         self.chooser = chooser
         self.downloads = DownloadList(engine, tasks)
         chooser.proved.connect(self.downloads.load)
+        self.downloads.setDisabled(chooser.is_locked)
+        chooser.locked.connect(self.downloads.setDisabled)
         self.tools = ToolList(engine, tasks, self._change)
         self.problems |= {"tools.off": self.tools.problem, "tools.models": self.tools.problem}
         self.skills = SkillList(engine, tasks)

@@ -95,8 +95,10 @@ class TaskForm(QWidget):
         refill(self._listed_files, map(self._file_line, self.files))
         self._state.set("task.files", list(self.files))
 
-    def drop_draft(self) -> None:
-        """Once it is done. Its files above all must not go along with the next task."""
+    def drop_draft(self, goal: str) -> None:
+        """Once that goal is done, also on resuming. Its files must not go along with the next task."""
+        if self.goal.toPlainText().split() != goal.split():
+            return
         self.goal.clear()
         self.starts.clear()
         self.files = []

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication, QPushButton, QStyle, QStyleOptionButton, QStylePainter
+from PySide6.QtWidgets import QApplication, QPushButton, QStyle, QStyleOptionButton
 
 from deepthink import resources
 from deepthink.app.window.theme import LIGHT, font, tokens
@@ -94,8 +94,8 @@ class _QuietButton(QPushButton):
         if (lacking := self.sizeHint().width() - self.width()) > 0:
             room = self.fontMetrics().horizontalAdvance(option.text) - lacking
             option.text = self.fontMetrics().elidedText(option.text, Qt.TextElideMode.ElideRight, room)
-        with QStylePainter(self) as painter:
-            painter.drawControl(QStyle.ControlElement.CE_PushButton, option)
+        with QPainter(self) as painter:
+            self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
 
 
 def quiet_button(name: str, text: str, action: Callable[[], object] | None = None) -> QPushButton:

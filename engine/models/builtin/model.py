@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from deepthink.engine.errors import InputError, ModelError
-from deepthink.engine.files import writing_to
+from deepthink.engine.files import expanded, writing_to
 from deepthink.engine.locks import POLL_SECONDS, locked
 from deepthink.engine.models import catalog
 from deepthink.engine.models.builtin import jobs, server
@@ -160,7 +160,7 @@ class BuiltinModel:
 
 def _checked_gguf(name: str, known: list[str]) -> Path:
     try:
-        path = Path(name).expanduser().absolute()
+        path = expanded(name).absolute()
         with path.open("rb") as file:
             magic = file.read(4)
     except (OSError, ValueError, RuntimeError):

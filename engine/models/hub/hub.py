@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from deepthink.engine.errors import StorageError
-from deepthink.engine.files import writing_to
+from deepthink.engine.files import expanded, writing_to
 from deepthink.engine.locks import locked
 from deepthink.engine.models.catalog import Entry
 from deepthink.engine.models.hub.download import Download
@@ -68,9 +68,7 @@ class Hub:
         return self.cache / "locks" / f"{entry.name}.lock"
 
     def _shelf(self) -> Shelf:
-        return (
-            WebShelf(self.address) if "://" in self.address else FolderShelf(Path(self.address).expanduser())
-        )
+        return WebShelf(self.address) if "://" in self.address else FolderShelf(expanded(self.address))
 
     async def _locate(self, entry: Entry) -> list[RemoteFile]:
         shelf, refusals = self._shelf(), []

@@ -228,3 +228,20 @@ async def test_enter_in_the_number_of_steps_explores_and_a_past_run_leaves_the_o
     assert "1 of 1" in shell.status.text()
     shell.show_pane("help")
     assert shell.status.text() == ""
+
+
+def test_the_password_in_an_address_is_not_remembered(tmp_path):
+    state = WindowState(tmp_path / "window.json")
+    state.set("starts", {"typed": ["https://ada:plum@shop.example/a:b@c http://127.0.0.1:80/"]})
+    state.flush()
+    kept = WindowState(tmp_path / "window.json").get("starts", {})
+    assert kept == {"typed": ["https://shop.example/a:b@c http://127.0.0.1:80/"]}
+
+
+async def test_a_question_from_outside_goes_without_an_abandoned_setup(window, scripted):
+    window.shell.show_pane("chat")
+    chat = window.panes.chat
+    chat._opened.set_up({"system": "Answer as a pirate."})
+    chat.ask("Hello?")
+    await until(lambda: scripted.calls)
+    assert "pirate" not in json.dumps(scripted.calls)
