@@ -63,7 +63,7 @@ def header_of(text: str) -> Header | None:
             folded |= {key["key"].lower(): _value_of(key) for key in keys if _has_hashed_tags(key)}
             return Header(start, closing.start(), closing.end(), folded)
     # With its closing line gone it ends at a heading or where prose begins, not at the next rule.
-    prose = re.compile(r"\n(?=\n+(?![\w\"'-]+ *:|[ \t\n-]))|\Z").search(text, start)
+    prose = re.compile(r"\n(?=\n++(?![\w\"'-]+ *:|[ \t\n-]))|\Z").search(text, start)
     assert prose is not None
     end, body = closing.span() if closing and closing.start() <= prose.end() else (prose.end(), prose.end())
     values = {each["key"].lower(): _value_of(each) for each in _KEY.finditer(text, start, end)}

@@ -21,7 +21,7 @@ from deepthink.engine.documents.limits import (
 from deepthink.engine.documents.trees import Element
 
 _HARMLESS_SIZE = 10_000_000
-_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError, OverflowError)
+_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 _WHAT = "Office, OpenDocument, EPUB or ZIP file"
 
 
@@ -41,7 +41,7 @@ class Package:
         if data.startswith(b"PK\x03\x04"):
             try:
                 self._archive = zipfile.ZipFile(io.BytesIO(data))
-            except (*_FAULTS, ValueError):
+            except _FAULTS:
                 raise damaged(_WHAT) from None
             self.parts = {each.filename.replace("\\", "/").lower(): each for each in self._archive.infolist()}
 

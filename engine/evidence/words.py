@@ -12,7 +12,7 @@ from deepthink.engine.text import UNSPACED, UNSPACED_WORD
 
 _WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+(?:['’][^\W\d_]+)?")
 _NUMBER = re.compile(r"(?:(?<![\w.,)\]])[-−])?\d+(?:(?:[.,]|[ \u00a0\u202f](?=\d{3}\b))\d+)*")
-_IDENTIFIER = re.compile(r"\w*(?:[^\W\d]\w+\.[^\W\d]\w|_)[\w.]*\w")
+_IDENTIFIER = re.compile(r"(?<!\w)(?=\w{1,200}\b)\w*(?:[^\W\d]\w+\.[^\W\d]\w|_)[\w.]*\w")
 _PERCENT = re.compile(r"(?<=\d) ?(%|per ?cent\b|Prozent\b|por ciento\b)")
 _DECIMAL_POINT = frozenset({"en", "zh", "ja", "ko", "he", "hi", "th"})
 

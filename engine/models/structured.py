@@ -19,6 +19,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 _MEANT_AS_JSON = re.compile(r"""(?:\[\s*){0,5}(?:\{\s*(?:["']|\w+\s*:)|["'\d])""")
 _MOST_FAILURES = 200
 _LONGEST = 20_000
+_DEEPEST = 64
 
 
 def strict_schema(shape: type[BaseModel]) -> dict[str, Any]:
@@ -88,7 +89,7 @@ def json_values(text: str, openings: str = "{[") -> Iterator[Any]:
     while (start := opening.search(text, position)) and failures < _MOST_FAILURES:
         try:
             value, position = decoder.raw_decode(text, start.start())
-            found.append(value)
+            found += [value] * _is_shallow(value)
         except (ValueError, RecursionError):
             position, failures = start.end(), failures + 1
             if broken is None and _MEANT_AS_JSON.match(text, start.start()):
@@ -96,11 +97,24 @@ def json_values(text: str, openings: str = "{[") -> Iterator[Any]:
     # What is whole inside something broken is only a part of the answer.
     whole = len(found) if broken is None or openings == "{" else broken[1]
     yield from reversed(found[:whole])
-    if broken:
+    # Mending takes time that grows with the square of the brackets that are left open.
+    if broken and _left_open(piece := text[broken[0] :][:4000]) <= _DEEPEST:
         with suppress(ValueError, RecursionError):
-            if mended := json_repair.loads(text[broken[0] :][:4000]):
+            if (mended := json_repair.loads(piece)) and _is_shallow(mended):
                 yield mended
     yield from reversed(found[whole:])
+
+
+def _left_open(text: str) -> int:
+    return sum(map(text.count, "[{")) - sum(map(text.count, "]}"))
+
+
+def _is_shallow(value: object, levels: int = _DEEPEST) -> bool:
+    """What is nested deeper cannot be stored."""
+    if not isinstance(value, dict | list):
+        return True
+    parts = value.values() if isinstance(value, dict) else value
+    return levels > 0 and all(_is_shallow(part, levels - 1) for part in parts)
 
 
 def _objects(text: str) -> Iterator[dict[str, Any]]:

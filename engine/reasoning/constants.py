@@ -13,6 +13,7 @@ _STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`"""
 _NUMBER = r"(?<![\w.])(?P<number>\d[\d_]*(?:\.\d*)?(?:e[-+]?\d+)?)(?=n?\b|\W)"
 _LITERAL = rf"(?P<string>{_STRING})|{_NUMBER}|\b(?P<truth>[Tt]rue|[Ff]alse)\b"
 _COMMENTS: dict[Language, str] = {"python": r'#.*|"""[\s\S]*?"""', "javascript": r"//.*|/\*[\s\S]*?\*/"}
+_MOST_DIGITS = 1000
 # Each of a program's other literals is moved in these ways, since one move may leave the result as it was.
 _MOVES: tuple[Callable[[float], float], ...] = (lambda n: n + 1, lambda n: n * 7 + 3, lambda n: n // 100)
 
@@ -22,19 +23,25 @@ def variations(source: str, language: Language, value: Any) -> list[str] | None:
 
     If none of these prints something else, the program only prints a constant.
     """
-    pattern, parts = re.compile(f"{_COMMENTS[language]}|{_LITERAL}"), _parts_of(value)
-    literals = [match for match in pattern.finditer(source) if match.lastgroup]
-    if not all(any(_states(match, part) for match in literals) for part in parts):
-        return None
+    pattern = re.compile(f"{_COMMENTS[language]}|{_LITERAL}")
+    # By their texts, so that a long list which is written out needs no comparing of each with each.
+    parts = {shown(part): part for part in _parts_of(value)}
+    literals = {match[0]: match for match in pattern.finditer(source) if match.lastgroup}
+    for text, part in parts.items():
+        if text not in literals and not any(_states(match, part) for match in literals.values()):
+            return None
     # Changing the input of a test for yes or no often leaves its verdict as it was.
     if are_alike(value, True) or are_alike(value, False):
         return None if re.search(r"\bif\b|\?", pattern.sub("", source)) else []
 
+    stating = {
+        text
+        for text, match in literals.items()
+        if text in parts or any(_states(match, part) for part in parts.values())
+    }
+
     def varied(move: Callable[[float], float]) -> str:
-        return pattern.sub(
-            lambda match: match[0] if any(_states(match, part) for part in parts) else _moved(match, move),
-            source,
-        )
+        return pattern.sub(lambda match: match[0] if match[0] in stating else _moved(match, move), source)
 
     return [each for each in dict.fromkeys(map(varied, _MOVES)) if each != source]
 
@@ -66,7 +73,7 @@ def _states(match: re.Match[str], part: Any) -> bool:
 
 
 def _moved(match: re.Match[str], move: Callable[[float], float]) -> str:
-    if number := match["number"]:
+    if (number := match["number"]) and len(number) <= _MOST_DIGITS:
         amount = float(number) if re.search("[.e]", number) else int(number.replace("_", ""))
         # Adding 0 or multiplying by 1 works nothing out.
         return number if amount in (0, 1) else str(move(amount))

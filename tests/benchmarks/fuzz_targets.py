@@ -245,7 +245,7 @@ def targets(scratch):
         "formulas": Target(formula, FORMULAS, (InputError,)),
         "modes": Target(mode_input, [with_formulas, odd_input], (InputError,), share=6, has_deadline=True),
         "markdown": Target(lambda text: blocks.Blocks().of(text), MARKDOWN),
-        "tex": Target(tex, TEX),
+        "tex": Target(tex, TEX, has_deadline=True),
         "figures": Target(figures, FIGURES),
         "prose": Target(prose, FIGURES),
         "passages": Target(lambda text: cut(text, (), (), "en"), [PAGE]),

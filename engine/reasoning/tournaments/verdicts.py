@@ -25,7 +25,7 @@ _IN_PROSE = re.compile(
     rf"""\b(?:winner|verdict)\b(?:\ is)?[\W_]{{1,8}}(?:{_SIDE}|(?:an?\ )?(tie|draw)\b|([ab])\W*$)
         (?![*"']*\s*(?:or|and|/|\|)\s*\W?(?:{_NOUN}\ )?(?:[AB12]|tie)\b)
     | \[\[([AB]|tie)\]\]
-    | (?:^|(?<=[.:,]\ ))\W*(?:(?:but|so|yet)\ )?{_SIDE}\W*
+    | (?:^|(?<=[.:,]\ ))\W{{0,20}}(?:(?:but|so|yet)\ )?{_SIDE}\W{{0,20}}
         \ (?:is\ (?:clearly\ )?(?:the\ )?(?:better|stronger|winner)|wins)\b(?!\ (?:than\ nothing|at)\b)
     | \b(?:I\ (?:prefer|choose|pick)|the\ (?:better|stronger)\ (?:one|{_NOUN})\ is)\ \W*{_SIDE}
     | \bit(?:'s|\ is)\ a\ (tie|draw)\b
