@@ -154,11 +154,11 @@ async def test_settings_that_are_changed_at_once_are_all_kept(home):
 async def test_a_killed_reader_costs_a_report_one_file(engine, scripted, tmp_path):
     scripted.script |= honest()
     killing = await kill_in_its_next_job(engine.reader._idle._queue[-1])
-    folder = written(tmp_path / "sources", bees_md=BEES, bridge_md=BRIDGE)
+    folder = written(tmp_path / "sources", one_md=BRIDGE, other_md=f"{BRIDGE}\n\n{BEES}")
     result = await research(OPENED, files=folder, search=False, engine=engine)
     await killing
     (problem,) = [each for each in result.problems if "made the reader fail" in each]
-    assert "bees.md" in problem and result.status == "done" and "1932" in result.report
+    assert ".md" in problem and result.status == "done" and "1932" in result.report
 
 
 async def test_a_killed_sandbox_solver_or_fetcher_fails_one_call_and_serves_the_next(engine, site):

@@ -151,7 +151,7 @@ def test_each_protocol_of_a_provider(installed, provider, monkeypatch):
         monkeypatch.setenv(f"{name}_API_KEY", "sk-made-up")
     with Wire(provider) as wire:
         flags = [f"--{name.replace('_', '-')}={value}" for name, value in wire.choice.items()]
-        assert installed("models", "test", *flags)[1].get("reply") == WORDS
+        assert installed("models", "test", *flags)[1].get("reply") == "".join(WORDS)
 
 
 def test_the_built_in_model_explores(installed, tmp_path, monkeypatch):
