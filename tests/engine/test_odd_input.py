@@ -7,6 +7,7 @@ import pytest
 from deepthink.engine.errors import DocumentError
 from deepthink.engine.evidence.words import names
 from deepthink.engine.models.structured import json_values
+from deepthink.engine.modes.modes import solved
 from deepthink.engine.reasoning.constants import variations
 from deepthink.engine.reasoning.tournaments.verdicts import verdict_in
 from tests.support import documents
@@ -35,3 +36,8 @@ def test_an_archive_whose_parts_lie_before_its_start_is_damaged():
     (directory,) = struct.unpack("<I", whole[-6:-2])
     with pytest.raises(DocumentError, match="damaged"):
         documents.read(whole[:-6] + struct.pack("<I", directory + len(whole)) + whole[-2:])
+
+
+def test_a_cost_that_can_divide_by_zero_has_no_order_of_growth():
+    recurrence = "T(n) = T(n - 1) + (y < oo) % (1 > x)"
+    assert solved("algorithmic", {"recurrence": recurrence, "base": {"0": 1}}).result["growth"] is None

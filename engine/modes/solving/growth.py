@@ -92,7 +92,10 @@ def growth_of(value: Any) -> Growth | None:
 def _leading(value: Any) -> tuple[Growth, float] | None:
     """The fastest term and its coefficient. Other names are taken as positive constants."""
     if not value.has(N):
-        number = value.subs(dict.fromkeys(value.free_symbols, 2))
+        try:
+            number = value.subs(dict.fromkeys(value.free_symbols, 2))
+        except ZeroDivisionError:
+            return None
         return (Growth(), float(number)) if number.is_real and number.is_number else None
     if value == N:
         return Growth(power=1), 1
