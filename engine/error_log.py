@@ -8,7 +8,6 @@ address, a prompt or a name.
 import errno
 import logging
 import os
-import platform
 import sys
 import threading
 import traceback
@@ -100,6 +99,7 @@ def _print(error: BaseException, log: Path | None) -> None:
 
 
 def _heading() -> str:
+    import platform
     from importlib.metadata import PackageNotFoundError, version
 
     try:

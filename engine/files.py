@@ -3,8 +3,6 @@
 import errno
 import os
 import re
-import secrets
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -54,7 +52,7 @@ def disk_full(path: Path) -> StorageError:
 
 
 def write_atomically(path: Path, content: str | bytes, *, mode: int | None = None) -> None:
-    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    draft = path.with_name(f".{os.urandom(6).hex()}.part")
     with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -71,6 +69,9 @@ def write_atomically(path: Path, content: str | bytes, *, mode: int | None = Non
 
 
 def check_writable(folder: Path) -> None:
+    # Imported here, since this module is loaded before the window is first painted.
+    import tempfile
+
     with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
