@@ -89,7 +89,8 @@ def json_values(text: str, openings: str = "{[") -> Iterator[Any]:
     while (start := opening.search(text, position)) and failures < _MOST_FAILURES:
         try:
             value, position = decoder.raw_decode(text, start.start())
-            found += [value] * _is_shallow(value)
+            if _is_shallow(value):
+                found.append(value)
         except (ValueError, RecursionError):
             position, failures = start.end(), failures + 1
             if broken is None and _MEANT_AS_JSON.match(text, start.start()):

@@ -21,11 +21,8 @@ class History(Sidebar[RunListing]):
 
     async def _find(self, words: str) -> Sequence[RunListing]:
         wanted = words.casefold().split()
-        return [
-            each
-            for each in await self._runs.listings()
-            if each.kind == KIND and all(word in each.title.casefold() for word in wanted)
-        ]
+        listings = await self._runs.listings(kind=KIND)
+        return [each for each in listings if all(word in each.title.casefold() for word in wanted)]
 
     def _id_of(self, item: RunListing) -> str:
         return item.run
