@@ -21,6 +21,7 @@ from deepthink.agent.chat.turn import Turn
 from deepthink.agent.flows.job import FlowJob
 from deepthink.agent.flows.record import FlowResult
 from deepthink.agent.notebooks import stating
+from deepthink.agent.notebooks.stating import Stating
 from deepthink.agent.recall.record import RecallRecord, RecallResult
 from deepthink.agent.researching.record import ResearchRecord
 from deepthink.agent.researching.research import Research
@@ -62,7 +63,7 @@ _ONLY_RETOLD = (recall.KIND, proxy.KIND)
 
 async def resuming(
     engine: Deepthink, run: RunListing, changes: dict[str, Any], *, attended: bool, report: Report
-) -> Exploration | Task | Research | Batch | FlowJob | BuildJob | Turn | Reasoning:
+) -> Exploration | Task | Research | Batch | FlowJob | BuildJob | Turn | Stating | Reasoning:
     """The run, ready to `go`. `changes` are to its options."""
     _check_kind(run)
     if unfit := sorted(changes.keys() - _CHANGEABLE[run.kind]):
@@ -83,6 +84,8 @@ async def resuming(
         )
     if run.kind == acting.KIND:
         return await agent.resuming(engine, run.run, changes, attended=attended, report=report)
+    if run.kind == stating.KIND:
+        return await Stating.resuming(engine, run.run, changes, report)
     if run.kind in (jobs.RANK, jobs.MUTATE):
         return await jobs.resuming(engine, run.kind, run.run, changes, report)
     return await Reasoning.resuming(engine, run.run, changes, solve=_solver(engine, run.kind), report=report)
@@ -94,6 +97,8 @@ async def replay(engine: Deepthink, run: RunListing, tell: Callable[[str], None]
         _check_kind(run)
     if run.kind in _STAGED:
         return await _STAGED[run.kind].replay(engine, run.run, tell)
+    if run.kind == stating.KIND:
+        return await Stating.replay(engine, run)
     events = await engine.runs.events(run.run)
     result: Result
     record: RunRecord
@@ -122,8 +127,6 @@ def _solver(engine: Deepthink, kind: str) -> reasoning.Solve:
         return partial(reply, Unwatched(engine))
     if kind == acting.KIND:
         return agent.replaying
-    if kind == stating.KIND:
-        return stating.stored
     return jobs.stored(kind) if kind in (jobs.RANK, jobs.MUTATE) else solve
 
 

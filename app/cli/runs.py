@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from deepthink.app.cli import ask, batch, do, explore, flow, recall, research
+from deepthink.app.cli import ask, batch, do, explore, flow, recall, research, thoughts
 from deepthink.app.cli.acting import NetworkFlag, answering
 from deepthink.app.cli.asking import card, has_a_person
 from deepthink.app.cli.grouping import Commands
-from deepthink.app.cli.searching import ConcurrencyFlag, OutFlag, check_out
+from deepthink.app.cli.searching import ConcurrencyFlag, OutFlag, check_out, save_out
 from deepthink.app.cli.shared import (
     AllowFlag,
     ApproveFlag,
@@ -138,6 +138,7 @@ def replay(context: typer.Context, run: RunId) -> None:
     from deepthink.agent.browsing.explore.result import ExploreResult
     from deepthink.agent.browsing.task.result import TaskResult
     from deepthink.agent.flows.record import FlowResult
+    from deepthink.agent.notebooks.stating import Stated
     from deepthink.agent.recall.record import RecallResult
     from deepthink.agent.researching.result import ResearchResult
     from deepthink.engine.reasoning.tournaments.jobs import RANK
@@ -162,6 +163,8 @@ def replay(context: typer.Context, run: RunId) -> None:
             raise typer.Exit(batch.show(result, terminal))
         case FlowResult():
             raise typer.Exit(flow.show(result, terminal))
+        case Stated() if result.drafts:
+            thoughts.show(result.drafts, thoughts.run_of(result), terminal)
         case _:
             raise typer.Exit(ask.show(result, terminal, is_ranking=kind == RANK))
 
@@ -194,6 +197,7 @@ async def _resume(
     from deepthink.agent.browsing.task.task import Task
     from deepthink.agent.chat.turn import Turn
     from deepthink.agent.flows.job import StagedJob
+    from deepthink.agent.notebooks.stating import Stating
     from deepthink.agent.researching.research import Research
 
     run = await engine.runs.find(id)
@@ -217,6 +221,12 @@ async def _resume(
             return batch.show(await batch.attend(job, terminal), terminal)
         case StagedJob():
             return await flow.attend(engine, job, terminal)
+        case Stating():
+            drafts, more = await thoughts.attend(job, terminal)
+            if place := await save_out(engine, run.run, out, terminal):
+                more["out"] = str(place)
+            thoughts.show(drafts, more, terminal)
+            return 0
         case _:
             reasoning = job.reasoning if isinstance(job, Turn) else job
             async with answering(engine, reasoning, terminal):

@@ -12,7 +12,7 @@ import typer
 from deepthink.app.cli.inputs import pairs_in, text_or_stdin
 from deepthink.app.cli.shared import LanguageFlag, MaxCallsFlag, MaxCostFlag, ModelFlags, with_engine
 from deepthink.app.cli.terminal import Terminal, table
-from deepthink.app.cli.thoughts import ExportFlags, as_data, as_text, give_out, read_input, stated
+from deepthink.app.cli.thoughts import ExportFlags, as_data, give_out, read_input, show, stated
 from deepthink.engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def think(
         return give_out(
             terminal, export, Notebook.unsaved(_title(thoughts), thoughts), more | as_data(thoughts)
         )
-    return terminal.result(more | as_data(thoughts), "" if terminal.as_json else as_text(thoughts))
+    return show(thoughts, more, terminal)
 
 
 async def _alone(job: _Job) -> list["Thought"]:

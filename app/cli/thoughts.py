@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from deepthink.agent.notebooks.events import Thought
     from deepthink.agent.notebooks.exporting import Export
     from deepthink.agent.notebooks.notebook import Notebook
+    from deepthink.agent.notebooks.stating import Stated, Stating
     from deepthink.engine.core import Deepthink
 
 _FORMATS = (
@@ -60,16 +61,27 @@ async def stated(
     from deepthink.agent.notebooks.stating import Stating
     from deepthink.engine.reasoning.options import ReasoningOptions
 
-    stating = Stating(engine, approach, problem, ReasoningOptions.checked(**options), terminal.progress)
+    options_given = ReasoningOptions.checked(**options)
+    return await attend(Stating.new(engine, approach, problem, options_given, terminal.progress), terminal)
+
+
+async def attend(stating: "Stating", terminal: Terminal) -> tuple[list["Thought"], dict[str, Any]]:
     with on_signal(stating.reasoning.stop):
-        result = await stating.reasoning.go()
-    run = result.model_dump(mode="json", include={"run", "status", "usage"})
+        result = await stating.go()
     for notice in result.notices:
         terminal.say(notice)
     if failure := stating.reasoning.failure:
-        terminal.fail(failure, **run)
+        terminal.fail(failure, **run_of(result))
         raise typer.Exit(failure.exit_code)
-    return stating.drafts, run
+    return result.drafts, run_of(result)
+
+
+def run_of(result: "Stated") -> dict[str, Any]:
+    return result.model_dump(mode="json", include={"run", "status", "usage"})
+
+
+def show(thoughts: Sequence["Thought"], more: dict[str, Any], terminal: Terminal) -> None:
+    terminal.result(more | as_data(thoughts), "" if terminal.as_json else as_text(thoughts))
 
 
 def as_data(thoughts: Sequence["Thought"]) -> dict[str, Any]:

@@ -6,15 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-# UTF-32 comes first, since its mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-# For rewriting a file as it was: the encodings of what follows each mark.
+# The encoding of what follows each mark. UTF-32 comes first, since its mark begins with UTF-16's.
 BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -83,7 +75,10 @@ def _is_binary(sample: str) -> bool:
 
 
 def _candidates(data: bytes, declared: str) -> Iterator[tuple[str, str]]:
-    yield from ((encoding, "replace") for mark, encoding in _MARKS if data.startswith(mark))
+    for mark, encoding in BYTE_ORDER_MARKS.items():
+        if data.startswith(mark):
+            # Under these names, Python leaves the mark out of the text.
+            yield "utf-8-sig" if mark == codecs.BOM_UTF8 else encoding.rpartition("-")[0], "replace"
     if unmarked := _utf16(data[:_SAMPLE]):
         yield unmarked, "replace"
     if b"\x1b$B" in data:

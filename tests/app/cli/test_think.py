@@ -136,8 +136,9 @@ def test_a_problem_in_words_is_resumed_and_replayed_like_any_question(deepthink,
     code, failed = deepthink("think", "decision", "--problem", "A or B?", *model_flags)
     assert (code, failed["status"]) == (1, "failed")
     code, resumed = deepthink("runs", "resume", failed["run"], *model_flags)
-    assert code == 0 and "Merged by weight" in resumed["text"] and "as the model stated it" in resumed["text"]
-    assert deepthink("runs", "replay", failed["run"])[1]["text"] == resumed["text"]
+    assert (code, resumed["status"], resumed["result"]["merge"]) == (0, "done", "weight")
+    assert list(resumed["parts"]) == ["bayesian"] and "input" in resumed["parts"]["bayesian"]
+    assert deepthink("runs", "replay", failed["run"]) == (0, resumed)
     assert len(scripted.calls) == 16
 
 
