@@ -132,10 +132,10 @@ class Presence(QObject):
     def _grant(self, wish: "Wish") -> None:
         shell, panes = self._shell, self._panes
         shell.present()
+        start = next(map(str, [*wish.urls, *wish.files]), None)
         if wish.mode == "explore" and panes.explore.is_running:
-            panes.explore.propose(wish.text)
+            panes.explore.propose(wish.text, start)
         elif wish.mode == "explore":
-            start = next(map(str, [*wish.urls, *wish.files]), None)
             panes.explore.start({"topic": wish.text, "start": start})
         elif wish.mode == "research":
             shell.show_pane("research")

@@ -123,11 +123,13 @@ class ExplorePane(QObject):
         wish = Wish(options.goal, options.model_dump(exclude_unset=True), parent=parent)
         return await self._run_child("task", partial(self._do, wish), TaskResult)
 
-    def propose(self, topic: str) -> None:
+    def propose(self, topic: str, start: str | None = None) -> None:
         """Put a topic in the form, where it waits if something is running."""
         self._form.suggest(topic)
+        if start:
+            self._form.start.setText(start)
         if isinstance(self.live, Live) and self.is_running:
-            self.live.notebook.steps.add(f"Kept for the next exploration: {topic}")
+            self.live.notebook.steps.add(f"Kept for the next exploration: {topic or start}")
         self.new("explore")
 
     def new(self, mode: str | None = None) -> None:

@@ -6,8 +6,9 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QMetaMethod, QTimer, Signal
 from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
 from deepthink.app.window.live.wording import duration
 from deepthink.app.window.saving import ask_where_to_save
@@ -24,7 +25,7 @@ Write = Callable[[Path], Awaitable[Path]]
 
 
 class Job(QWidget):
-    """It is hidden while it has nothing to say."""
+    """It is hidden while it has nothing to say. Its work goes on if it is deleted."""
 
     busy_changed = Signal(bool)
     settings_asked = Signal()
@@ -104,13 +105,32 @@ class Job(QWidget):
         try:
             if before:
                 await asyncio.wait([before])
-            self.say(await work(self._reported.emit))
-        except DeepthinkError as error:
-            self.failure.explain(str(error), error.cause, again, self.settings_asked.emit)
-            self._show(self.failure)
+            done = await work(self._report)
+        except Exception as error:
+            is_told = isValid(self) and self._explain(error, again)
+            if not is_told:
+                raise
+        else:
+            if isValid(self):
+                self.say(done)
         finally:
-            if self._task is asyncio.current_task():
+            if isValid(self) and self._task is asyncio.current_task():
                 self._set_busy(False)
+
+    def _explain(self, error: Exception, again: Callable[[], None]) -> bool:
+        """Whether that says all. What was not expected is also for the log."""
+        if not isinstance(error, DeepthinkError):
+            self.fail("Something unexpected went wrong.", "Try again", again)
+            return False
+        leads_to_settings = self.isSignalConnected(QMetaMethod.fromSignal(self.settings_asked))
+        cause = error.cause if leads_to_settings else None
+        self.failure.explain(str(error), cause, again, self.settings_asked.emit)
+        self._show(self.failure)
+        return True
+
+    def _report(self, progress: Progress) -> None:
+        if isValid(self):
+            self._reported.emit(progress)
 
     def _set_busy(self, is_busy: bool) -> None:
         if is_busy:

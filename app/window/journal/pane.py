@@ -47,13 +47,16 @@ class JournalPane(QWidget):
         super().__init__()
         self.journal = journal = Journal(engine)
         self.message, self.job = Message(lambda: self.sidebar.clear()), Job(tasks, (24, 12, 24, 0))
+        # A job of its own, or deleting an entry meanwhile would end it.
+        self.digesting = Job(tasks, (24, 12, 24, 0))
         self.stage = Stage(journal, tasks, state, self.message)
         self.sidebar, self.inspector = Sidebar(journal, tasks, self._tools()), self.stage.inspector
         self._tasks = tasks
         self._scribe, self._follower = Scribe(journal, tasks, state), Follower(journal, tasks)
         self._opener = Opener(journal, self.stage, self._scribe, tasks)
         self._revealing: asyncio.Task[None] | None = None
-        self.setLayout(row(self.sidebar, column(self.job, self.stage, gap=0), self.inspector, gap=0))
+        middle = column(self.job, self.digesting, self.stage, gap=0)
+        self.setLayout(row(self.sidebar, middle, self.inspector, gap=0))
         self.setFocusProxy(self.sidebar.list)
         self._connect()
         state.follow(_OPEN, lambda: self.reader and self.reader.entry.listing.id, self._opener.opened)
@@ -92,13 +95,14 @@ class JournalPane(QWidget):
             self.reader.head.save_tags()
         await self._scribe.saved()
         await self.job.ended()
+        await self.digesting.ended()
 
     def showEvent(self, _event: object) -> None:
         self.sidebar.load()
 
     def hideEvent(self, _event: object) -> None:
         self._follower.stop()
-        self.job.dismiss()
+        self._dismiss()
 
     def resizeEvent(self, _event: object) -> None:
         self.sidebar.setFixedWidth(list_width(self))
@@ -113,14 +117,18 @@ class JournalPane(QWidget):
             super().keyPressEvent(event)
 
     def _escape(self) -> None:
-        job = getattr(self.stage.currentWidget(), "job", self.job)
+        job = getattr(self.stage.currentWidget(), "job", self.digesting)
         if job.halt.isVisible():
             job.stop()
         elif self.stage.is_covered:
             self.stage.back()
         elif not (self.reader and self.reader.head.rest()):
-            self.job.dismiss()
+            self._dismiss()
             self.sidebar.clear()
+
+    def _dismiss(self) -> None:
+        self.job.dismiss()
+        self.digesting.dismiss()
 
     def _find(self) -> None:
         self.sidebar.search.setFocus()
@@ -166,7 +174,7 @@ class JournalPane(QWidget):
     def _choose(self, chosen: Row) -> None:
         if self._revealing:
             self._revealing.cancel()
-        self.job.dismiss()
+        self._dismiss()
         self._opener.open(chosen, to_show=True)
 
     async def _reveal(self, path: Path, then: Callable[[Reader], object]) -> None:
@@ -222,7 +230,7 @@ class JournalPane(QWidget):
                 self.reveal(digested.entry)
             return digested.message
 
-        self.job.start("Writing the digest", digest)
+        self.digesting.start("Writing the digest", digest)
 
     def _tools(self) -> QGridLayout:
         tools = QGridLayout()
@@ -254,6 +262,7 @@ class JournalPane(QWidget):
             asker.topic_asked.connect(self.topic_asked)
         stage.research_asked.connect(self.research_asked)
         stage.settings_asked.connect(self.settings_asked)
+        self.digesting.settings_asked.connect(self.settings_asked)
         stage.entry_asked.connect(self.reveal)
         stage.note_named.connect(self._create_note)
         stage.topic_chosen.connect(lambda topic: sidebar.filters.choose_topic(topic.label, topic.entries))

@@ -62,11 +62,14 @@ class Form(QWidget):
             raise InputError("There is no question yet; write one.")
         values: dict[str, Any] = {
             "question": self.question.toPlainText(),
-            "search": self.search.isChecked(),
             "form": self.form.value or None,
             "figures": {} if self.figures.isHidden() else self.figures.values(),
         }
-        values = self.earlier | values | self.given.values() | self.options.values()
+        return self.with_options(self.earlier | values | self.given.values())
+
+    def with_options(self, subject: dict[str, Any]) -> ResearchOptions:
+        """A question and its sources, with the options that are chosen here."""
+        values = subject | {"search": self.search.isChecked()} | self.options.values()
         has_sources = any(values.get(name) for name in ("search", "files", "urls", "follows", "figures"))
         if not (has_sources or states_a_valuation(values["question"])):
             raise InputError("There is nothing to read; add a file or an address, or search the web.")

@@ -24,7 +24,7 @@ from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.basics import row, shortcut
 from deepthink.app.window.widgets.sidebar import list_width
 from deepthink.engine.core import Deepthink
-from deepthink.engine.errors import DeepthinkError
+from deepthink.engine.errors import DeepthinkError, InputError
 from deepthink.engine.runs.runs import LIVE, RunListing
 from deepthink.engine.text import one_line
 
@@ -84,7 +84,12 @@ class ResearchPane(QWidget):
         self.form.suggest(question)
 
     def ask(self, question: str, files: Sequence[Path] = (), urls: Sequence[str] = ()) -> None:
-        """While another is running, the question waits in the form."""
+        """The form keeps its draft, unless this question has to wait there or be corrected."""
+        if not self.is_running:
+            with suppress(InputError):
+                subject = {"question": question, "files": list(map(str, files)), "urls": list(urls)}
+                self._start(self.form.with_options(subject))
+                return
         self.propose(question)
         self.form.forget_subject()
         self.form.given.add([*map(str, files), *urls])
@@ -154,7 +159,7 @@ class ResearchPane(QWidget):
     def _start(self, options: ResearchOptions, resumed: str | None = None) -> None:
         if self.underway:
             if isinstance(view := self.shown, Form | ProgressView | ReportView):
-                view.failure.tell(_BUSY, "Show it", self._show_underway)
+                view.failure.tell(_BUSY, "Show it", partial(self._show_other, self.underway))
             return
         self._stop_opening()
         self.form.failure.hide()
@@ -211,10 +216,14 @@ class ResearchPane(QWidget):
         ):
             self.form.question.clear()
 
-    def _show_underway(self) -> None:
-        if self.underway:
+    def _show_other(self, other: Underway) -> None:
+        """It may have ended since it stood in the way."""
+        self.form.failure.hide()
+        if other is self.underway:
             self._stop_opening()
-            self._show(self.underway.view, self.underway.run)
+            self._show(other.view, other.run)
+        elif other.run:
+            self.open_run(other.run)
 
     async def _reopen(self, id: str) -> None:
         """The run that was open when the window last closed, if it is still there."""

@@ -53,6 +53,7 @@ class SchedulePane(Shelf):
         self._schedules = scheduler.schedules
         self._unfolded: set[str] = set()
         self._shown: Standing = []
+        self._was_idle = True
         # The buttons are made anew with each change, and the one in the same place gets the focus back.
         self._buttons: dict[tuple[str, int], QPushButton] = {}
         self._focused: tuple[str, int] | None = None
@@ -76,14 +77,21 @@ class SchedulePane(Shelf):
         self._empty.hide()
         self.form.submitted.connect(self._submit)
         self.form.cancelled.connect(self._close_form)
-        if draft := state.get(_DRAFT, dict[str, object]()):
+        if draft := self._draft:
             self.form.take(draft)
             self.new()
-        state.follow(_DRAFT, self.form.draft, self.form.edited)
+        state.follow(_DRAFT, lambda: self.form.draft() or self._draft, self.form.edited)
+
+    @property
+    def _draft(self) -> dict[str, object]:
+        """Of a new schedule. It outlasts the editing of another."""
+        return self._state.get(_DRAFT, dict[str, object]())
 
     def new(self, kind: str = "") -> None:
         if self.form.editing:
             self.form.clear()
+            if draft := self._draft:
+                self.form.take(draft)
         if kind:
             self.form.kind.select(kind)
         self._open_form(self.form.kind)
@@ -102,7 +110,7 @@ class SchedulePane(Shelf):
 
     async def _load_if_changed(self) -> None:
         with suppress(StorageError):
-            if await self._standing() != self._shown:
+            if await self._standing() != self._shown or self._was_idle != (self._scheduler.current is None):
                 self.load()
 
     async def _standing(self) -> Standing:
@@ -117,7 +125,7 @@ class SchedulePane(Shelf):
         calls = f"{spent.calls:,} of {caps.daily_calls:,} model calls"
         self.spent.setText(f"Today: {calls}, and ${spent.cost:.2f}{cap}. The caps are in Settings.")
         self._focused = next((place for place, each in self._buttons.items() if each.hasFocus()), None)
-        self._shown, self._buttons = standing, {}
+        self._shown, self._buttons, self._was_idle = standing, {}, self._scheduler.current is None
         return [self._card(*each) for each in sorted(standing, key=lambda each: each[0].created)]
 
     def _loaded(self) -> None:
@@ -144,7 +152,7 @@ class SchedulePane(Shelf):
             run = button("Stop", partial(self._stop, schedule))
         else:
             run = button("Run now", partial(self.run_asked.emit, id))
-            run.setEnabled(self._scheduler.current is None)
+            run.setEnabled(self._was_idle)
         title, switch = ("Pause", schedules.pause) if schedule.due else ("Resume", schedules.resume)
         toggle = button(title, partial(self.change, partial(switch, id)))
         controls = [run, toggle, button("Edit", partial(self._edit, schedule))]
@@ -207,11 +215,13 @@ class SchedulePane(Shelf):
         except DeepthinkError as error:
             say(self.form.problem, str(error))
         else:
-            self.form.clear()
+            if not self.form.editing:
+                self.form.clear()
             self._close_form()
 
     def _close_form(self) -> None:
-        self._state.set(_DRAFT, None)
+        if not self.form.editing:
+            self._state.set(_DRAFT, None)
         self.start.setEnabled(True)
         self.start.setFocus()
         self.form.problem.hide()

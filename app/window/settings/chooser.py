@@ -65,7 +65,9 @@ class Chooser(QWidget):
     def lock(self, is_locked: bool) -> None:
         """A run keeps the model that it began with."""
         self.is_locked = is_locked
-        self._cancel()
+        if self._proving and not self._proving.done():
+            self._proving.cancel()
+            self.failure.tell("A run began, so the model was not changed.", "Try again", self.use.click)
         say(self.note, "The model cannot be changed while it is in use." if is_locked else None)
         self._show_state(is_proving=False)
         self.locked.emit(is_locked)

@@ -91,6 +91,9 @@ async def test_a_schedule_is_edited_and_with_no_tray_closing_ends_it_all_the_sam
     schedules, pane, form = presence.scheduler.schedules, presence.pane, presence.pane.form
     added = await schedules.add(Order.checked(when="weekly", steps=5, **asked))
     window.press(Qt.Key.Key_6, CONTROL)
+    click(pane.start)
+    form.when.selectAll()
+    QTest.keyClicks(form.when, "daily at")
     click(await until(lambda: button_in(pane, "Edit")))
     assert (form.when.text(), form.limits["steps"].text(), form.kind.isEnabled()) == ("weekly", "5", False)
     form.limits["steps"].clear()
@@ -99,6 +102,7 @@ async def test_a_schedule_is_edited_and_with_no_tray_closing_ends_it_all_the_sam
     assert (await schedules.find(added.id)).order == Order.checked(when="fridays at 5pm", **asked)
     click(pane.start)
     assert (form.subject.text(), form.limits["max_cost"].text(), form.kind.isEnabled()) == ("", "", True)
+    assert form.when.text() == "daily at"
 
     window.shell.close_asked.emit()
     assert await window.running == 0
@@ -152,6 +156,9 @@ async def test_the_quick_box_leads_to_the_journal_and_to_exploring(window, prese
 async def test_the_quick_box_begins_a_report_on_what_is_attached(window, presence, tmp_path):
     await window.panes.engine.change_settings({"research.policy": "guided"})
     (notes := tmp_path / "bees.txt").write_text("Honey bees find their way by the position of the sun.")
+    draft = window.panes.research.form
+    draft.suggest("Half a question")
+    draft.given.add(["mine.pdf"])
     (box := presence.quick_box).present()
     click(box.modes.buttons["research"])
     copied = QMimeData()
@@ -168,6 +175,7 @@ async def test_the_quick_box_begins_a_report_on_what_is_attached(window, presenc
         await user.plan()
         report = (await user.finish()).text.toPlainText()
     assert "position of the sun" in report and "landmarks" in report
+    assert (draft.question.toPlainText(), list(draft.given.sources)) == ("Half a question", ["mine.pdf"])
 
 
 async def test_the_palette_reaches_commands_and_entries(window, presence, home):

@@ -8,11 +8,14 @@ import pytest
 from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
+from shiboken6 import isValid
 
 from deepthink.app.window.journal import scribe
 from deepthink.app.window.journal.body import Passage
+from deepthink.app.window.journal.job import Job
 from deepthink.app.window.tasks import Tasks
-from deepthink.engine.errors import StorageError
+from deepthink.engine.errors import SettingError, StorageError
+from deepthink.engine.progress import Progress
 from tests.app.window.driver import CONTROL, button_in, click, enter
 from tests.app.window.journalling import choose_path, prose_of, shown, titles, write, write_report
 from tests.support.loop import until
@@ -200,6 +203,45 @@ async def test_export_asks_before_it_replaces_a_file(window, home, tmp_path):
     assert target.read_text() == "Mine"
     click(replace)
     await until(lambda: "Fact 1 about Bees" in target.read_text())
+
+
+async def test_work_goes_on_when_its_entry_is_left(window, home):
+    write(home, "Bees")
+    ants = write(home, "Ants", day="2019-01-01")
+    pane, may_end, ended = await shown(window, "Bees"), asyncio.Event(), []
+
+    async def work(report):
+        await may_end.wait()
+        report(Progress("Nearly there"))
+        ended.append(True)
+
+    click(pane.reader.head.export)
+    (job := pane.reader.findChild(Job)).start("Exporting", work)
+    task = job._task
+    pane.reveal(ants)
+    await until(lambda: not isValid(job))
+    may_end.set()
+    await task
+    assert ended
+
+
+async def test_a_job_that_fails_offers_only_a_remedy_that_works():
+    failures = [SettingError("No such setting."), OSError("Odd")]
+
+    async def work(_report):
+        raise failures.pop(0)
+
+    class Plain:
+        start = staticmethod(asyncio.ensure_future)
+
+    (job := Job(Plain())).start("Working", work)
+    await job._task
+    assert (job.failure.cause.text(), job.failure.remedy.text()) == ("No such setting.", "Try again")
+    job.failure.remedy.click()
+    with pytest.raises(OSError, match="Odd"):
+        await job._task
+    assert "unexpected" in job.failure.cause.text() and not job.halt.isVisible()
+    job.deleteLater()
 
 
 async def test_storage_caps_moves_exports_backs_up_and_restores(window, tmp_path):

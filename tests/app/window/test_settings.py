@@ -84,6 +84,14 @@ async def test_a_built_in_model_that_cannot_be_had_is_explained(open_window):
     assert "mirror" in chooser.failure.cause.text() and chooser.use.hasFocus()
 
 
+async def test_a_choice_that_a_run_cuts_short_says_so(open_window):
+    chooser = (await open_window()).panes.welcome.chooser
+    click(chooser.use)
+    chooser.lock(True)
+    chooser.lock(False)
+    assert chooser.failure.isVisible() and "was not changed" in chooser.failure.cause.text()
+
+
 def test_a_key_does_not_follow_to_another_provider(window):
     elsewhere = window.panes.settings.chooser.elsewhere
     elsewhere.key.setText("sk-secret")
