@@ -22,6 +22,7 @@ class Classes:
         for place, symbol in symbols:
             if symbol.kind in _KINDS and place not in (places := self._places[family_of(place), symbol.name]):
                 places.append(place)
+        self._constructed = {(place, symbol.owner) for place, symbol in symbols if symbol.name == "__init__"}
         for place, symbol in symbols:
             if symbol.bases and (heir := self.named(place, symbol.name)):
                 self._bases[heir] += filter(None, (self.named(place, base) for base in symbol.bases))
@@ -44,6 +45,19 @@ class Classes:
         for each in found:
             found += [base for base in self._bases.get(each, ()) if base not in found]
         return found
+
+    def only_base(self, heir: Class) -> Class | None:
+        """With several, the order in which Python looks through them is not worked out."""
+        bases = self._bases.get(heir, [])
+        return bases[0] if len(bases) == 1 and not self._outside.get(heir) else None
+
+    def constructing(self, heir: Class, ends: set[Class]) -> Class:
+        """The class whose `__init__` it uses, as far as that is sure, and no further up than `ends`."""
+        passed = ends | self._constructed
+        while heir not in passed and (base := self.only_base(heir)):
+            passed.add(heir)
+            heir = base
+        return heir
 
     def outside_bases(self, heir: Class) -> list[str]:
         """The names of its ancestors that the project does not define."""

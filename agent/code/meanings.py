@@ -3,9 +3,10 @@
 Types are known only where the same file declares them, so after a dot a name may be of unknown meaning.
 """
 
+import builtins
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -21,6 +22,9 @@ from deepthink.agent.code.sources import code_in
 EXPLICIT = ("python", "script")
 _DEFAULT_EXPORT = r"(module\.exports ?= ?|export default )(async )?(function\*? |class )?"
 _BUILT_IN = ("str", "bytes", "dict", "list", "set", "Map", "Set", "Array", "Date", "RegExp", "Promise")
+_OWN_CLASS = ("cls", "type(self)", "self.__class__")
+# A dict may be spread into any call.
+_KEEPING_KEYWORDS = frozenset(dir(builtins)) - {"dict"}
 
 
 class Meaning(NamedTuple):
@@ -51,7 +55,10 @@ class Usage:
         self.classes = Classes(project, self._resolver)
         every = [each for found in self._found.values() for each in found]
         self._parameters = [each for each in every if each.binding and each.binding.callee]
-        members = (each for each in every if each.owner and each.role == "definition")
+        members = [each for each in every if each.owner and each.role == "definition"]
+        fields = (each for each in members if each.binding and not re.match("(async )?def ", each.text))
+        self._with_field = {self._class_of(each.place, each.owner) for each in fields}
+        self._indirect: dict[str, bool] = {}
         self._kin = self.classes.kin({self._class_of(each.place, each.owner) for each in members})
         self.meanings = {each: self._meaning(each) for each in every}
 
@@ -77,10 +84,14 @@ class Usage:
             each for each, known in self.meanings.items() if not known and family_of(each.place) == family
         ]
         if meaning.kind == "local":
-            callees = {each.binding.callee for each in own if each.binding}
-            return [each for each in unknown if each.form == "keyword" and _last(each.receiver) in callees]
+            callees = {each.binding.callee for each in own if each.binding and each.binding.callee}
+            keywords = self.open_keywords(meaning)
+            is_any = bool(keywords) and any(map(self._is_called_indirectly, callees))
+            return [each for each in keywords if is_any or _last(each.receiver) in callees]
         if meaning.kind == "member":
-            return [each for each in unknown if each.form == "member" or family in ("java", "c")]
+            is_field = not self._with_field.isdisjoint(self.classes_with(meaning))
+            forms = ("member", "keyword") if is_field else ("member",)
+            return [each for each in unknown if each.form in forms or family in ("java", "c")]
         module = meaning.home.stem if meaning.home else ""
         is_anywhere = family in ("rust", "c") or (bool(unknown) and self._is_passed_around(meaning.home))
         return [
@@ -89,6 +100,12 @@ class Usage:
             if each.form in ("plain", "foreign")
             or (each.form == "member" and each.receiver and (is_anywhere or _last(each.receiver) == module))
         ]
+
+    def open_keywords(self, meaning: Meaning) -> list[Occurrence]:
+        """If it is a Python parameter, the keyword arguments of which it is not known where they go."""
+        if not any(family_of(e.place) == "python" and self.meanings[e] == meaning for e in self._parameters):
+            return []
+        return [each for each, known in self.meanings.items() if each.form == "keyword" and not known]
 
     def source_of(self, imported: Occurrence) -> Meaning | None:
         return self._from(imported.place, imported.module, ())
@@ -105,6 +122,21 @@ class Usage:
                     if module and find(place, imported.module) == module and _is_a_value(place, alias):
                         return True
         return False
+
+    @cached_property
+    def _python(self) -> dict[Path, bytes]:
+        return {place: code_in(place) or b"" for place in self.project.code if family_of(place) == "python"}
+
+    def _is_called_indirectly(self, callee: str) -> bool:
+        """As a value, a base, under another name or with `**`: then any call's keyword may reach it."""
+        if callee not in self._indirect:
+            self._indirect[callee] = callee.endswith("__") or any(
+                each.role == "use" or each.form == "foreign" or (each.role == "call" and "**" in each.text)
+                for place, code in self._python.items()
+                if callee.encode() in code and (language := language_of(place))
+                for each in occurrences_in(place, language, code, callee)
+            )
+        return self._indirect[callee]
 
     def _meaning(self, each: Occurrence) -> Meaning | None:
         if each.form == "keyword":
@@ -220,15 +252,37 @@ class Usage:
                     yield self._top(target, (place,))
 
     def _of_keyword(self, each: Occurrence) -> Meaning | None:
-        callee = each.inside if each.receiver == "cls" else _last(each.receiver)
-        taking = [one for one in self._parameters if one.binding and one.binding.callee == callee]
-        named = self.classes.named(each.place, callee)
-        if not taking:
-            return self._member(each.place, callee) if named else OUTSIDE
-        symbols = (symbol for facts in self.project.code.values() for symbol in facts.symbols)
-        is_only = sum(symbol.name == callee for symbol in symbols) == 1
-        is_direct = each.receiver in (callee, f"self.{callee}", "cls")
-        return self._meaning(taking[0]) if is_only and is_direct else None
+        called = self._called(each)
+        callee = _last(called)
+        is_direct = called in (callee, f"self.{callee}")
+        if named := self.classes.named(each.place, callee):
+            named = self.classes.constructing(named, self._with_field)
+            callee = named[1]
+        if taking := self._taken_by(callee):
+            symbols = (symbol for facts in self.project.code.values() for symbol in facts.symbols)
+            is_only = sum(symbol.name == callee for symbol in symbols) == 1
+            return self._meaning(taking) if is_only and is_direct else None
+        if not named:
+            return OUTSIDE if called in _KEEPING_KEYWORDS else None
+        is_passed_up = any(self._taken_by(name) for _, name in self.classes.lineage(named))
+        return None if is_passed_up and named not in self._with_field else self._member(*named)
+
+    def _called(self, each: Occurrence) -> str:
+        """What a keyword is given to, by its own name. A constructor goes by that of its class."""
+        if each.receiver in _OWN_CLASS:
+            return each.inside
+        if each.receiver == "super().__init__":
+            base = self.classes.only_base(self._class_of(each.place, each.inside))
+            return base[1] if base else ""
+        called = each.receiver.removesuffix(".__init__")
+        for imported in self.project.code[each.place].imports:
+            name = dict(imported.aliases).get(called)
+            if name and self._resolver.module(each.place, imported.module):
+                return name
+        return called
+
+    def _taken_by(self, callee: str) -> Occurrence | None:
+        return next((one for one in self._parameters if one.binding and one.binding.callee == callee), None)
 
     def _member(self, place: Path, owner: str) -> Meaning | None:
         leader = self._kin.get(self._class_of(place, owner))

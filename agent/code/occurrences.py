@@ -143,16 +143,29 @@ def _classified(node: Node, bare: Occurrence, family: str) -> Iterator[Occurrenc
     made = replace(bare, role="definition", binding=binding) if binding else bare
     if node.type in _SHORTHANDS or parent.type == "shorthand_field_initializer":
         yield replace(made, template="{old}: {new}")
-        yield replace(bare, form="member", template="{new}: {old}")
+        key = _destructured(node, bare, family) or replace(bare, form="member")
+        yield replace(key, template="{new}: {old}")
     elif binding and binding.owner:
         yield replace(made, form="member", owner=binding.owner)
     elif receiver := _receiver(node):
         yield _through(receiver, parent, bare, family)
+    elif node.type in _MEMBERS and (taken := _destructured(node, bare, family)):
+        yield taken
     elif node.type in _MEMBERS or _is_go_key(parent):
         literal = next((each for each in ancestors(node)[:4] if each.type.endswith(_LITERALS)), None)
         yield replace(bare, form="member", receiver=text_of(field(literal, "type", "name")))
     else:
         yield made
+
+
+def _destructured(key: Node, bare: Occurrence, family: str) -> Occurrence | None:
+    """`const {total} = cart` reads `cart.total`. What a parameter or a nested pattern reads is unknown."""
+    pattern = next((each for each in ancestors(key)[:2] if each.type == "object_pattern"), None)
+    if pattern is None or (holder := pattern.parent) is None:
+        return None
+    is_given = holder.type in ("variable_declarator", "assignment_expression")
+    source = field(holder, "value", "right") if is_given else None
+    return _through(source, key, bare, family) if source else replace(bare, form="member", receiver="?")
 
 
 def _is_go_key(parent: Node) -> bool:
@@ -251,7 +264,10 @@ def _scoped(found: list[tuple[Node, Occurrence]], family: str) -> list[Occurrenc
         if binding is None and each.form == "plain":
             binding = next((one for one in innermost if _is_seen(one, node, each, family)), None)
         if binding and binding.owner:
-            each = replace(each, form="member", owner=binding.owner)
+            # A TypeScript parameter that is a property is still a variable of its constructor.
+            is_variable = family == "script" and binding.scope != (0, 0)
+            scope = binding.scope if is_variable else WHOLE_FILE
+            each = replace(each, form="member", owner=binding.owner, scope=scope)
         elif binding and binding.scope not in declared:
             each = replace(each, scope=binding.scope)
         scoped.append(each)

@@ -13,7 +13,7 @@ from deepthink.agent.code.languages import Language, grammar_of, language_of, pa
 from deepthink.agent.code.meanings import OUTSIDE, Meaning, Usage
 from deepthink.agent.code.occurrences import Occurrence, word
 from deepthink.agent.code.project import Project, family_of
-from deepthink.agent.code.scopes import is_in
+from deepthink.agent.code.scopes import WHOLE_FILE, is_in
 from deepthink.agent.code.sources import bytes_of, text_in
 from deepthink.agent.code.symbols import chosen, located, split_name
 from deepthink.agent.code.wording import section
@@ -76,7 +76,8 @@ def planned(index: Index, rename: Rename) -> Plan:
         if is_class_file:
             plan.contents[str(place.with_stem(to))] = (None, after)
         plan.contents[str(place)] = (before, None if is_class_file else after)
-    left = section("The word is also here, and was left", [*_left(usage, meaning, changing)], _MOST_SHOWN)
+    lines = dict.fromkeys(_left(usage, meaning, changing))
+    left = section("The word is also here, and was left", [*lines], _MOST_SHOWN)
     plan.notes = [*section(_HAZARDS, hazards, _MOST_SHOWN), *left, *project.caveats()]
     return plan
 
@@ -136,7 +137,7 @@ def _undecided(
 
 def _check_free(old: Usage, new: Usage, meaning: Meaning, changing: list[Occurrence]) -> None:
     """The new name must not meet itself: in a class, in a package, or by one binding hiding another."""
-    plain = [each for each in changing if each.form == "plain"]
+    plain = [each for each in changing if each.form == "plain" or each.scope != WHOLE_FILE]
     classes = old.classes_with(meaning) if meaning.kind == "member" else set()
     for other, own in new.meanings.items():
         is_member = own is not None and own.kind == "member" and not classes.isdisjoint(new.classes_with(own))
@@ -182,6 +183,7 @@ def _template(usage: Usage, each: Occurrence) -> str:
 def _left(usage: Usage, meaning: Meaning, changing: list[Occurrence]) -> Iterator[str]:
     """Comments, strings, documents and whatever is of unknown meaning. A local's reach is its scope."""
     project, pattern = usage.project, word(usage.name)
+    yield from (located(project, each) for each in usage.open_keywords(meaning) if each not in changing)
     known = {each for each, own in usage.meanings.items() if own and own != meaning}
     settled = Counter(at[:2] for at in {(e.place, e.line, e.span) for e in (*changing, *known)})
     for place in [meaning.home] if meaning.kind == "local" and meaning.home else project.files:

@@ -53,6 +53,8 @@ _BINDERS = {
     "lambda_expression": "parameters",
 }
 _FROM_ITS_END = kinds("let_declaration short_var_declaration var_spec let_condition")
+# With one of these, a parameter of a TypeScript constructor is also a property.
+_PROPERTY_MARKS = kinds("accessibility_modifier override_modifier readonly")
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,11 @@ def binding_made_by(name: Node, family: str) -> Binding | None:
     is_capital = name.type == "identifier" and text_of(name)[:1].isupper()
     if family == "rust" and is_capital and binder.type != "enum_variant":
         return None
-    return _of_parameter(binder, family) if binder.type in _PARAMETER_LISTS else _of(binder, name, family)
+    if binder.type not in _PARAMETER_LISTS:
+        return _of(binder, name, family)
+    if name.parent and any(each.type in _PROPERTY_MARKS for each in name.parent.children):
+        return Binding(span_of(binder.parent, family), owner=class_around(binder) or "?")
+    return _of_parameter(binder, family)
 
 
 def scope_around(node: Node, family: str, passing: Iterable[str] = ()) -> Node | None:
@@ -172,10 +178,19 @@ def _of(binder: Node, start: Node, family: str) -> Binding:
     if scope is None:
         return Binding()
     if scope.type in CLASSES:
-        return Binding(span if family in ("python", "java", "c") else (0, 0), owner=class_name(scope) or "?")
+        hole = _before_bound(binder, span) if family == "python" else (0, 0)
+        return Binding(span if family in ("python", "java", "c") else (0, 0), hole, class_name(scope) or "?")
     if scope.type in _COMPREHENSIONS:
         first = next(each for each in scope.named_children if each.type == "for_in_clause")
         return Binding(span, (field(first, "right") or first).byte_range)
     if binder.type in _FROM_ITS_END or (family in ("java", "c") and binder.type not in _BLOCKS):
         return Binding(span, (span[0], binder.end_byte))
     return Binding(span)
+
+
+def _before_bound(binder: Node, body: Span) -> Span:
+    """Until a Python class has bound a name, its body reads the global. An annotation alone binds none."""
+    if binder.type == "class_definition":
+        return (0, 0)  # Annotations may name it before it is defined.
+    value = field(binder, "right")
+    return body if binder.type == "assignment" and not value else (body[0], (value or binder).end_byte)

@@ -46,6 +46,52 @@ class Box:
             "b.py": "from a import tax\nrate = 1\ntax(«rate»=rate)\nother(rate=2)\n",
         },
     ),
+    "a constructor's parameter, through heirs": (
+        {"name": "rate", "path": "a.py", "line": 2},
+        {
+            "a.py": "class A:\n    def __init__(self, «rate»):\n        self.rate = «rate»\n"
+            "    def copy(self): return type(self)(«rate»=1)\n",
+            "b.py": """from a import A
+class B(A):
+    def __init__(self): super().__init__(«rate»=1), A.__init__(self, «rate»=1)
+class C(A): pass
+class D(C):
+    def __init__(self, rate): super().__init__(«rate»=rate)
+C(«rate»=2), D(rate=3), print(rate=4)
+""",
+        },
+    ),
+    "an attribute, and not the parameter that an heir is called with": (
+        {"name": "A.rate"},
+        {"a.py": "class A:\n    def __init__(self, rate): self.«rate» = rate\nclass C(A): pass\nC(rate=2)\n"},
+    ),
+    "a parameter of a function that is imported under another name": (
+        {"name": "rate", "path": "a.py"},
+        {"a.py": "def tax(«rate»): ...\n", "b.py": "from a import tax as t\nt(«rate»=1)\n"},
+    ),
+    "a global that a class reads before it binds the name": (
+        {"name": "total", "line": 1},
+        {
+            "a.py": "«total» = 1\nclass A:\n    x = «total»\n    total = «total»\n    y = total\n"
+            "class B:\n    total: int\n    x = «total»\n"
+        },
+    ),
+    "a TypeScript parameter that is a property": (
+        {"name": "total", "line": 2},
+        {
+            "a.ts": "class A {\n  constructor(private «total»: number) { log(«total») }\n"
+            "  f(total: number) { return this.«total» + total }\n}\n"
+            "class B { constructor(readonly total = 1) { this.total } }\n"
+        },
+    ),
+    "an export that is taken from its module's object": (
+        {"name": "total", "path": "a.js"},
+        {
+            "a.js": "exports.«total» = 1\n",
+            "b.js": 'const a = require("./a")\nconst { «total→fresh: total» } = a\nlog(total)\n'
+            "const { «total»: t } = a\nfunction f() { const { «total→fresh: total» = 2 } = a }\n",
+        },
+    ),
     "a class in quoted annotations": (
         {"name": "Cart", "unsure": "leave"},
         {
@@ -287,9 +333,33 @@ async def test_one_file_that_cannot_be_written_stops_it_all(call, folder):
             {"a.py": "def make(): ...", "b.py": "import a\nusual = a\nusual.make()"},
             "b.py:3 usual.make()",
         ),
+        ("rate", {"a.py": "def tax(rate): ...\npartial(tax, rate=2)"}, "a.py:2 partial"),
+        ("rate", {"a.py": "def tax(rate): ...\ndef f(**more): tax(**more)\nf(rate=2)"}, "a.py:3 f("),
+        ("rate", {"a.py": "class A:\n  def __call__(self, rate): ...\nA()(rate=2)"}, "a.py:3 A()"),
+        (
+            "rate",
+            {"a.py": "class A:\n  def __init__(self, rate): ...\nclass C(Other, A): ...\nC(rate=2)"},
+            "a.py:4 C(",
+        ),
+        ("Item.price", {"a.py": "class Item:\n  price: int\nreplace(item, price=2)"}, "a.py:3 replace"),
+        (
+            "make",
+            {"a.js": "exports.make = 1", "b.js": "const a = require('./a')\nf(a, ({ make: m }) => m)"},
+            "b.js:2 f(a",
+        ),
     ],
 )
 async def test_it_stops_at_a_name_that_may_be_reached_in_another_way(call, folder, name, files, told):
     fill(folder, files)
     assert told in await call.refused("rename_symbol", name=name, to="fresh") and not call.changed
     await call.ok("rename_symbol", name=name, to="fresh", unsure="leave")
+
+
+async def test_a_keyword_of_an_unknown_function_is_listed(call, folder):
+    fill(folder, {"a.py": "def tax(rate): ...\n", "b.py": "import lib\nlib.call('tax', rate=2)\n"})
+    assert "b.py:2 lib.call" in await call.ok("rename_symbol", name="rate", to="fresh")
+
+
+async def test_a_parameter_that_is_a_property_cannot_take_the_name_of_another(call, folder):
+    fill(folder, {"a.ts": "class A { constructor(private total: number, count: number) {} }\n"})
+    assert "in use there already" in await call.refused("rename_symbol", name="A.total", to="count")
