@@ -76,21 +76,29 @@ def _newest_report(project: Project) -> Path:
 def _placed(
     project: Project, report: Path, measured: dict[str, Lines]
 ) -> tuple[dict[Path, Lines], list[str]]:
-    """A report may be from another machine, so a name means the file whose path ends most like it."""
+    """A report may be from another machine, so a name means the file whose path ends most like it.
+
+    Of several names for one file, the most alike has it, and then the shortest. In a tie, none does.
+    """
     named, known = defaultdict(list), set(project.files)
     for place in project.files:
         named[place.name].append(place)
-    files, strangers = {}, []
-    for name, lines in measured.items():
+    claims: dict[Path, dict[str, tuple[bool, int, int]]] = defaultdict(dict)
+    for name in measured:
         parts = Path(name).parts
         exact = [folder / name for folder in report.parents if folder / name in known]
         likeness = {place: _alike(place.parts, parts) for place in named[Path(name).name]}
         best = exact[:1] or [place for place, count in likeness.items() if count == max(likeness.values())]
-        if len(best) == 1 and best[0] not in files:
-            files[best[0]] = lines
-        else:
-            strangers.append(name)
-    return files, strangers
+        if len(best) == 1:
+            claims[best[0]][name] = (bool(exact), likeness[best[0]], -len(parts))
+    owners = {}
+    for place, ranks in claims.items():
+        is_exact, *_ = highest = max(ranks.values())
+        first, *tied = (name for name, rank in ranks.items() if rank == highest)
+        if is_exact or not tied:
+            owners[first] = place
+    files = {place: measured[name] for name, place in owners.items()}
+    return files, [name for name in measured if name not in owners]
 
 
 def _alike(one: tuple[str, ...], other: tuple[str, ...]) -> int:

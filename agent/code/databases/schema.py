@@ -11,6 +11,7 @@ from deepthink.agent.code.wording import section, some
 from deepthink.engine.text import counted
 
 _MOST_COUNTED = 1_000_000
+_VIRTUAL = re.compile(r"CREATE\s+VIRTUAL\s", re.IGNORECASE)
 _OWN = "name NOT LIKE 'sqlite^_%' ESCAPE '^' AND sql IS NOT NULL"
 
 
@@ -35,7 +36,7 @@ def definitions(connection: sqlite3.Connection) -> dict[tuple[str, str], tuple[s
 def tables(connection: sqlite3.Connection) -> list[str]:
     """Less the virtual ones, which may need an extension."""
     found = definitions(connection).items()
-    return [name for (kind, name), (_, sql) in found if kind == "table" and "VIRTUAL" not in sql[:20].upper()]
+    return [name for (kind, name), (_, sql) in found if kind == "table" and not _VIRTUAL.match(sql)]
 
 
 def rows_in(connection: sqlite3.Connection, table: str, most: int = -1) -> int:
@@ -49,7 +50,9 @@ def schema(connection: sqlite3.Connection, limit: int) -> list[str]:
         if name in own:
             count = rows_in(connection, name, _MOST_COUNTED)
             lines.append(f"-- {name}: {'at least ' * (count == _MOST_COUNTED)}{counted(count, 'row')}")
-        lines += [line for table, sql in found.values() if table == name for line in f"{sql};".splitlines()]
+        # A trigger's table is recorded as its statement spelled it.
+        statements = [sql for table, sql in found.values() if table.lower() == name.lower()]
+        lines += [line for sql in statements for line in f"{sql};".splitlines()]
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     return [
         f"user_version {version}; {counted(len(own), 'table')}: {some(own, 40) or 'none'}.",

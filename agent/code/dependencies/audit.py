@@ -9,7 +9,7 @@ from pathlib import Path
 
 import yaml
 from packaging.specifiers import SpecifierSet
-from packaging.utils import canonicalize_name
+from packaging.utils import canonicalize_name, canonicalize_version
 
 from deepthink.agent.code.dependencies.advisories import Package
 from deepthink.agent.code.dependencies.installed import installed_in
@@ -71,11 +71,10 @@ def audited(index: Index, path: str) -> Audit:
         findings = [*part.of_versions(), *part.of_use(imports, files), *part.of_licences()]
         audit.lines += [
             part.headline(),
-            *(f"  {title}: {some(names, 15)}" for title, names in findings if names),
+            *(f"  {title}: {some([*dict.fromkeys(names)], 15)}" for title, names in findings if names),
         ]
-        audit.packages += [
-            Package(ecosystem, each.name, each.version) for each in part.known if not each.is_unlisted
-        ]
+        versions = (*part.known, *part.other_pins())
+        audit.packages += [Package(ecosystem, e.name, e.version) for e in versions if not e.is_unlisted]
         audit.unversioned += [
             each.name for each in part.declared if not (each.is_unlisted or part.versions[each.name])
         ]
@@ -91,6 +90,7 @@ class _Part:
         self._project, self._manifests, self._ecosystem = project, manifests, manifests[0].ecosystem
         self._own = {str(canonicalize_name(each.name)) for each in manifests}
         self.declared = [each for manifest in manifests for each in manifest.declared]
+        self._unlisted = self._own | {each.name for each in self.declared if each.is_unlisted}
         self._lock, self._locked = self._lock_above(folder)
         self._installed = installed_in(project.workspace, folder) if self._ecosystem == "PyPI" else {}
         self.known = self._known()
@@ -108,6 +108,13 @@ class _Part:
         installed = f", and {len(self._installed):,} are installed" * bool(self._installed)
         count = counted(len({each.name for each in self.declared}), "dependency", "dependencies")
         return f"{names} ({self._ecosystem}): {count}{f'; {held}' * (self._ecosystem in LOCKS)}{installed}."
+
+    def other_pins(self) -> Iterator[Locked]:
+        """Those that the lock contradicts. It may be stale, or be that of another project above this one."""
+        for each in self.declared:
+            known = map(canonicalize_version, self.versions[each.name])
+            if each.exact and canonicalize_version(each.exact) not in known:
+                yield Locked(each.name, each.exact, each.name in self._unlisted)
 
     def of_versions(self) -> Iterator[tuple[str, list[str]]]:
         listed = [each for each in self.declared if not each.is_unlisted and each.name not in self._own]
@@ -195,13 +202,12 @@ class _Part:
     def _known(self) -> list[Locked]:
         """By the lock, else by a pin, else by what is installed."""
         known = [each for each in self._locked if each.version]
-        unlisted = self._own | {each.name for each in self.declared if each.is_unlisted}
         pinned = [(each.name, each.exact) for each in self.declared if each.exact]
         installed = [(name, each.version) for name, each in self._installed.items() if not self._locked]
         for source in (pinned, installed):
             names = {each.name for each in known}
             known += [
-                Locked(name, version, name in unlisted) for name, version in source if name not in names
+                Locked(name, version, name in self._unlisted) for name, version in source if name not in names
             ]
         return known
 

@@ -5,13 +5,14 @@ import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from deepthink.agent.code.sources import text_in
+from deepthink.agent.code.sources import granted_file, text_in
 from deepthink.agent.workspace.workspace import Workspace
 from deepthink.engine.documents import trees
 from deepthink.engine.documents.limits import Unreadable
@@ -20,6 +21,7 @@ from deepthink.engine.documents.limits import Unreadable
 MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError, Unreadable)
 
 _EXACT = re.compile(r"=*v?(\d+(\.\d+)*([-+.]?[a-zA-Z][\w.+-]*)?)")
+_INCLUDE = re.compile(r"(?:-r|--requirement[= ])\s*(.+)")
 _REQUIREMENTS = re.compile(r"(.*[-_.])?requirements([-_.].*)?\.txt")
 
 
@@ -55,7 +57,7 @@ def manifests_in(workspace: Workspace, files: Iterable[Path]) -> tuple[list[Mani
             "requirements",
             ".txt",
         )
-        if read := _requirements if is_list else _READERS.get(place.name):
+        if read := partial(_requirements, workspace) if is_list else _READERS.get(place.name):
             try:
                 found.append(read(place, text_in(place) or ""))
             except MISSHAPEN:
@@ -85,12 +87,24 @@ def _add_requirement(manifest: Manifest, line: str, is_for_development: bool) ->
     )
 
 
-def _requirements(place: Path, text: str) -> Manifest:
-    manifest = Manifest(place, "PyPI")
-    for written in re.sub(r"\\\r?\n", " ", text).splitlines():
-        line = re.split(r"(?:^|\s)(?:#|--hash)", written)[0].strip()
-        if line.startswith("-e") or (line and not line.startswith("-")):
-            _add_requirement(manifest, line, bool(re.search("dev|test|doc|lint", place.stem)))
+def _requirements(workspace: Workspace, place: Path, text: str) -> Manifest:
+    """With those of the files that it includes, each read once."""
+    manifest, files, seen = Manifest(place, "PyPI"), [(place, text)], {place}
+    for file, content in files:
+        is_for_development = bool(re.search("dev|test|doc|lint", f"{place.stem} {file.stem}"))
+        for written in re.sub(r"\\\r?\n", " ", content).splitlines():
+            line = re.split(r"(?:^|\s)(?:#|--hash)", written)[0].strip()
+            if include := _INCLUDE.fullmatch(line):
+                other = granted_file(workspace, file.parent / include[1].strip("\"'"))
+                if other is None or (more := text_in(other)) is None:
+                    manifest.unread.append(line)
+                elif other not in seen:
+                    seen.add(other)
+                    files.append((other, more))
+            elif line.startswith(("-c", "--constraint", "-e", "--editable")):
+                manifest.unread.append(line)
+            elif line and not line.startswith("-"):
+                _add_requirement(manifest, line, is_for_development)
     return manifest
 
 

@@ -125,6 +125,14 @@ async def test_coverage_comes_from_a_report(call, folder, name):
     assert "measure again: src/shop/cli.py" in await call.ok("code_report", operation="coverage")
 
 
+@pytest.mark.parametrize("own", ["src/utils.py", "utils.py"])
+async def test_a_file_has_the_coverage_of_the_entry_that_is_most_like_it(call, folder, own):
+    entry = "SF:/ci/app/{}\nDA:1,{}\nend_of_record\n"
+    fill(folder, {own: "x = 1\n", "lcov.info": entry.format("gen/utils.py", 1) + entry.format(own, 0)})
+    told = await call.ok("code_report", operation="coverage")
+    assert told.startswith("0% of") and "not here: /ci/app/gen/utils.py" in told
+
+
 async def test_coverage_is_never_guessed(call, folder):
     fill(folder, SHOP)
     assert "no coverage report" in await call.refused("code_report", operation="coverage")

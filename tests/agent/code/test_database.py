@@ -102,3 +102,18 @@ def test_an_endless_query_is_ended(call, monkeypatch):
             "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT max(i) FROM n",
             5,
         )
+
+
+async def test_no_table_or_trigger_is_lost_by_how_it_is_spelled(call, folder):
+    (script := folder / "more.sql").write_text(
+        f"{SCHEMA} CREATE TABLE virtual_machines (id); INSERT INTO virtual_machines VALUES (1);"
+        "create  virtual table notes USING fts5(body);"
+        "CREATE TRIGGER tidy AFTER DELETE ON Users BEGIN SELECT 1; END;"
+    )
+    told = await call.ok("database", path="more.sql")
+    rehearsed = await call.ok(
+        "database", path="more.sql", operation="rehearse", sql="DELETE FROM virtual_machines"
+    )
+    script.unlink()
+    assert "virtual_machines: 1 → 0" in rehearsed
+    assert "CREATE TRIGGER tidy" in told and "-- notes:" not in told

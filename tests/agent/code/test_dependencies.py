@@ -125,3 +125,27 @@ def test_each_form_of_npm_lock(name, text):
     assert [(each.name, each.version, each.is_unlisted) for each in LOCKS["npm"][name](text)] == [
         ("@s/a", "1.2.3", False)
     ]
+
+
+async def test_a_pin_is_checked_whatever_a_lock_above_it_holds(call, folder, service):
+    source = 'source = { registry = "https://pypi.org/simple" }'
+    lock = "".join(f'[[package]]\nname = "{name}"\nversion = "5.1"\n{source}\n' for name in ("django", "six"))
+    fill(folder, {"uv.lock": lock, "old/requirements.txt": "django==2.2\nsix==5.1.0\n"})
+    await call.refused("audit_dependencies", path="old", online=True)
+    assert call.asked[0].values == {"packages": "django 2.2, django 5.1, six 5.1"}
+
+
+async def test_included_requirements_are_followed_or_named(call, folder):
+    (folder.parent / "beyond.txt").write_text("hidden\n")
+    fill(
+        folder,
+        {
+            "requirements.txt": "-r lists/base.txt\n-r gone.txt\n-r ../beyond.txt\n-c limits.txt\n",
+            "requirements-dev.txt": "-rrequirements.txt\n",
+            "lists/base.txt": "flask\n--requirement=more.txt\n",
+            "lists/more.txt": "rich\n-r base.txt\n",
+        },
+    )
+    told = await call.ok("audit_dependencies")
+    assert "2 dependencies" in told and "differ: flask, rich\n" in told
+    assert "Not understood: -r gone.txt, -r ../beyond.txt, -c limits.txt\n" in told
