@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 
 from deepthink.agent.schedule.watch.changes import Change, changes_between
-from deepthink.agent.schedule.watch.noise import any_of, date_pattern, listed
+from deepthink.agent.schedule.watch.noise import SUFFIX, any_of, date_pattern, listed
 from deepthink.agent.schedule.watch.pieces import Piece, pieces_of
 from deepthink.engine.core import Deepthink
 from deepthink.engine.evidence.ranking import Query, Ranker
@@ -158,7 +158,9 @@ def _is_trifle(change: Change, language: str) -> bool:
 
 
 def _has_same_numbers(change: Change, language: str) -> bool:
-    return numbers(change.sides[0].text, language) == numbers(change.latest.text, language)
+    """A grade's plus or minus counts as one."""
+    old, new = change.sides[0].text, change.latest.text
+    return numbers(old, language) == numbers(new, language) and SUFFIX.findall(old) == SUFFIX.findall(new)
 
 
 def _may_be_reworded(change: Change) -> bool:

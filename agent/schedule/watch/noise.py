@@ -12,13 +12,21 @@ from deepthink.engine.text import CURRENCY_SIGNS
 
 # Ticks, crosses, stars and coloured dots, which often are all that shows a status.
 _PICTOGRAPHS = "\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff"
-_TOKEN = re.compile(rf"(?<!\w)[-−](?=\d)|\d+(?:[.,:]\d+)*|\w+|[{CURRENCY_SIGNS}%<>≤≥{_PICTOGRAPHS}]")
+# As in the grade AA+, or in C#.
+SUFFIX = re.compile(r"(?<=\w)[-+−–#]++(?!\w)")
+_TOKEN = re.compile(
+    rf"(?<!\w)[-−](?=\d)|\d+(?:[.,:]\d+)*|\w+|{SUFFIX.pattern}|[{CURRENCY_SIGNS}%<>≤≥{_PICTOGRAPHS}]"
+)
 _NO_PRICE = rf"(?<![{CURRENCY_SIGNS}\d.,])(?<![{CURRENCY_SIGNS}] )"
 _COUNT = (
     rf"{_NO_PRICE}#?\d[\d.,]*+(?: \d{{3}})*+[km]?\+?(?! ?(?:[{CURRENCY_SIGNS}]|eur|usd|gbp|dollar|pound))"
 )
 _YEAR_OR_DELAY = re.compile(rf"{_NO_PRICE}\b(?:20\d\d|\d[\d.]* ?(?:ms|s|seconds))\b")
+_COPYRIGHT = re.compile(r"©|\bcopyright\b")
+# Such as "on", "um" or "a las". What is "updated to" a date is no stamp.
+_SMALL_WORDS = r"(?: (?!(?:to|auf)\b)[^\W\d]{1,3}\b){0,2}"
 _LONGEST_OUTAGE = 600
+_LONGEST_FIRST_OUTAGE = 200
 
 
 def listed(name: str) -> frozenset[str]:
@@ -51,6 +59,10 @@ class Noise:
         asked = phrases_in(question)
         self._dates = date_pattern()
         self._stamps = frozenset() if asked & listed("asking_stamps") else listed("stamps")
+        stamp, date = rf"\b(?:{any_of('stamps')})\b", f"(?:{self._dates.pattern}|{_YEAR_OR_DELAY.pattern})"
+        dates = rf"{date}(?:,?{_SMALL_WORDS}[ ,(|·–—-]+{date}){{0,4}}"
+        after = rf"{stamp}(?: by(?: \w+){{1,3}}?)?(?: today)?{_SMALL_WORDS}\W+(?:today\W+(?:at )?)?{dates}"
+        self._stamped = re.compile(rf"{after}|{dates} (?!{after}){stamp}")
         self._keeps_dates = bool(asked & listed("asking_time"))
         self._adverts = re.compile(rf"\W*(?:{any_of('adverts', but=asked)})(?:\s*$|\s*[:·|–—\])]|\s+-)")
         counters = any_of("counters", but=asked)
@@ -88,8 +100,18 @@ class Noise:
         if is_dateline and undated != text and not re.search(r"\d|\w{4}", undated):
             return ""
         if self._is_stamp(text if re.search(r"\d", label) else f"{label} {text}"):
-            text = _YEAR_OR_DELAY.sub(" ", undated)
+            text = self._unstamped(text, label)
         return " ".join(_TOKEN.findall(text))
+
+    def _unstamped(self, text: str, label: str) -> str:
+        """Only a date next to the stamp's word goes: "Updated: the exam is on 5 May" keeps its own."""
+        if not re.search(r"\d", label) and self._is_stamp(label):
+            return self._timeless(text)
+        text = self._stamped.sub(lambda found: self._timeless(found[0]), text)
+        return _YEAR_OR_DELAY.sub(" ", text) if _COPYRIGHT.search(text) else text
+
+    def _timeless(self, text: str) -> str:
+        return _YEAR_OR_DELAY.sub(" ", self._dates.sub(" ", text))
 
     def _is_stamp(self, text: str) -> bool:
         """To someone who asks for a date, "Deadline updated: 5 May" is none."""
@@ -97,16 +119,26 @@ class Noise:
         return bool("©" in text or said & self._stamps) and not (self._keeps_dates and said & listed("time"))
 
 
-def is_outage(text: str, baseline: str, *, is_doubted: bool) -> bool:
+def is_outage(text: str, baseline: str | None, *, is_doubted: bool, question: str = "") -> bool:
     """Whether a page that came with no error is only a note, or an empty frame, in place of the real one.
 
     It `is_doubted` if its reader said that text may be missing.
     """
+    if baseline is None:
+        return _is_only_a_note(text.strip(), question)
     signs = (phrases_in(text[:_LONGEST_OUTAGE]) & listed("outages")) - phrases_in(baseline[:_LONGEST_OUTAGE])
     if not (signs or is_doubted or not text.strip()) or len(text) > _LONGEST_OUTAGE:
         return False
     lines = set(filter(str.strip, baseline.splitlines()))
     return len(lines & set(text.splitlines())) < len(lines) / 2
+
+
+def _is_only_a_note(text: str, question: str) -> bool:
+    """With nothing to compare it to, more is asked, or a small page with "Sign in" could never be watched."""
+    if len(text) > _LONGEST_FIRST_OUTAGE:
+        return False
+    signs = (phrases_in(text) & listed("outages")) - phrases_in(question)
+    return not text or len(signs) > 1 or bool(signs & phrases_in(text.partition("\n")[0]))
 
 
 def _folded(text: str) -> str:

@@ -43,6 +43,7 @@ class Watch:
         new = Seen(await asyncio.to_thread(storable, visit.document.text), self._now)
         rows = await database.read("SELECT text, seen FROM baselines WHERE schedule = ?", self._id)
         if not rows:
+            await self._refuse_outage(visit, new.text, None)
             outcome = Outcome("unchanged", "This first visit is the baseline.")
         elif rows[0]["text"] == new.text:
             outcome = Outcome("unchanged", "The page is as it was.")
@@ -59,13 +60,17 @@ class Watch:
         async with Visits(self._engine, self._engine.address_policy([url, *self._order.allow])) as visits:
             return await visits.read(url, fresh=True, own=True)
 
-    async def _compare(self, visit: Visit, old: Seen, new: Seen) -> Outcome:
-        engine, order = self._engine, self._order
-        if await asyncio.to_thread(is_outage, new.text, old.text, is_doubted=bool(visit.document.notices)):
-            note = shorten(one_line(new.text.replace("#", "")), 120)
+    async def _refuse_outage(self, visit: Visit, text: str, baseline: str | None) -> None:
+        is_doubted, question = bool(visit.document.notices), self._order.subject
+        if await asyncio.to_thread(is_outage, text, baseline, is_doubted=is_doubted, question=question):
+            note = shorten(one_line(text.replace("#", "")), 120)
             shown = f"only “{note}”" if note else "no text"
             cause = f"The page shows {shown}; it will be tried again next time."
             raise WebError(" ".join([cause, *visit.document.notices]))
+
+    async def _compare(self, visit: Visit, old: Seen, new: Seen) -> Outcome:
+        engine, order = self._engine, self._order
+        await self._refuse_outage(visit, new.text, old.text)
         usual = order.language or code_of(engine.settings.language) or system_language()
         language = await engine.parser.call(partial(language_of, new.text, usual), deadline=60)
         asked = {"title": visit.document.title, "question": order.subject, "language": language}

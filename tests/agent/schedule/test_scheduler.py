@@ -232,6 +232,13 @@ async def test_a_run_is_ended_by_its_minutes_and_by_closing(scheduler, add, cloc
     assert (await scheduler.schedules.find(second.id)).due == second.due
 
 
+async def test_an_outage_is_no_first_baseline(scheduler, add, site):
+    schedule, fired = await add("watch", subject="What does the kettle cost?", urls=[site.url]), []
+    for site.pages["/"] in ("<h1>Down for maintenance</h1><p>We will be back soon.</p>", PAGE.format(1, 2)):
+        fired.append(await scheduler.run_now(schedule.id))
+    assert statuses(fired) == ["failed", "unchanged"] and "baseline" in fired[1].summary
+
+
 async def test_a_watch_keeps_its_baseline_through_an_outage(engine, scheduler, add, site):
     schedule = await add("watch", subject="What does the kettle cost?", urls=[site.url])
     pages = [

@@ -51,6 +51,12 @@ def test_a_page_that_was_not_read_in_full_is_an_outage():
     assert not is_outage(SHOP, SHOP, is_doubted=True)
 
 
+def test_a_small_page_that_only_mentions_an_outage_can_be_a_baseline():
+    assert is_outage("", None, is_doubted=False) and is_outage("# Bad gateway", None, is_doubted=False)
+    assert not is_outage("# Lamp\n\n$39\n\nSign in", None, is_doubted=True)
+    assert not is_outage("# Maintenance\n\n5 May", None, is_doubted=False, question="When is maintenance?")
+
+
 def test_a_notification_shows_where_long_sentences_differ():
     old = f"Parcels {'that are very heavy or ' * 9}fragile are sent within 3 days."
     changes = changes_between(old, old.replace("3", "8"), "", "en")

@@ -99,6 +99,8 @@ Das Café im Obergeschoss bietet täglich frischen Kuchen und Kaffee an.
 1.204 Besucher
 """
 
+EXAM = "# School\n\nThe timetable was updated: the exam is on 5 May.\n"
+
 TOUR = "# Tour\n\nLeeds\n\n12 May 2027\n\nSold out\n\nBristol\n\n14 May 2027\n\nTickets available\n"
 
 KETTLE_PRICE = "Tell me when the price of the kettle changes"
@@ -140,6 +142,15 @@ BY_RULES = [
     ("# Lamp\n\nOnly $2039 online, as of 3 May\n", "", {"$2039": "$2035"}, True),
     ("# Lamp\n\nOrder online for 39,90 €\n", "", {"39,90": "35,90"}, True),
     ("# Call\n\nDeadline updated: 5 May\n", DEADLINE, {"5 May": "9 May"}, True),
+    (EXAM, "When is the exam?", {"5 May": "12 May"}, True),
+    (EXAM, "", {"5 May": "12 May"}, True),
+    ("# School\n\nExam on 5 May, updated 3 May\n", "", {"5 May": "12 May"}, True),
+    ("# School\n\nExam on 5 May, updated 3 May\n", "", {"3 May": "4 May"}, False),
+    ("# Post\n\nLast updated by Ann Lee on 3 May at 10:42\n", "", {"3 May": "4 May", "42": "50"}, False),
+    ("# Post\n\nUpdated today at 10:42, generated in 0.2 s\n", "", {"42": "50", "0.2": "0.3"}, False),
+    ("# Post\n\nAm 3.5.27 aktualisiert\n\n© Acme 2020-2026\n", "", {"3.5": "4.5", "2026": "2027"}, False),
+    ("# Bond\n\nGrade: AA+\n", "", {"AA+": "AA-"}, True),
+    ("# Bond\n\nGrade: AA+\n", "What is the grade?", {"AA+": "AA"}, True),
     ("# Call\n\nRegister online by 5 May\n", "", {"5 May": "9 May"}, True),
     ("# Museum\n\nVisitors under 12 go free.\n", "", {"12": "10"}, True),
     ("# Returns\n\nYou have 30 days for online orders.\n", "", {"30": "14"}, True),
