@@ -94,7 +94,7 @@ class Checks:
             if has_packages
             else None,
             run_command=shlex.join([python if program == PYTHON else program, *words]),
-            test_command=test_command(design, suite, python) if (suite := suite_of(files)) else None,
+            test_command=test_command(design, files, python) if suite_of(files) else None,
         )
 
     async def _starts(self, path: str) -> Verdict:

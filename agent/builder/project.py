@@ -68,6 +68,14 @@ class Project:
 
         return await asyncio.to_thread(read)
 
+    async def has(self, path: str) -> bool:
+        """Also what `files` leaves out."""
+        return await asyncio.to_thread(os.path.lexists, self.workspace.root / path)
+
+    async def add(self, files: Mapping[str, str]) -> None:
+        """Only those that are not there, since the user may have written them."""
+        await self.write({path: text for path, text in files.items() if not await self.has(path)})
+
     async def write(self, files: Mapping[str, str]) -> None:
         for path, text in files.items():
             await self.shell.changes.write(path, text)

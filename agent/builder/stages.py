@@ -75,7 +75,7 @@ class Building:
                 )
             await project.write({part.path: repairs.tidied(part.path, text or "")})
         ignored = {".gitignore": _IGNORED[design.kind]} if design.kind in _IGNORED else {}
-        await project.write(packages.manifest_of(design) | ignored)
+        await project.add(packages.manifest_of(design) | ignored)
         return Verdict(ok=True, text=f"Wrote {', '.join(part.path for part in design.files)}.")
 
     async def _runs(self, path: str) -> Verdict:
@@ -85,18 +85,26 @@ class Building:
 
     async def _write_tests(self, path: str, flaw: str = "") -> Verdict:
         project, design = self.project, await self.project.design()
-        files = await project.files()
+        run, files = project.bench.run, await project.files()
+        if design.kind == "web":
+            page = resources.text("building/tests.html").replace("ENTRY", design.entry)
+            await project.add({WEB_TESTS_PAGE: page})
+        # What the build itself has written there. Anything else is the user's.
+        record, name = f"{project.path}/tests", design.tests_path
+        own = await run.stored(record, list[str]) if await run.has_begun(record) else []
+        if await project.has(name) and files.get(name, "").splitlines() not in map(str.splitlines, own):
+            await self._checks.tell_commands()
+            return Verdict(ok=not flaw, text=f"{name} is yours, and is kept as it is.")
         if (text := await self._writer.tests(path, design, files, flaw)) is None:
             return Verdict(ok=False, text="The model wrote no tests; try again, or use a stronger model.")
-        tests = {design.tests_path: text}
         if design.kind == "python":
-            tests = {design.tests_path: await asyncio.to_thread(as_unit_tests, text, sources_of(files))}
+            text = await asyncio.to_thread(as_unit_tests, text, sources_of(files))
         elif design.kind == "web":
-            page = resources.text("building/tests.html").replace("ENTRY", design.entry)
-            tests = {design.tests_path: _IMPORT_OF_THE_RUNNER.sub("", text), WEB_TESTS_PAGE: page}
-        if all(files.get(name) == each for name, each in tests.items()):
+            text = _IMPORT_OF_THE_RUNNER.sub("", text)
+        if files.get(name) == text:
             return Verdict(ok=not flaw, text="The tests are the same as before.")
-        await project.write(tests)
+        await run.keep(record, [*own, text], list[str])
+        await project.write(tests := {name: text})
         await self._checks.tell_commands()
         return Verdict(ok=True, text=f"Tests written: {written_in(suite_of(tests))}.")
 

@@ -25,6 +25,8 @@ from deepthink.agent.workspace.toolchains import PYTHON
 from deepthink.agent.workspace.workspace import Workspace
 
 _SECONDS = 120
+# The path as building/unit_tests.py sets it. Shells do not agree on how to set PYTHONPATH.
+_UNITTEST_WITH_SRC = "import sys, unittest; sys.path.insert(1, 'src'); unittest.main(None)"
 _TEST_IN_JAVASCRIPT = re.compile(r"^\s*(?:await )?(?:test|it)\(\s*[\"'`]", re.MULTILINE)
 _SKIPPING = re.compile(
     r"\bunittest\.(skip|expectedFailure)|\.skipTest\(|\b(test|it|describe|t)\.(skip|todo|only)\("
@@ -76,7 +78,10 @@ def flaw_of(suite: Mapping[str, str]) -> str | None:
     return None if any("assert" in text for text in suite.values()) else "The tests assert nothing."
 
 
-def test_command(design: Design, suite: Mapping[str, str], python: str) -> str:
+def test_command(design: Design, files: Mapping[str, str], python: str) -> str:
+    suite = suite_of(files)
+    if design.kind == "python" and any(path.startswith("src/") for path in files):
+        return f'{python} -c "{_UNITTEST_WITH_SRC}" {shlex.join(suite)}'
     if design.kind == "web":
         return f"{python} -m webbrowser http://127.0.0.1:8000/{WEB_TESTS_PAGE}"
     return shlex.join(

@@ -1,7 +1,9 @@
 import asyncio
 import json
 import re
+import shlex
 import shutil
+import subprocess
 
 import pytest
 
@@ -11,6 +13,7 @@ from deepthink.agent.builder.job import BuildJob
 from deepthink.agent.flows import shell
 from deepthink.engine.errors import InputError
 from tests.support.agents import tools_of
+from tests.support.benches import fill
 from tests.support.builds import ADDER, ADDER_TESTS, Author, fenced, replacing
 from tests.support.model import in_turn, refusal
 from tests.support.site import Site
@@ -105,6 +108,33 @@ async def test_repairs_end_at_six_and_three_and_resuming_takes_up_the_users_edit
     third = await (await BuildJob.resuming(engine, first.run)).go()
     assert third.success and third.usage.calls == second.usage.calls + 1
     assert await BuildJob.replay(engine, first.run, lambda _line: None) == third
+
+
+async def test_resuming_keeps_the_files_that_the_user_wrote(engine, scripted, out):
+    author = Author(scripted, {"main.py": ""}, [ADDER_TESTS], packages=["rich"])
+    scripted.script["chat"] = lambda asked: (
+        "No." if "You write one file" in asked["messages"][0]["content"] else author.answer(asked)
+    )
+    first = await build("Add two numbers", out, engine=engine)
+    assert "“Files” failed" in first.error
+    weak = ADDER_TESTS.replace("self.assertEqual", "print")
+    mine = {"main.py": ADDER, "requirements.txt": "# None\n", ".gitignore": "mine\n", "test_main.py": weak}
+    fill(out, mine)
+    second = await (await BuildJob.resuming(engine, first.run)).go()
+    assert {name: (out / name).read_text() for name in mine} == mine and "assert nothing" in second.error
+
+    (out / "test_main.py").write_text(ADDER_TESTS)
+    third = await (await BuildJob.resuming(engine, first.run)).go()
+    assert third.success and not author.asked_for_tests
+
+
+async def test_the_reported_command_passes_where_the_build_did(engine, scripted, out):
+    files = {"src/adding.py": ADDER, "src/main.py": "from adding import add\n"}
+    Author(scripted, files, [ADDER_TESTS])
+    result = await build("Add two numbers", out, engine=engine)
+    command = shlex.split(result.test_command)
+    ran = await asyncio.to_thread(subprocess.run, command, cwd=out, capture_output=True, text=True)
+    assert result.success and ran.returncode == 0 and "Ran 2 tests" in ran.stderr
 
 
 async def test_tests_that_cannot_fail_are_written_again(engine, scripted, out):
