@@ -98,3 +98,27 @@ async def test_a_source_is_text_but_for_the_columns_that_are_named(call, folder)
 async def test_what_would_lose_data_is_refused(call, folder, arguments, why):
     assert why in await call.refused("write_report", **arguments)
     assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize("text", ["a;b\n1.234;x\n1.000;y\n", "sep=;\na\n1.234\n", "a\tb\n1.234\t4,5\n"])
+async def test_a_point_that_may_mark_thousands_is_refused(call, folder, text):
+    fill(folder, {"a.csv": text})
+    told = await call.refused("write_report", path="a.json", source="a.csv", numbers=["a"])
+    assert "“1.234”" in told and "write 1234" in told and "1.2340" in told
+
+
+@pytest.mark.parametrize(
+    ("text", "records"),
+    [
+        ("a,b\n1.234,x\n", [(1.234, "x")]),
+        ("a;b\n1.234;1.000\n0.125;y\n", [(1.234, "1.000"), (0.125, "y")]),
+        ("a,b\n1,  x\n,\n\n2, \n", [(1, "  x"), (None, ""), (2, " ")]),
+        ('a\tb\n1\t "x\n2\t"y\n', [(1, ' "x'), (2, '"y')]),
+        ("a\n1\n\n2\n", [(1,), (None,), (2,)]),
+        ('a, b\n1, "x, y"\n,\n', [(1, "x, y"), (None, "")]),
+    ],
+)
+async def test_a_source_keeps_its_spaces_its_empty_rows_and_its_sure_decimals(call, folder, text, records):
+    fill(folder, {"a.csv": text})
+    await call.ok("write_report", path="a.json", source="a.csv", numbers=["a"])
+    assert [tuple(each.values()) for each in json.loads((folder / "a.json").read_text())] == records
