@@ -101,6 +101,7 @@ def _plain(number: str, language: str) -> str:
 @cache
 def _stemmer(language: str) -> Any:
     try:
-        return Stemmer.Stemmer(language)
+        # Without its own cache, which would hold the words of `stem` a second time.
+        return Stemmer.Stemmer(language, 0)
     except KeyError:
         return None
