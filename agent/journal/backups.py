@@ -50,7 +50,7 @@ def folders_of(home: Home, journal: Path) -> dict[str, Path]:
 
 def _back_up(home: Home, journal: Path, target: Path, overwrite: bool) -> Path:
     target = expanded(target).absolute()
-    if target.is_dir():
+    if target.is_dir() or not (target.suffix or target.exists()):
         target /= f"deepthink-{datetime.now():%Y-%m-%d-%H%M%S}.zip"
     if target.exists() and not overwrite:
         raise InputError(

@@ -16,6 +16,7 @@ from deepthink.engine.text import storable
 
 FORMAT = 1
 LARGEST = 20_000_000
+_KINDS = ("explore", "research", "task", "chat", "digest", "watch", "note")
 
 
 class Listing(BaseModel):
@@ -81,6 +82,9 @@ def _stated(values: dict[str, Any]) -> dict[str, str]:
     # Digits alone would be taken for seconds since 1970.
     if not re.match(r"\d{4}-", stated.get("created", "")):
         stated.pop("created", None)
+    # People have kinds of their own, such as `book`, and all the text of such a file is their notes.
+    if "run" not in stated and stated.get("kind") not in _KINDS:
+        stated.pop("kind", None)
     return stated
 
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from deepthink.agent.journal.entry import Listing
+from deepthink.agent.journal.sections import as_tag
 from deepthink.engine.text import storable
 
 # The columns of `entries` that `listing_of` reads.
@@ -35,7 +36,7 @@ class Filter:
         for column, names in (("kind", self.kinds), ("id", self.ids)):
             if names:
                 terms.append((f"entries.{column} {IN_LIST}", [json.dumps(list(names))]))
-        for tag in (storable(tag).lstrip("#").casefold() for tag in self.tags):
+        for tag in (as_tag(storable(tag)).casefold() for tag in self.tags):
             tagged = "SELECT entry FROM entry_tags WHERE (folded = ? OR folded > ? AND folded < ?)"
             tagged += " AND entry = entries.number" * for_one
             terms.append((f"entries.number IN ({tagged})", [tag, f"{tag}/", f"{tag}0"]))

@@ -7,6 +7,8 @@ from typing import Any
 
 import yaml
 
+from deepthink.engine.errors import InputError
+
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _KEY = re.compile(
@@ -139,7 +141,12 @@ def _with_line(text: str, line: str) -> str:
     if not (header := header_of(text)):
         return f"---\n{line}---\n{text}"
     before = text[: header.end]
-    return before + "\n" * (not before.endswith("\n")) + line + text[header.end :]
+    after = before + "\n" * (not before.endswith("\n")) + line
+    if isinstance(_loaded(before[header.start :]), dict) and _loaded(after[header.start :]) is None:
+        raise InputError(
+            "A new line would break this entry's front matter; rewrite that as unindented `key: value` lines."
+        )
+    return after + text[header.end :]
 
 
 def _comment_of(key: re.Match[str]) -> str:

@@ -129,6 +129,9 @@ def _index(connection: sqlite3.Connection, file: _File, gone: Collection[str]) -
     tags = [(number, tag.casefold(), tag) for tag in listing.tags]
     connection.executemany("INSERT OR IGNORE INTO entry_tags VALUES (?, ?, ?)", tags)
     unsaid = " ".join(f"#{tag}" for tag in listing.tags if f"#{tag}" not in prose)
+    heading = prose_of(top[1]) if (top := TITLE.match(file.text)) else ""
+    if heading.casefold() not in listing.title.casefold():
+        prose = f"{prose}\n{heading}"
     passages: list[tuple[str | None, ...]] = [
         ("entry", listing.title, f"{prose}\n{unsaid}".strip(), None, None)
     ]

@@ -12,14 +12,14 @@ from deepthink.engine.text import one_line
 
 def checked_tag(text: str) -> str:
     """In the form that Obsidian takes."""
-    tag = "-".join(one_line(text).lstrip("#").split())
+    tag = sections.as_tag(one_line(text))
     if not re.fullmatch(r"(?:[\w/-]|[^\x00-\x7f])+", tag) or tag.isdigit():
         raise InputError(f"“{text}” cannot be a tag; use letters, with digits, - _ or / if you like.")
     return tag
 
 
 def with_tags(text: str, path: Path, add: Iterable[str], remove: Iterable[str] = ()) -> str:
-    removed = {tag.lstrip("#").casefold() for tag in remove} - {""}
+    removed = {sections.as_tag(tag).casefold() for tag in remove} - {""}
     present = {tag.casefold() for tag in parse_entry(text, path)[0].tags} - removed
     new = {tag.casefold(): tag for tag in add if tag.casefold() not in present}
     head, body = _parted(front.with_tags(text, list(new.values()), removed))

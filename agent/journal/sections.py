@@ -6,11 +6,20 @@ from functools import cache
 
 from deepthink.agent.journal.markup import unescape
 from deepthink.engine.language import phrases, shipped
+from deepthink.engine.store.words import VOWEL_SIGNS
 
 TITLE = re.compile(r"\A\s*# +(.+)\n?")
 _QUESTION = re.compile(r"^[ \t]*[-*+] \[( )\] +(.+)$", re.MULTILINE)
-_CODE = r"^ {0,3}(?P<fence>```|~~~)(?s:.*?)(?:^ {0,3}(?P=fence)|\Z)|`[^`\n]+`"
-_TAG = re.compile(rf"{_CODE}|#(?<!\S#)(?P<tag>[\w/-]*[^\W\d][\w/-]*)", re.MULTILINE)
+_CODE = (
+    r"^[ \t>]*+(?:(?:[-*+]|\d+[.)]) +)?(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?s:.*?)(?:^[ \t>]*+(?P=fence)|\Z)"
+    r"|`[^`\n]+`"
+)
+# `\w` leaves out combining accents, the vowel signs of many scripts, and emoji.
+_SIGNS = (
+    f"\u0300-\u036f{VOWEL_SIGNS}\u0900-\u0963\u0966-\u0eff\u3099\u309a"
+    "\u200c\u200d\u2600-\u27bf\ufe0f\U0001f000-\U0001faff"
+)
+_TAG = re.compile(rf"{_CODE}|#(?<!\S#)(?P<tag>[\d/-]*+[\w{_SIGNS}][\w{_SIGNS}/-]*)", re.MULTILINE)
 _NOT_PROSE = re.compile(
     r"^```mermaid(?s:.*?)^```|^(?:```|~~~).*|!\[[^\]\n]*\]\([^)\n]*\)|\[\^\w+\]:?"
     r"|\[(?P<label>(?:\\.|[^\[\]\\\n])*)\]\([^\s)]*\)|^(?:#{1,6} |> ?|[-*+] (?:\[.\] )?|[|: -]{3,}$)"
@@ -58,6 +67,10 @@ def with_tick(text: str, question: str, done: bool) -> str:
         if unescape(box[2].strip()) == question and (box[1] == " ") == done:
             return text[: box.start(1)] + ("x" if done else " ") + text[box.end(1) :]
     return text
+
+
+def as_tag(typed: str) -> str:
+    return "-".join(typed.lstrip("# ").split())
 
 
 def inline_tags(body: str) -> list[str]:

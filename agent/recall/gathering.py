@@ -15,6 +15,7 @@ from deepthink.engine.evidence.archive import Span
 _MOST_DISCOVERIES = 20
 _MOST_PASSAGES = 6
 _MOST_PAGES = 8
+_WITH_DISCOVERIES = Filter(kinds=("explore", "research", "task", "watch"))
 
 
 @dataclass
@@ -59,7 +60,7 @@ class Gathering:
 
     async def latest(self) -> None:
         """The first discovery of each of the newest entries, for a question that names no subject."""
-        for entry in await self._journal.page(limit=_MOST_PAGES):
+        for entry in await self._journal.page(_WITH_DISCOVERIES, limit=_MOST_PAGES):
             found = await self._journal.discoveries(Filter(ids=(entry.id,)), _MOST_DISCOVERIES)
             for cited in (each.cited for each in found):
                 if not await newer_version(self._journal, entry, cited.span.hash):

@@ -159,3 +159,32 @@ async def test_a_draft_that_was_only_marked_is_finished_in_place(journal, engine
 def test_an_id_that_another_yaml_would_take_for_a_number_is_quoted(id):
     header = front_matter(id, "0a1b2c3d4e5f", "note", datetime.now(), {"pages": 3})
     assert f"format: 1\nid: '{id}'\nrun: 0a1b2c3d4e5f\n" in header and "pages: 3\n" in header
+
+
+async def test_a_tag_is_found_and_taken_away_as_it_was_typed(journal):
+    note = await editing.set_tags(journal, await editing.new_note(journal, "A"), add=["to read"])
+    assert note.tags == ["to-read"] and await journal.page(Filter(tags=["to read"])) == [note]
+    assert (await editing.set_tags(journal, note, remove=["to read"])).tags == []
+
+
+@pytest.mark.parametrize("keys", ['{"title": "A", "tags": ["a"]}', "  title: A\n  tags: [a]"])
+async def test_front_matter_that_a_new_line_would_break_is_left_alone(journal, keys):
+    (path := journal.folder / "a.md").write_text(text := f"---\n{keys}\n---\nText\n")
+    with pytest.raises(InputError, match="front matter"):
+        await editing.set_star(journal, await journal.find("a.md"), True)
+    assert path.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("text", "tags"),
+    [
+        ("#हिंदी। #ที่นี่ #cafe\u0301, #📚books #鸟，好 #12", ["हिंदी", "ที่นี่", "cafe\u0301", "📚books", "鸟"]),
+        ("- Step\n\t```c\n\t#include <a.h>\n\t```\n#real", ["real"]),
+        ("1. ```c\n   #include <a.h>\n   ```\n#real", ["real"]),
+        ("> ```c\n> #include <a.h>\n> ```\n#real", ["real"]),
+        ("````md\n```\n#inner\n```\n````\n#real", ["real"]),
+        ("```ls``` lists #real", ["real"]),
+    ],
+)
+def test_inline_tags_are_whole_and_not_in_code(text, tags):
+    assert parse_entry(text, Path(__file__))[0].tags == tags

@@ -290,3 +290,23 @@ def test_a_bad_backup_changes_nothing(offline_home, tmp_path, name, content, com
     with pytest.raises(InputError, match=complaint):
         restoring.restore(tmp_path / "bad.zip", offline_home)
     assert files(tmp_path) == before
+
+
+async def test_a_backup_goes_into_a_folder_that_is_not_there_yet(engine, tmp_path):
+    backup = await back_up(engine, tmp_path / "Backups")
+    assert (backup.parent, backup.suffix) == (tmp_path / "Backups", ".zip")
+
+
+@pytest.mark.parametrize("mistake", ['tabs = "many"', "tabs = = 2"])
+async def test_restoring_over_wrong_settings_leaves_the_journal_where_it_is(
+    offline_home, lent_workers, tmp_path, mistake
+):
+    home, vault = offline_home, tmp_path / "vault"
+    async with wiring.opened() as engine:
+        await move_journal(journal := Journal(engine), vault)
+        note, backup = await new_note(journal, "Kettles"), await back_up(engine, tmp_path)
+    note.path.unlink()
+    home.settings.write_text(f"[journal]\nfolder = '{vault}'\n\n[explore]\n{mistake}\n")
+    restoring.restore(backup, home)
+    async with wiring.opened() as engine:
+        assert engine.journal_folder == vault and note.path.exists()

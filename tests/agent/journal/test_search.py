@@ -129,3 +129,15 @@ async def test_related_entries_and_topics(journal, engine, request, by_meaning):
     birds, baking = (await topic_map(journal)).topics
     assert (sorted(birds.entries), birds.words[0]) == (sorted([owls.id, more.id]), "owls")
     assert baking.label == "Sourdough, bread" and (birds.x, birds.y) != (baking.x, baking.y)
+
+
+async def test_a_heading_that_is_not_the_title_is_found(journal):
+    (journal.folder / "a.md").write_text("---\ntitle: Trip\n---\n# Lisbon tramways\n\nThey are yellow.\n")
+    await journal.refresh()
+    assert [marked(hit) for hit in await journal.search("tramways")] == [["tramways"]]
+
+
+async def test_a_note_with_a_kind_of_the_users_own_is_still_a_note(journal):
+    (journal.folder / "a.md").write_text("---\nkind: book\n---\n# Dune\n\nSandworms make spice.\n")
+    await journal.refresh()
+    assert [hit.entry.kind for hit in await journal.passages("sandworms", among=["entry"])] == ["note"]

@@ -59,6 +59,13 @@ async def test_it_draws_on_what_was_read_but_not_noted_and_on_the_users_own_note
     assert ARTICLES["turtles"][1] in (await ask_journal(engine, "What have I read lately?")).answer
 
 
+async def test_newer_notes_do_not_hide_what_was_read_lately(engine):
+    await explored(engine, "how animals navigate", "turtles")
+    for number in range(10):
+        (engine.journal_folder / f"{number}.md").write_text("---\ncreated: 2100-01-01\n---\nBuy milk.\n")
+    assert ARTICLES["turtles"][1] in (await ask_journal(engine, "What have I read lately?")).answer
+
+
 async def test_an_open_question_is_not_answered_by_the_line_below_it(engine):
     engine.journal_folder.mkdir(exist_ok=True)
     question = "When does the boiler warranty expire?"
