@@ -1,13 +1,14 @@
 """`settings.toml`: what it may hold, and reading and changing it without losing the user's own lines."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import tomlkit
 from filelock import FileLock
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
-from tomlkit.exceptions import TOMLKitError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from tomlkit.exceptions import InvalidCharInStringError, InvalidUnicodeValueError, TOMLKitError
 
 from deepthink.engine.errors import SettingError
 from deepthink.engine.files import write_atomically, writing_to
@@ -17,6 +18,7 @@ MOST_TABS = 10
 MOST_CALLS = 256
 MOST_STEPS = 500
 MOST_CHECKS = 5
+_SINGLE_QUOTES = "a path with backslashes needs single quotes"
 
 PolicyName = Literal["auto", "guided", "open"]
 Preset = Literal["quick", "think", "deep"]
@@ -26,6 +28,16 @@ StyleName = Literal[
 ]
 Headers = dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Annotated[str, Field(pattern=r"^[ -~]*$")]]
 ServerName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,23}$")]
+
+
+def _unescaped(path: str) -> str:
+    r"""In double quotes, TOML reads a tab and a line break into "D:\temp\notes"."""
+    if any(character < " " for character in path):
+        raise ValueError(_SINGLE_QUOTES)
+    return path
+
+
+PathText = Annotated[str, AfterValidator(_unescaped)]
 
 
 class Section(BaseModel):
@@ -42,7 +54,7 @@ class TaskSettings(Section):
     steps: int = Field(40, ge=1, description="The most actions in a task.")
     policy: PolicyName = Field("auto", description="`auto` is guided for the built-in model, else open.")
     vision: bool | None = Field(None, description="Whether the model can see images; looked up if not set.")
-    downloads: str | None = Field(None, description="Where downloads are saved.")
+    downloads: PathText | None = Field(None, description="Where downloads are saved.")
 
 
 class ResearchSettings(Section):
@@ -60,7 +72,9 @@ class ApprovalSettings(Section):
 
 
 class BrowserSettings(Section):
-    executable: str | None = Field(None, description="Path of Chrome, Edge or Chromium; found if not set.")
+    executable: PathText | None = Field(
+        None, description="Path of Chrome, Edge or Chromium; found if not set."
+    )
     pace: Pace = Field("human", description="`human`, `brisk` or `instant` input.")
     profile: str = Field("default", description="The browser profile that tasks use.")
 
@@ -80,7 +94,9 @@ class WebSettings(Section):
 
 
 class ModelsSettings(Section):
-    mirror: str | None = Field(None, description="A URL or folder to take models from, in place of the hub.")
+    mirror: PathText | None = Field(
+        None, description="A URL or folder to take models from, in place of the hub."
+    )
     concurrency: int = Field(8, ge=1, le=MOST_CALLS, description="The most calls at once to one address.")
 
 
@@ -120,7 +136,7 @@ class ChatSettings(Section):
 class ServerSettings(Section):
     """An MCP server. `secrets` names more of `env`, or of `headers`, whose values are in the keyring."""
 
-    command: str | None = None
+    command: PathText | None = None
     args: list[str] = []
     env: dict[str, str] = {}
     url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
@@ -174,7 +190,7 @@ class ServingSettings(Section):
 
 
 class JournalSettings(Section):
-    folder: str | None = Field(None, description="Where entries are written.")
+    folder: PathText | None = Field(None, description="Where entries are written.")
     stored_megabytes: int = Field(2000, ge=1, description="The cap on stored pages and pictures.")
 
 
@@ -194,7 +210,9 @@ class WindowSettings(Section):
 class Settings(Section):
     format: int = Field(FORMAT, description="The version of this file's format.")
     provider: str | None = Field(None, description="Who runs the model; `builtin` if not set.")
-    model: str | None = Field(None, description="The model's name; for `builtin`, also a GGUF file's path.")
+    model: PathText | None = Field(
+        None, description="The model's name; for `builtin`, also a GGUF file's path."
+    )
     base_url: str | None = Field(None, description="The provider's address, if not its usual one.")
     language: str | None = Field(None, description="A code such as `de`; else the topic's or the system's.")
     providers: dict[str, ProviderSettings] = Field({}, description="A table of options for each provider.")
@@ -224,7 +242,7 @@ class Settings(Section):
 
 
 def load_settings(path: Path) -> Settings:
-    return _checked(_document(path), path)
+    return _checked(_document(path).unwrap(), path)
 
 
 def change_settings(path: Path, changes: Mapping[str, Any]) -> Settings:
@@ -234,20 +252,50 @@ def change_settings(path: Path, changes: Mapping[str, Any]) -> Settings:
 
 
 def _changed(path: Path, changes: Mapping[str, Any]) -> Settings:
-    document = _document(path)
+    before = _document(path)
+    wanted = _edited(before.unwrap(), changes, lambda value: tomlkit.item(value).unwrap())
+    settings = _checked(wanted, path)
+    lines = before.as_string()
+    lines += "\n" * (lines[-1:] not in ("", "\n"))
+    # Beside dotted keys, tomlkit puts a new table's heading above lines that are not the table's own.
+    for form in (tomlkit.item, _inline):
+        with suppress(ValueError, TOMLKitError):
+            text = tomlkit.dumps(_edited(tomlkit.parse(lines), changes, form))
+            if _by_key(tomlkit.parse(text).unwrap()) == _by_key(wanted):
+                write_atomically(path, text)
+                return settings
+    raise SettingError(f"{path} cannot be changed without harm to its other lines; make the change there.")
+
+
+def _edited(document: Any, changes: Mapping[str, Any], form: Callable[[Any], Any]) -> Any:
     document.setdefault("format", FORMAT)
     for name, value in changes.items():
         *sections, key = name.split(".")
-        table: Any = document
-        for section in sections:
-            table = table.setdefault(section, tomlkit.table())
-        if value is None:
+        table = document
+        while sections and sections[0] in table:
+            table = table[sections.pop(0)]
+        if value is not None:
+            for section in reversed(sections):
+                key, value = section, {key: value}
+            table[key] = form(value)
+        elif not sections:
             table.pop(key, None)
-        else:
-            table[key] = value
-    settings = _checked(document, path)
-    write_atomically(path, tomlkit.dumps(document))
-    return settings
+    return document
+
+
+def _by_key(value: Any, key: tuple[str, ...] = ()) -> dict[tuple[str, ...], Any]:
+    """Without empty tables, since a dotted one goes with its last key."""
+    if not isinstance(value, dict):
+        return {key: value}
+    return dict(pair for name, each in value.items() for pair in _by_key(each, (*key, name)).items())
+
+
+def _inline(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    table = tomlkit.inline_table()
+    table.update({key: _inline(each) for key, each in value.items()})
+    return table
 
 
 def first_problem(error: ValidationError) -> str:
@@ -264,12 +312,13 @@ def _document(path: Path) -> tomlkit.TOMLDocument:
         return tomlkit.parse(content.decode("utf-16" if is_utf16 else "utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
         return tomlkit.document()
+    except (InvalidCharInStringError, InvalidUnicodeValueError) as error:
+        raise SettingError(f"{path} cannot be read as TOML ({error}); {_SINGLE_QUOTES}.") from None
     except (OSError, UnicodeError, TOMLKitError) as error:
         raise SettingError(f"{path} cannot be read as TOML ({error}); correct it or remove it.") from None
 
 
-def _checked(document: tomlkit.TOMLDocument, path: Path) -> Settings:
-    values = document.unwrap()
+def _checked(values: dict[str, Any], path: Path) -> Settings:
     if isinstance(values.get("format"), int) and values["format"] > FORMAT:
         raise SettingError(f"{path} was written by a newer Deepthink; update Deepthink to use it.")
     try:

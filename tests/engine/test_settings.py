@@ -46,3 +46,37 @@ async def test_an_override_outlasts_changes_and_is_not_stored(engine):
     await engine.reload_settings()
     assert (engine.settings.language, engine.settings.explore.tabs) == ("de", 2)
     assert load_settings(engine.home.settings).language is None
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "tools.steps = 3\nproviders.ollama.context = 2048\nlanguage = 'de'",
+        "tools.steps = 3\nlanguage = 'de'\ntools.network = true",
+        "language = 'de'\ntools = { steps = 3 }",
+        "language = 'de'\n[tools]\nservers.old.command = 'x'\nsteps = 3",
+    ],
+)
+@pytest.mark.parametrize("name", ["tools.servers.new", "providers.claude.headers"])
+def test_a_change_beside_dotted_keys_and_inline_tables_moves_nothing(path, lines, name):
+    path.write_text(f"# mine\n{lines} # too\n")
+    changed = change_settings(path, {name: {"command": "y"}, "tools.servers.absent": None})
+    assert load_settings(path) == changed and changed.warning is None
+    assert (changed.language, changed.tools.steps) == ("de", 3)
+    assert "new" in changed.tools.servers or changed.providers["claude"].headers
+    assert "# mine" in path.read_text() and "# too" in path.read_text()
+
+
+@pytest.mark.parametrize("key", ["journal.folder", "task.downloads", "models.mirror", "model"])
+@pytest.mark.parametrize("folder", [r"D:\temp\notes", r"C:\Users\me"])
+def test_a_windows_path_in_double_quotes_is_explained_and_not_misread(path, key, folder):
+    path.write_text(f'{key} = "{folder}"\n')
+    with pytest.raises(InputError, match="single quotes"):
+        load_settings(path)
+    path.write_text(f"{key} = '{folder}'\n")
+    assert repr(folder) in repr(load_settings(path))
+
+
+def test_the_only_dotted_key_can_be_removed_from_a_file_with_no_last_line_break(path):
+    path.write_text("tools.steps = 3")
+    assert change_settings(path, {"tools.steps": None}) == load_settings(path)
