@@ -43,6 +43,8 @@ _SAFE_LIMIT = 4096
 _CALL_SECONDS = 240.0
 # A model on this computer may be slow, and may be serving several calls.
 _LOCAL_CALL_SECONDS = 900.0
+# The Ollama on this computer only passes such a model's prompts on.
+_IN_OLLAMAS_CLOUD = re.compile(r":(.+-)?cloud$")
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,9 @@ class Endpoint:
     @property
     def is_local(self) -> bool:
         provider, base_url = self._choice.provider, self._choice.base_url
+        model = self.connection.model if self.connection else self._choice.model
+        if provider.name == "ollama" and _IN_OLLAMAS_CLOUD.search(model or ""):
+            return False
         return not base_url or (not provider.hosted and is_loopback(Origin.of(base_url).host))
 
     @property
@@ -150,10 +155,15 @@ class Endpoint:
                 is_telling &= not (is_about_length(result) and (asking.is_capped or _is_long(asking)))
                 manner = plainer
                 continue
-            if asking.tools and result.status in (400, 422) and isinstance(error, ModelError):
+            is_the_keys = is_about_the_account(result)
+            if (
+                asking.tools
+                and result.status in (400, 422)
+                and isinstance(error, ModelError)
+                and not is_the_keys
+            ):
                 # It may or may not have been about the tools, so nothing is learned.
                 raise NoNativeTools(str(error))
-            is_the_keys = is_about_the_account(result)
             if is_the_keys or isinstance(error, ModelUnreachable):
                 to.keys.failed(key)
             if is_the_keys and len(spent := spent | {key}) < len(to.keys.keys):

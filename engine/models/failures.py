@@ -15,6 +15,7 @@ _IMAGES = re.compile(
 )
 _TOO_LONG = re.compile(r"context.(length|size|window)|max\w*.tokens|too (long|large)", re.IGNORECASE)
 _LIMIT = re.compile(r"max\w*.tokens", re.IGNORECASE)
+_NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")
 
 
 class TooLong(ReplyError):
@@ -49,15 +50,21 @@ def is_about_length(failure: Failure) -> bool:
 
 
 def is_about_the_request(failure: Failure) -> bool:
-    """Some servers answer an option that they lack with 500."""
-    return failure.status in (400, 415, 422, 500, 501) and not (
-        _is_about_the_key(failure) or _is_about_images(failure)
+    """Some servers answer an option that they lack with 500, and OpenRouter answers tools with 404."""
+    lacks_tools = failure.status == 404 and "support tool use" in failure.detail
+    return (lacks_tools or failure.status in (400, 415, 422, 500, 501)) and not (
+        is_about_the_account(failure) or _is_about_images(failure)
     )
 
 
 def is_about_the_account(failure: Failure) -> bool:
     """Whether another key might do better."""
-    return _is_about_the_key(failure) or failure.status in (402, 429)
+    return _is_about_the_key(failure) or _is_about_credit(failure) or failure.status == 429
+
+
+def _is_about_credit(failure: Failure) -> bool:
+    """Claude answers an empty account with 400, and OpenAI with 429."""
+    return failure.status == 402 or bool(_NO_CREDIT.search(failure.detail))
 
 
 def _is_about_images(failure: Failure) -> bool:
@@ -95,7 +102,7 @@ def explain(failure: Failure, choice: Choice, key_source: Source | None) -> Deep
         )
     if failure.status == 404:
         return UnknownModel(f"{who} does not know the model “{model}”; check its name and the base URL.")
-    if failure.status == 402 or "insufficient_quota" in failure.detail:
+    if _is_about_credit(failure):
         return ModelError(f"{who} says that the account has no credit; add some, or choose another model.")
     if failure.status == 429:
         return _limited(f"{who} is limiting requests; wait a little and try again.", failure)

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deepthink.engine.errors import InputError, ModelError, ModelUnreachable
+from deepthink.engine.errors import InputError, ModelError, ModelUnreachable, NoNativeTools
 from deepthink.engine.models import endpoint
+from deepthink.engine.models.calls import ToolSpec
 from deepthink.engine.models.limiter import Limiter
 from deepthink.engine.models.rotation import Rotation
 from deepthink.engine.models.splitting import Splitter, joined
@@ -226,3 +227,33 @@ async def test_the_built_in_model_at_an_address_gets_no_room_to_think(open_engin
         async with each.runs.owned(run := each.runs.new(Budget()), "test", "Test"):
             await each.model.say(run, "say", [{"role": "user", "content": "Hello"}], max_tokens=50)
     assert [call["max_tokens"] for call in scripted.calls] == [50, 4050]
+
+
+async def test_no_credit_told_with_400_passes_to_the_next_key_and_teaches_nothing(
+    engine, scripted, monkeypatch
+):
+    monkeypatch.setenv("DEEPTHINK_API_KEY", "empty,full")
+    empty = refusal(400, "Your credit balance is too low to access the Anthropic API.")
+    scripted.script["chat"] = in_turn(empty, STORY, empty, empty)
+    assert (await stream(engine)).text == STORY
+    assert [each.headers["authorization"] for each in scripted.requests] == ["Bearer empty", "Bearer full"]
+    assert not engine.model.endpoint.manner.refused
+    with pytest.raises(ModelError, match="no credit"):
+        await engine.chat("Hello")
+
+
+async def test_tools_that_are_refused_with_404_are_not_taken_for_an_unknown_model(engine, scripted):
+    scripted.script["chat"] = refusal(404, "No endpoints found that support tool use.")
+    asking, tools = [{"role": "user", "content": "Hello"}], [ToolSpec("look", "Look.", {"type": "object"})]
+    async with engine.runs.owned(run := engine.runs.new(Budget()), "test", "Test"):
+        with pytest.raises(NoNativeTools):
+            await engine.model.say(run, "say", asking, tools=tools)
+    assert not engine.model.takes_tools
+
+
+@pytest.mark.parametrize(
+    ("name", "is_local"), [("gpt-oss:120b-cloud", False), ("gemma4:cloud", False), ("word-cloud:7b", True)]
+)
+async def test_a_model_that_ollama_passes_to_its_cloud_is_not_local(open_engine, scripted, name, is_local):
+    engine = await open_engine(provider="ollama", model=name, base_url=scripted.url)
+    assert engine.model.is_local == is_local
