@@ -215,13 +215,15 @@ class Conversations:
         return await self._database.transaction(add)
 
     async def finish(self, run: str, text: str, outcome: Outcome) -> None:
-        """Fill in the reply that this run was making."""
+        """Fill in the reply that this run was making. With no `text`, what it had before a resume stays."""
 
         def finish(connection: sqlite3.Connection) -> None:
             connection.execute(
-                "UPDATE messages SET text = ?, outcome = ? WHERE run = ?",
-                (text, outcome.model_dump_json(), run),
+                "UPDATE messages SET outcome = ? WHERE run = ?", (outcome.model_dump_json(), run)
             )
+            if not text:
+                return
+            connection.execute("UPDATE messages SET text = ? WHERE run = ?", (text, run))
             words = "UPDATE message_words SET text = ? WHERE rowid = (SELECT id FROM messages WHERE run = ?)"
             connection.execute(words, (spaced(text), run))
 

@@ -24,8 +24,9 @@ from deepthink.agent.recall.questions import asks_the_journal
 from deepthink.agent.tools.bench import Outings
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, ToolError
+from deepthink.engine.evidence.sentences import sentences
 from deepthink.engine.evidence.words import phrases_in
-from deepthink.engine.language import in_any_language
+from deepthink.engine.language import in_any_language, plain_language
 from deepthink.engine.prompts import Message, prompt
 from deepthink.engine.reasoning.deep.options import GROUP_OF
 from deepthink.engine.reasoning.history import Exchange
@@ -169,7 +170,7 @@ def _site(word: str) -> str:
 
 def _place(word: str) -> str:
     """A folder counts only in a command. In plain words it may just be what the question is about."""
-    return _site(word) or (word if re.match(r"file:|~?/\w", word) else "")
+    return _site(word) or (word if re.match(r"file:|/\w|(~|\.\.?|[A-Za-z]:)[/\\]\w", word) else "")
 
 
 async def keep_note(memory: Memory, text: str) -> Recollection:
@@ -178,10 +179,11 @@ async def keep_note(memory: Memory, text: str) -> Recollection:
 
 def _to_remember(text: str) -> str | None:
     cues = _any_of(in_any_language("remembering"))
-    said = re.match(
-        rf"(?:please,? )?(?:{cues})[:,]? ([^?]+?)(?:[.!](?: |$)|$)", one_line(text), re.IGNORECASE
-    )
-    return said[1] if said else None
+    if not (said := re.match(rf"(?:please,? )?(?:{cues})[:,]? (.+)", one_line(text), re.IGNORECASE)):
+        return None
+    spans = sentences(said[1], plain_language(text) or "en")
+    fact = said[1][: spans[0][1]] if spans else ""
+    return None if "?" in fact else fact.rstrip(".!")
 
 
 def _to_research(text: str) -> str | None:

@@ -16,7 +16,7 @@ from tests.support import fieldnotes
 from tests.support.entries import explored
 from tests.support.fieldnotes import ARTICLES
 from tests.support.loop import until, wait
-from tests.support.model import asked_for, last_words, refusal
+from tests.support.model import asked_for, in_turn, last_words, refusal, reply, streamed
 from tests.support.site import Site
 from tests.support.wires import PICTURE
 
@@ -263,3 +263,25 @@ async def test_a_message_that_asks_for_research_starts_it(chat, engine, scripted
     (child,) = await engine.runs.children(result.run)
     assert (await engine.runs.find(child)).title == "how dung beetles navigate"
     assert ARTICLES["beetles"][1] in result.text and engine.journal_folder.as_uri() in result.text
+
+
+async def test_a_resumed_reply_that_fails_keeps_the_text_that_it_had(chat, engine, scripted):
+    broken = streamed(reply("Owls hunt at night, and sleep by day."), breaks_after=3)
+    scripted.script["chat"] = in_turn(broken, *[refusal(401, "No.")] * 2)
+    result = await chat.send("Tell me about owls")
+    kept = await chat.texts()
+    assert kept[1].startswith("Owls hunt")
+    assert (await (await Turn.resuming(engine, result.run)).go()).status == "failed"
+    assert await chat.texts() == kept and await chat.search("hunt")
+
+
+@pytest.mark.parametrize("fact", ["my dentist is Dr. Smith", "I live in St. Louis", "I work for Acme"])
+async def test_what_is_to_be_remembered_does_not_end_at_an_abbreviation(chat, engine, fact):
+    await chat.send(f"Remember that {fact}. What should I do today?")
+    assert [each.text for each in await engine.memory.all()] == [fact]
+
+
+@pytest.mark.parametrize("folder", [r"C:\Users\me\notes", "D:/notes", "./notes", r"..\notes"])
+async def test_a_folder_to_explore_is_not_taken_for_words_to_search(chat, folder):
+    await chat.send(f"/explore tides {folder}", outings=(outings := Refusing()))
+    assert [(each.topic, each.start) for each in outings.asked] == [("tides", folder)]
