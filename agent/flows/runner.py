@@ -1,5 +1,6 @@
 """Going through stages. What has succeeded is stored as a step, and what has failed is tried afresh."""
 
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -70,6 +71,13 @@ async def carry_out(bench: Bench, stages: Sequence[Stage], path: str = OWN) -> N
     for number, stage in enumerate(stages, 1):
         passage = _Passage(bench, stage, number, path)
         await bench.run.step(passage.path, None, passage.go, Verdict)
+
+
+def in_each_attempt(path: str) -> list[str]:
+    """Where the step at `path` lies in each attempt at its stage so far."""
+    if not (found := re.fullmatch(r"(.*/attempt)(\d+)(/.*)", path)):
+        return [path]
+    return [f"{found[1]}{number}{found[3]}" for number in range(1, int(found[2]) + 1)]
 
 
 class _Passage:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from functools import partial
 
-from deepthink.agent.flows.runner import Verdict
+from deepthink.agent.flows.runner import Verdict, in_each_attempt
 from deepthink.agent.tools.bench import Bench
 from deepthink.agent.workspace.changes import Changes, FileChanged
 from deepthink.agent.workspace.commands import (
@@ -49,13 +49,15 @@ class Shell:
         """One with an `effect` that was cut short is repeated only with approval."""
         run, typed, path = self._bench.run, as_typed(command), f"{path}/command"
         self.changed = []
-        if await run.is_unfinished(path):
+        if cut_short := [each for each in in_each_attempt(path) if await run.is_unfinished(each)]:
             action = f"Run this again, though it may already have taken effect: {_brief(typed)}"
-            values = {"command": typed}
-            await approve(
-                self._bench, Request(kind="repeat", action=action, origin=THIS_COMPUTER, values=values)
+            # The target differs with each attempt, so a denial does not hold for ever.
+            request = Request(
+                kind="repeat", action=action, origin=THIS_COMPUTER, target=path, values={"command": typed}
             )
-            await run.forget(path)
+            await approve(self._bench, request)
+            for each in cut_short:
+                await run.forget(each)
         unconfined = not await asyncio.to_thread(is_confined, self.workspace)
         if unconfined and not await run.has_begun(path, typed):
             await approve(self._bench, request_to_run(self.workspace, command))

@@ -152,6 +152,11 @@ async def test_a_command_that_was_cut_short_is_repeated_only_by_the_users_own_le
 
     (folder / "quick").touch()
     waiting = await resumed(engine, stopped, approve="all")
+    for _ in range(2):
+        denied = await resumed(engine, waiting, "deny")
+        assert statuses(denied) == ["failed"]
+        waiting = await resumed(engine, denied, approve="all")
+        assert (waiting.exit_code, (folder / "log").read_text()) == (3, "begun\n")
     assert waiting.approval.kind == "repeat" and (await resumed(engine, waiting, "once")).success
 
 
