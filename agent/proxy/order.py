@@ -1,6 +1,7 @@
 """What a client asks for and what it gets, whichever API it speaks."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, Field
@@ -93,6 +94,9 @@ class Order:
         parts = (part for each in self.messages for part in each.get("parts", ()))
         return any(part["type"] not in ("text", "image_url") for part in parts)
 
+    def most_calls(self, usual: ServingSettings) -> int | None:
+        return min(filter(None, (self.tuning.max_calls, usual.max_calls)), default=None)
+
     def options(self, usual: ServingSettings) -> ReasoningOptions:
         tuning = self.tuning
         is_bare = bool(self.tools or tuning.strategy or self.is_begun or self.has_files)
@@ -102,9 +106,22 @@ class Order:
         elif tuning.strategy:
             del values["code"]
         values |= tuning.model_dump(exclude={"model", "trace"}, exclude_none=True)
-        values["max_calls"] = min(filter(None, (tuning.max_calls, usual.max_calls)), default=None)
+        values["max_calls"] = self.most_calls(usual)
         values |= {"max_tokens": self.max_tokens, "temperature": self.temperature}
         return ReasoningOptions.checked(**values, language=usual.language, history="whole")
+
+
+def sharing_calls(choices: Sequence[Order], usual: ServingSettings) -> Sequence[Order]:
+    """The choices of one request, each with its share of that request's cap on calls."""
+    if (most := choices[0].most_calls(usual)) is None:
+        return choices
+    if (count := len(choices)) > most:
+        raise InputError(f"`n` is {count}, but this request's cap on calls is {most}; ask for fewer choices.")
+    shares = (most // count + (index < most % count) for index in range(count))
+    return [
+        replace(order, tuning=order.tuning.model_copy(update={"max_calls": share}))
+        for order, share in zip(choices, shares, strict=True)
+    ]
 
 
 @dataclass(frozen=True)

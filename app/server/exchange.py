@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from deepthink.agent.proxy.answering import Answering
-from deepthink.agent.proxy.order import Answer, Channel
+from deepthink.agent.proxy.order import Answer, Channel, sharing_calls
 from deepthink.app.server.dialects.dialect import Dialect
 from deepthink.app.server.refusals import Refusal, refusal_for
 from deepthink.engine.core import Deepthink
@@ -34,7 +34,7 @@ class Exchange:
         self._streams = dialect.orders[0].streams
         self._jobs = [
             Answering(engine, order, usual, partial(self._hear, index))
-            for index, order in enumerate(dialect.orders)
+            for index, order in enumerate(sharing_calls(dialect.orders, usual))
         ]
         self._run = self._jobs[0].run.id
         self._pieces: list[tuple[int, Channel, str]] = []

@@ -200,6 +200,18 @@ async def test_several_choices(plain, scripted, get):
     assert completion.usage.total_tokens == 30
 
 
+async def test_the_choices_share_the_cap_on_calls(serve, scripted):
+    http = (await serve(max_calls=3, depth=0, checks=0, code=False)).http
+
+    async def ask(n, **tuning):
+        scripted.calls.clear()
+        body = {"messages": HELLO, "n": n, "deepthink": tuning}
+        return (await http.post("/v1/chat/completions", json=body)).status_code, len(scripted.calls)
+
+    assert [await ask(4), await ask(3, maxCalls=2), await ask(3)] == [(400, 0), (400, 0), (200, 3)]
+    assert 0 < (await ask(2, depth=3))[1] <= 3
+
+
 @pytest.mark.parametrize("streams", [False, True])
 @pytest.mark.parametrize(
     ("failure", "status", "code"),
