@@ -11,6 +11,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
+from deepthink.app.server.mcp import http as on_http
 from deepthink.app.server.serving import serving
 from deepthink.engine.settings import ServingSettings
 from tests.support.hosts import ERAS, Host, larger_wins, sampler
@@ -134,3 +135,40 @@ async def test_the_official_client_on_http(engine, scripted, connect, mode):
             job = await host("job_start", arguments=QUESTION)
         assert (await engine.runs.find(job["run"])).status == "running"
     assert {each.status for each in await engine.runs.listings()} == {"done", "stopped"}
+
+
+async def plain_session(serve):
+    """Gives a way to send requests. Unlike the official client, it holds no stream open between them."""
+    http = (await serve()).http
+    headers = {"Authorization": "Bearer key-of-the-tests", "Accept": "application/json, text/event-stream"}
+
+    async def send(method, params):
+        body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        return await http.post("/mcp", json=body, headers=headers)
+
+    headers["mcp-session-id"] = (await send("initialize", HELLO)).headers["mcp-session-id"]
+    await http.post("/mcp", json={"jsonrpc": "2.0", "method": "notifications/initialized"}, headers=headers)
+    return send
+
+
+@pytest.mark.usefixtures("connect")
+async def test_an_idle_session_ends_but_not_while_it_has_a_job(engine, serve, scripted, monkeypatch):
+    monkeypatch.setattr(on_http, "_IDLE_SECONDS", 2)
+    monkeypatch.setattr(on_http, "_SWEEP_SECONDS", 0.1)
+    scripted.script["chat"] = scripted.hang
+    busy, idle = await plain_session(serve), await plain_session(serve)
+    await busy("tools/call", {"name": "job_start", "arguments": {"arguments": QUESTION}})
+    await until(lambda: scripted.calls)
+    await asyncio.sleep(3)
+    assert [(await send("ping", {})).status_code for send in (busy, idle)] == [200, 404]
+
+    (job,) = (each.run for each in await engine.runs.listings() if each.kind == "ask")
+    await busy("tools/call", {"name": "job_cancel", "arguments": {"run": job}})
+    await asyncio.sleep(3)
+    assert (await busy("ping", {})).status_code == 404
+
+
+@pytest.mark.usefixtures("connect")
+async def test_a_body_may_be_as_large_as_on_the_other_routes(serve):
+    send = await plain_session(serve)
+    assert (await send("ping", {"_meta": {"padding": "x" * 5 * 2**20}})).status_code == 200
