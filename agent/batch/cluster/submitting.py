@@ -6,11 +6,11 @@ import hashlib
 from contextlib import suppress
 from datetime import timedelta
 
-from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.enums.v1 import PendingActivityState, TaskQueueType
 from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
-from temporalio.client import Client, WorkflowFailureError, WorkflowHandle
-from temporalio.common import WorkflowIDConflictPolicy, WorkflowIDReusePolicy
+from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError, WorkflowHandle
+from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError
 
@@ -57,14 +57,16 @@ class Submitter:
         id = f"deepthink-{run}-{self._record.tries.get(job.number, 0) + 1}"
         handle: Handle = self._client.get_workflow_handle(id, result_type=Receipt)
         try:
-            await self._start(id, Order(run=run, job=job, patience=PATIENCE_SECONDS))
+            order = Order(run=run, job=job, patience=PATIENCE_SECONDS)
+            if not await self._start(id, order) and await self._waits_on_another_queue(handle):
+                await _withdraw(handle)
+                await self._start(id, order)
             receipt = await handle.result()
             if receipt.parcel is None:
                 return receipt.outcome
             await take_in(self._engine, run, await self._parcel(handle, receipt.parcel))
         except asyncio.CancelledError:
-            with suppress(RPCError):
-                await handle.cancel(rpc_timeout=_CANCELLING)
+            await _withdraw(handle)
             raise
         except WorkflowFailureError as failure:
             cause = getattr(failure.cause, "cause", None) or failure.cause
@@ -78,16 +80,28 @@ class Submitter:
             update={"worker": receipt.outcome.worker}
         )
 
-    async def _start(self, id: str, order: Order) -> None:
-        with suppress(WorkflowAlreadyStartedError):
+    async def _start(self, id: str, order: Order) -> bool:
+        """False if it is there already, going or done."""
+        try:
             await self._client.start_workflow(
                 WORKFLOW,
                 order,
                 id=id,
                 task_queue=self._queue,
                 id_reuse_policy=WorkflowIDReusePolicy.ALLOW_DUPLICATE_FAILED_ONLY,
-                id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
             )
+        except WorkflowAlreadyStartedError:
+            return False
+        return True
+
+    async def _waits_on_another_queue(self, handle: Handle) -> bool:
+        found = await handle.describe()
+        states = [each.state for each in found.raw_description.pending_activities]
+        return (
+            found.status == WorkflowExecutionStatus.RUNNING
+            and found.task_queue != self._queue
+            and PendingActivityState.PENDING_ACTIVITY_STATE_STARTED not in states
+        )
 
     async def _parcel(self, handle: Handle, digest: str) -> bytes:
         pieces = {}
@@ -100,6 +114,12 @@ class Submitter:
         if hashlib.sha256(content).hexdigest() != digest:
             raise StorageError("What a worker handed back is incomplete; run the batch again with --fresh.")
         return content
+
+
+async def _withdraw(handle: Handle) -> None:
+    """Unlike Temporal's cancel, this needs no worker. One that has the job stops at its next heartbeat."""
+    with suppress(RPCError):
+        await handle.terminate(rpc_timeout=_CANCELLING)
 
 
 def _refused(error: RPCError) -> Unreachable:

@@ -7,6 +7,7 @@ import os
 import shutil
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -23,6 +24,7 @@ from deepthink.agent.journal.draft import picture_path
 from deepthink.agent.journal.events import EntryWritten
 from deepthink.agent.journal.purging import purge_run
 from deepthink.engine.core import Deepthink
+from deepthink.engine.errors import DeepthinkError
 from deepthink.engine.files import writing_to
 from deepthink.engine.home import Home
 from deepthink.engine.progress import Report
@@ -31,6 +33,7 @@ from deepthink.engine.text import one_line, shorten
 _PIECE_BYTES = 350_000
 _BEATS_IN_PATIENCE = 5
 _KEPT_UNFINISHED = timedelta(days=7)
+_SWEEP_SECONDS = 24 * 3600
 
 
 class WorkersEngine(Deepthink):
@@ -54,14 +57,11 @@ class Hand:
         self._engine = engine
         self._report = report
         self._tell = tell
+        self._in_hand: list[str] = []
 
     async def work(self, client: Client, queue: str, at_once: int, until: asyncio.Event) -> None:
         """Jobs in hand when it ends are stopped, and go to another worker."""
-        for run in await self._engine.runs.listings():
-            if datetime.now(UTC) - run.created > _KEPT_UNFINISHED and not await self._engine.runs.is_owned(
-                run.run
-            ):
-                await self._forget(run.run)
+        await self._sweep()
         async with Worker(
             client,
             task_queue=queue,
@@ -73,12 +73,14 @@ class Hand:
             max_cached_workflows=0,
         ):
             self._tell(f"Worker {self.name} takes jobs from the queue “{queue}”.")
-            await until.wait()
+            while not await _is_set_within(until, _SWEEP_SECONDS):
+                await self._sweep()
 
     @activity.defn(name=ACTIVITY)
     async def do(self, order: Order) -> Receipt:
         beating = asyncio.create_task(_beat(order.patience / _BEATS_IN_PATIENCE))
         self._tell(f"Job {order.run} ({order.job.kind}): {shorten(one_line(order.job.text), 70)}")
+        self._in_hand.append(order.run)
         try:
             outcome = await done_here(self._engine, _by_itself(order.job), order.run, self._report)
             parcel = outcome.run and await _send(await packed(self._engine, order.run))
@@ -87,10 +89,21 @@ class Hand:
                 await self._forget(order.run)
         finally:
             beating.cancel()
+            self._in_hand.remove(order.run)
         self.jobs += 1
         self._tell(f"Job {order.run} {outcome.status}. {outcome.error or ''}".strip())
         brief = outcome.model_copy(update={"worker": self.name, "answer": None, "entry": None})
         return Receipt(outcome=brief, parcel=parcel)
+
+    async def _sweep(self) -> None:
+        runs = self._engine.runs
+        for run in await runs.listings():
+            is_old = datetime.now(UTC) - run.created > _KEPT_UNFINISHED
+            if is_old and not (await runs.is_owned(run.run) or run.run in self._in_hand):
+                try:
+                    await self._forget(run.run)
+                except DeepthinkError as error:
+                    self._tell(f"Job {run.run} is old, but could not be deleted. {error}")
 
     async def _forget(self, run: str) -> None:
         for event in await self._engine.runs.events(run):
@@ -110,6 +123,12 @@ def _remove_entry(entry: Path, run: str) -> None:
 def _by_itself(job: Job) -> Job:
     """An exploration must not build on another job's entry, which its submitter does not have."""
     return job.model_copy(update={"options": job.options | {"fresh": True}}) if job.kind == "explore" else job
+
+
+async def _is_set_within(event: asyncio.Event, seconds: float) -> bool:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
+    return event.is_set()
 
 
 async def _beat(seconds: float) -> None:
