@@ -50,7 +50,7 @@ _CHANGEABLE = {
     explore.KIND: _BROWSING,
     task.KIND: {*_BROWSING, "approve", "cdp_url"},
     researching.KIND: {"max_calls", "max_cost", "allow"},
-    batch.KIND: set(),
+    batch.KIND: {"max_calls", "max_cost", "max_total_tokens", "pace", "allow"},
     **dict.fromkeys(QUESTIONS, _LIMITS),
     acting.KIND: {*_LIMITS, "approve", "steps", "allow", "network"},
     flows.KIND: {*_LIMITS, "approve", "steps", "allow", "network"},
@@ -75,7 +75,7 @@ async def resuming(
     if run.kind == researching.KIND:
         return await Research.resuming(engine, run.run, changes, report=report)
     if run.kind == batch.KIND:
-        return await Batch.resuming(engine, run.run, report=report)
+        return await Batch.resuming(engine, run.run, changes, report=report)
     if run.kind in _STAGED:
         return await _STAGED[run.kind].resuming(engine, run.run, changes, attended=attended, report=report)
     if run.kind == chat.KIND:

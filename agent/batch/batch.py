@@ -1,12 +1,13 @@
 """A batch as a run: its jobs side by side, each ended one recorded, and the rest left for another try."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
-from typing import Self
+from typing import Any, Self
 
 from deepthink.agent.batch import KIND
-from deepthink.agent.batch.doing import done_here
+from deepthink.agent.batch.checking import check_here
+from deepthink.agent.batch.doing import done_here, stored
 from deepthink.agent.batch.jobs import Job
 from deepthink.agent.batch.output import check_output, write_output
 from deepthink.agent.batch.record import BatchRecord, BatchResult, JobEnded, Listed, Outcome
@@ -48,27 +49,37 @@ class Batch:
 
     @classmethod
     async def resuming(
-        cls, engine: Deepthink, id: str, listed: Listed | None = None, *, report: Report = unreported
+        cls,
+        engine: Deepthink,
+        id: str,
+        changes: Mapping[str, Any] | None = None,
+        *,
+        listed: Listed | None = None,
+        report: Report = unreported,
     ) -> Self:
-        """`listed` has the same jobs, and may say anew where they run."""
+        """`changes` are to each job's limits. `listed` has the same jobs, limited or placed anew."""
         record = BatchRecord.of(id, await engine.runs.events(id))
         if record.listed is None:
             raise InputError(f"Run {id} did not get as far as its list; start it anew.")
+        listed = listed or record.listed
+        if changes:
+            listed = listed.model_copy(update={"jobs": [job.limited(changes) for job in listed.jobs]})
         run = await engine.runs.continuing(id, Budget())
         run.usage = record.spent
-        return cls(engine, listed or record.listed, "", report=report, earlier=(run, record))
+        return cls(engine, listed, "", report=report, earlier=(run, record))
 
     @classmethod
     async def of(cls, engine: Deepthink, listed: Listed, title: str, *, report: Report = unreported) -> Self:
         """The latest batch of these very jobs, if that is unfinished; else a new one."""
+        wanted = [job.identity for job in listed.jobs]
         for run in await engine.runs.listings():
-            if (
-                run.kind == KIND
-                and BatchRecord.of(run.run, await engine.runs.events(run.run)).jobs == listed.jobs
-            ):
+            if run.kind != KIND:
+                continue
+            earlier = BatchRecord.of(run.run, await engine.runs.events(run.run))
+            if [job.identity for job in earlier.jobs] == wanted:
                 if run.status == "done":
                     break
-                return await cls.resuming(engine, run.run, listed, report=report)
+                return await cls.resuming(engine, run.run, listed=listed, report=report)
         return cls(engine, listed, title, report=report)
 
     def stop(self) -> None:
@@ -79,6 +90,8 @@ class Batch:
         runs, run, record = self._engine.runs, self.run, self.record
         if out := self._listed.out:
             await asyncio.to_thread(check_output, out, overwrite=self.may_overwrite)
+        if not self._listed.temporal:
+            await self._check_jobs()
         used = None if self._listed.temporal else self._engine.model.used
         async with (
             self._doer() as do,
@@ -103,6 +116,13 @@ class Batch:
                 await run.set_status("done")
             await run.settle()
         return BatchResult.of(record)
+
+    async def _check_jobs(self) -> None:
+        """A job that has begun may have all that it needs in its run."""
+        for job in self._listed.jobs:
+            is_done = self.record.outcome_of(job).status == "done"
+            if not (is_done or (self.record.listed and await stored(self._engine, self.record.run_of(job)))):
+                await check_here(self._engine, job)
 
     async def _do_and_write(self, do: Do) -> None:
         """A batch is not done until its results are written, or another try would do every job anew."""

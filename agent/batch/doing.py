@@ -2,8 +2,10 @@
 
 import asyncio
 from contextlib import suppress
+from pathlib import Path
 
-from deepthink.agent.batch.jobs import Job
+from deepthink.agent.batch.checking import settled
+from deepthink.agent.batch.jobs import LIMITS, Job
 from deepthink.agent.batch.record import Outcome
 from deepthink.agent.browsing.explore.exploration import Exploration
 from deepthink.agent.browsing.explore.record import Record
@@ -11,9 +13,9 @@ from deepthink.agent.researching.record import ResearchRecord
 from deepthink.agent.researching.research import Research
 from deepthink.agent.researching.result import ResearchResult
 from deepthink.engine.core import Deepthink
+from deepthink.engine.documents.attachments import attach
 from deepthink.engine.errors import DeepthinkError, InputError
 from deepthink.engine.progress import Report
-from deepthink.engine.reasoning.messages import as_messages
 from deepthink.engine.reasoning.reasoning import Reasoning
 from deepthink.engine.reasoning.record import GenerateResult, ReasoningRecord
 from deepthink.engine.runs.runs import RunListing
@@ -68,12 +70,14 @@ async def _work_left(engine: Deepthink, job: Job, id: str, report: Report) -> Wo
         if run.status == "done":
             await write_up(engine, job, id)
             return None
+        options = await settled(engine, job) if job.kind == "ask" else job.check()
+        limits = {name: value for name, value in options if name in LIMITS}
         try:
-            return await _RESUMING[job.kind].resuming(engine, id, report=report)
+            return await _RESUMING[job.kind].resuming(engine, id, limits, report=report)
         except InputError:
             # It was cut short before it had stored what it is about.
             await engine.runs.delete(id)
-    work = _new(engine, job, report)
+    work = await _new(engine, job, report)
     work.run.id = work.record.run = id
     return work
 
@@ -94,9 +98,11 @@ async def write_up(engine: Deepthink, job: Job, id: str) -> None:
         await run.settle()
 
 
-def _new(engine: Deepthink, job: Job, report: Report) -> Work:
+async def _new(engine: Deepthink, job: Job, report: Report) -> Work:
     if job.kind == "ask":
-        return Reasoning(engine, as_messages(job.text), job.asking, report=report)
+        messages = await asyncio.to_thread(job.messages)
+        attachments = [await attach(engine, Path(file)) for file in job.given.files]
+        return Reasoning(engine, messages, job.asking, attachments=attachments, report=report)
     if job.kind == "research":
         return Research(engine, job.researching, report=report)
     return Exploration(engine, job.exploring, report=report)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ from deepthink.engine.documents.encoding import decode
 from deepthink.engine.documents.formats.delimited import rows_in
 from deepthink.engine.documents.limits import Unreadable
 from deepthink.engine.errors import InputError
+from deepthink.engine.text import storable
 
 _LARGEST = 50_000_000
 _FORMULA = re.compile(r"(?![-+]?\d[\d.,]*\Z)\s*[=+@-]")
@@ -26,6 +28,15 @@ def records_in(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         if not isinstance(record, dict):
             raise InputError(f"{place} is not an object with named fields; correct it.")
         yield place, {name.strip().lower(): value for name, value in record.items()}
+
+
+def storable_json(text: str, place: str) -> Any:
+    """Only what can be stored and read back the same: NaN is None, as an empty cell, and infinity is text."""
+    try:
+        value = json.loads(text, parse_float=_number, parse_constant=_number)
+        return json.loads(storable(json.dumps(value, ensure_ascii=False)))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{place} is not valid JSON ({getattr(error, 'msg', error)}); correct it.") from None
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:
@@ -57,20 +68,19 @@ def _text_of(path: Path) -> str:
 
 def _of_json(text: str, path: Path) -> Iterator[tuple[str, object]]:
     if text.lstrip().startswith("["):
-        for number, record in enumerate(_parsed(text, str(path)), 1):
+        for number, record in enumerate(storable_json(text, str(path)), 1):
             yield f"Item {number} of {path}", record
         return
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             place = f"Line {number} of {path}"
-            yield place, _parsed(line, place)
+            yield place, storable_json(line, place)
 
 
-def _parsed(text: str, place: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{place} is not valid JSON ({getattr(error, 'msg', error)}); correct it.") from None
+def _number(text: str) -> float | str | None:
+    if math.isfinite(number := float(text)):
+        return number
+    return None if math.isnan(number) else text
 
 
 def _of_table(text: str, path: Path) -> Iterator[tuple[str, object]]:

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import signal
 import threading
 import time
@@ -96,6 +97,11 @@ def test_a_model_that_fails_everything_ends_it_early(deepthink, scripted, tmp_pa
         ({"prompt": "A?", "kind": "shop"}, "no kind “shop”"),
         ({"note": "A?"}, "nothing to do"),
         ({"topic": "Owls", "kind": "explore", "until_stopped": True}, "cannot be used in a batch"),
+        ({"prompt": "A?", "agent": True}, "“agent” cannot be used"),
+        ({"prompt": "A?", "model": "other"}, "“model” cannot be used"),
+        ({"prompt": "A?", "no-code": True}, "give “code” as false"),
+        ({"prompt": "A?", "tests": "checks.py"}, "the code itself"),
+        ({"prompt": "A?", "n": 1}, "tournament.n"),
         ({"prompt": "A?", "schema": "{oops"}, "not valid JSON"),
     ],
 )
@@ -172,3 +178,55 @@ def test_results_that_could_not_be_written_cost_no_second_call(deepthink, script
     assert deepthink(*command)[0] == 1
     out.rmdir()
     assert (deepthink(*command)[0], len(scripted.calls)) == (0, 1) and "Fine." in out.read_text()
+
+
+@pytest.mark.parametrize("way", ["flag", "column", "resume"])
+def test_a_raised_limit_holds_for_the_jobs_that_are_left(deepthink, scripted, tmp_path, way):
+    def batch(most):
+        limit = {"max_calls": most} if way == "column" else {}
+        easy, hard = questions("Easy?", "Hard?")
+        path = listing(tmp_path, easy | {"max_calls": 1}, hard | limit)
+        more = [] if limit else [f"--max-calls={most}"]
+        return deepthink("batch", path, *more, *flags(scripted))
+
+    _, first = batch(0)
+    assert [job["status"] for job in first["jobs"]] == ["done", "stopped"]
+    scripted.calls.clear()
+    code, second = deepthink("runs", "resume", first["run"], "--max-calls=9") if way == "resume" else batch(9)
+    assert (code, second["run"], len(scripted.calls)) == (0, first["run"], 1)
+
+
+def test_a_question_gets_its_files_its_system_prompt_and_its_sizes(deepthink, scripted, tmp_path):
+    path = listing(tmp_path, questions("How much?")[0] | {"file": "kettle.md", "system": "Be a pirate."})
+    code, result = deepthink("batch", path, *flags(scripted))
+    sent = json.dumps(scripted.calls)
+    assert (code, result["notices"]) == (0, []) and FACTS in sent and "Be a pirate." in sent
+
+    (path := tmp_path / "jobs.csv").write_text("prompt,strategy,n\nWhy?,tournament,4\n")
+    assert [job.asking.tournament.n for job in jobs_in(path, {"kind": "ask"})] == [4]
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        {"prompt": "A?", "profile": "nosuch"},
+        {"prompt": "A?", "file": "nosuch.pdf"},
+        {"prompt": "A?", "image": "nosuch.png"},
+        REPORT | {"file": "kettle.md|nosuch.pdf"},
+        {"kind": "explore", "start": "nosuch.html"},
+    ],
+)
+def test_what_this_machine_lacks_is_named_before_any_call(deepthink, scripted, tmp_path, job):
+    code, result = deepthink("batch", listing(tmp_path, *questions("Fine?"), job), *flags(scripted))
+    assert (code, scripted.calls) == (2, []) and re.search("Job 2: .*nosuch", json.dumps(result))
+
+
+@pytest.mark.parametrize("note", ["NaN", "[-Infinity, 1e999]", r'"x\ud83d"', r'{"\ud83d": 1}'])
+def test_json_that_cannot_be_stored_as_it_is_does_not_break_a_batch(deepthink, scripted, tmp_path, note):
+    (path := tmp_path / "jobs.jsonl").write_text(f'{{"prompt": "A?", "preset": "quick", "note": {note}}}')
+    command = ("batch", path, "--out", tmp_path / "results.csv", *flags(scripted))
+    scripted.script["chat"] = refusal(400, "No.")
+    _, first = deepthink(*command)
+    scripted.script["chat"] = "Fine."
+    code, second = deepthink(*command)
+    assert (code, second["run"]) == (0, first["run"])
