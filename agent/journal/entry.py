@@ -72,7 +72,7 @@ def id_from(name: str) -> str:
 
 
 def _stated(values: dict[str, Any]) -> dict[str, str]:
-    values = {"created": values.get("date")} | values
+    values = values | {"created": values.get("created") or values.get("date")}
     fields = Listing.model_fields.keys() - {"path", "tags"}
     stated = {
         key: storable(value)

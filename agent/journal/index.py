@@ -132,6 +132,12 @@ def _index(connection: sqlite3.Connection, file: _File, gone: Collection[str]) -
     heading = prose_of(top[1]) if (top := TITLE.match(file.text)) else ""
     if heading.casefold() not in listing.title.casefold():
         prose = f"{prose}\n{heading}"
+    # In Obsidian, a note is known by its file's name. That of an entry of ours is made of its title.
+    if (
+        listing.id == id_from(listing.path.name)
+        and listing.path.stem.casefold() not in listing.title.casefold()
+    ):
+        prose = f"{prose}\n{listing.path.stem}"
     passages: list[tuple[str | None, ...]] = [
         ("entry", listing.title, f"{prose}\n{unsaid}".strip(), None, None)
     ]

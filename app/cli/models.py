@@ -94,7 +94,10 @@ def delete(
     context: typer.Context, name: Annotated[str, typer.Argument(help="As `models list` gives it.")]
 ) -> None:
     """Delete a downloaded built-in model."""
-    with_engine(lambda engine: _builtin(engine, name).remove())
+    from deepthink.engine.models import catalog
+
+    encoder = next((each for each in catalog.encoders() if each.name == name), None)
+    with_engine(lambda engine: engine.hub.remove(encoder) if encoder else _builtin(engine, name).remove())
     context.obj.result({"model": name, "deleted": True}, f"{name} is no longer on this computer.")
 
 

@@ -68,7 +68,9 @@ def warm_up() -> None:
 
 def facts(model: str) -> Facts:
     listed = _litellm().model_cost
-    known = listed.get(model) or listed.get(model.partition("/")[2]) or {}
+    # OpenRouter names a model MAKER/NAME, and passes on its maker's price.
+    own = model.rpartition("/")[2] if model.startswith("openrouter/") else model
+    known = listed.get(model) or listed.get(model.partition("/")[2]) or listed.get(own) or {}
     prices = known.get("input_cost_per_token") or 0.0, known.get("output_cost_per_token") or 0.0
     return Facts(bool(known), bool(known.get("supports_vision")), known.get("max_input_tokens"), *prices)
 
@@ -181,9 +183,12 @@ def _reply(request: Request, response: Any) -> Reply:
 
 def _cost(request: Request, response: Any) -> float | None:
     cost = response._hidden_params.get("response_cost")
-    if not cost and facts(request.model).is_priced:
+    if not cost and (listed := facts(request.model)).is_priced:
         with suppress(Exception):
             cost = _litellm().completion_cost(response, model=request.model)
+        # litellm has no price for a listed model that another provider serves.
+        if not cost and (tokens := getattr(response, "usage", None)):
+            cost = tokens.prompt_tokens * listed.input_price + tokens.completion_tokens * listed.output_price
     return cost or None
 
 

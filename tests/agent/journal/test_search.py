@@ -137,6 +137,14 @@ async def test_a_heading_that_is_not_the_title_is_found(journal):
     assert [marked(hit) for hit in await journal.search("tramways")] == [["tramways"]]
 
 
+async def test_a_note_is_found_by_its_files_name_and_dated_despite_an_empty_field(journal):
+    (journal.folder / "Portugal.md").write_text("---\ncreated:\ndate: 2019-05-04\n---\n# Day one\n\nRain.\n")
+    await journal.refresh()
+    assert [(hit.entry.title, hit.entry.created.year) for hit in await journal.search("Portugal")] == [
+        ("Day one", 2019)
+    ]
+
+
 async def test_a_note_with_a_kind_of_the_users_own_is_still_a_note(journal):
     (journal.folder / "a.md").write_text("---\nkind: book\n---\n# Dune\n\nSandworms make spice.\n")
     await journal.refresh()

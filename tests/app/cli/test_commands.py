@@ -93,3 +93,11 @@ def test_a_stored_key_goes_to_its_own_endpoint_and_nowhere_else(deepthink, secre
         deepthink("keys", "delete", "openai-compat", "--base-url", own)[1]["deleted"] for _ in range(2)
     ]
     assert removals == [True, False]
+
+
+def test_an_encoder_is_deleted_by_the_name_that_is_listed(deepthink, home):
+    name = deepthink("models", "list")[1]["encoders"][0]["name"]
+    (folder := home.cache / "models" / name).mkdir(parents=True)
+    (folder / "half.part").write_bytes(b"x")
+    assert deepthink("models", "delete", name) == (0, {"model": name, "deleted": True})
+    assert not folder.exists()

@@ -86,6 +86,15 @@ async def test_a_hosted_provider_with_no_key_says_where_to_put_one(open_engine):
         await (await open_engine(provider="claude")).chat("Hello")
 
 
+@pytest.mark.parametrize(
+    "choice", [{"provider": "openrouter"}, {"provider": "openai", "model": "claude-haiku-4-5"}]
+)
+async def test_a_listed_model_has_its_price_whoever_serves_it(open_engine, scripted, choice):
+    scripted.script["chat"] = {"yes": True}
+    engine = await open_engine(**choice, base_url=scripted.base_url)
+    assert 0 < (await decide(engine, cost=1))[1].usage.cost < 0.001
+
+
 async def test_cost_is_known_or_unknown_and_a_money_cap_needs_it_known(open_engine, scripted):
     scripted.script["chat"] = {"yes": True}
     priced = await open_engine(provider="openai", base_url=scripted.base_url)
