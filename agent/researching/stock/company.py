@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from deepthink.agent.researching.stock.statements import Statement, without_periods
 from deepthink.agent.researching.stock.vocabulary import LABELS, either, has, pattern
@@ -117,4 +117,7 @@ def _is_same(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     letters, name = short.casefold(), long.casefold()
     is_ticker = short.isupper() and len(short) in (3, 4) and long.istitle() and letters[0] == name[0]
-    return name in (letters, f"{letters}s") or (is_ticker and set(letters) <= set(name))
+    # In the name's order, or AAPL would be Alphabet's too. A ticker may double a letter.
+    rest = iter(name)
+    is_ticker = is_ticker and all(letter in rest for letter, _ in groupby(letters))
+    return name in (letters, f"{letters}s") or is_ticker

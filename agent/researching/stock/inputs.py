@@ -24,6 +24,7 @@ _AGREEMENT = 0.01
 _MOST_DISSENT = 3
 # Characters within which "the company" still means the one that was named last.
 _NEAR = 300
+_SLASHED = re.compile(r"\b(\d\d?)/(\d\d?)/(\d{4})\b")
 
 
 @dataclass(frozen=True)
@@ -106,20 +107,21 @@ def _cited(
 
 def _latest(offers: Sequence[tuple[Mention, Claim]], today: date) -> list[tuple[Mention, Claim]]:
     """Of figures that name their day, as the rows of a price history do, only the last day's."""
-    days = [_day_of(mention) for mention, _ in offers]
+    day_first = {
+        claim.evidence[0].source
+        for mention, claim in offers
+        if any(int(first) > 12 for first, _, _ in _SLASHED.findall(mention.statement.around))
+    }
+    days = [_day_of(mention, claim.evidence[0].source in day_first) for mention, claim in offers]
     last = max((day for day in days if day <= today.isoformat()), default="")
     return [offer for offer, day in zip(offers, days, strict=True) if day in ("", last)]
 
 
-def _day_of(mention: Mention) -> str:
-    """As ISO, or empty. 3/4/2031 is read as March 4, since most price histories are American."""
-    around = re.sub(r"\b(0?[1-9]|1[0-2])/(\d\d?)/(\d{4})\b", _as_iso, mention.statement.around)
+def _day_of(mention: Mention, is_day_first: bool) -> str:
+    """As ISO, or empty. In doubt 3/4/2031 is March 4, since most price histories are American."""
+    around = _SLASHED.sub(r"\3-\2-\1" if is_day_first else r"\3-\1-\2", mention.statement.around)
     day = iso_date(around) or ""
     return day if day.count("-") == 2 else ""
-
-
-def _as_iso(found: re.Match[str]) -> str:
-    return f"{found[3]}-{found[1]:0>2}-{found[2]:0>2}"
 
 
 def _best(offers: Sequence[tuple[Mention, Claim]]) -> Input:

@@ -30,7 +30,7 @@ _VETOES = {
     "eps": ("not_eps", "forecast", "supposed", "past"),
     "beta": ("not_beta", "supposed", "past"),
     "volatility": ("not_volatility", "supposed", "past"),
-    "growth": ("quarterly", "supposed", "past", "grown"),
+    "growth": ("quarterly", "supposed", "past", "grown", "losses"),
     "risk_free": ("forecast", "past"),
 }
 
@@ -191,14 +191,23 @@ def _is_weak(name: str, statement: Statement, today: date) -> bool:
     return is_old or has(statement.around, "one_year" if name == "growth" else "second_best")
 
 
+def _small_unit(statement: Statement) -> str:
+    """The word for cents or pence that follows a number, or stands in its label as in "EPS (pence)"."""
+    unit = rf"({either('cents', 'pence')}|GBp\b)"
+    found = re.match(rf"\s*{unit}", statement.after)
+    if not (found or statement.currency or statement.is_percent):
+        found = re.search(rf"(?:\(|\bin ){unit}(?: {either('per_share')})?\s*[():]", statement.before)
+    return found[1] if found else ""
+
+
 def measured(name: str, statement: Statement) -> Mention | None:
     """The number in the input's own unit, if it can be one."""
     unit, currency = unit_of(name), statement.currency
     number, scale = statement.number, 1.0
     is_bare = not (statement.after.strip(" .)") or statement.is_percent or currency)
     if unit == "money":
-        if starts_with(statement.after, "cents", "pence"):
-            scale, currency = 0.01, "GBP" if starts_with(statement.after, "pence") else currency
+        if small := _small_unit(statement):
+            scale, currency = 0.01, currency if has(small, "cents") else "GBP"
         elif statement.is_percent or not (currency or is_bare or statement.step < 0.5):
             return None
         if starts_with(statement.after, "times"):

@@ -28,8 +28,12 @@ def states_a_valuation(question: str) -> bool:
 def figures_in(question: str) -> dict[str, float]:
     """Only a number right beside its name counts, and none that is asked about or has two values."""
     found: dict[str, set[float]] = defaultdict(set)
+    # In "8% growth 28% volatility", the words between the numbers have named the first.
+    spent = None
     for statement in statements_in(question, decimal_mark(question) or ".", is_row=False):
-        name = _named_before(statement) or _named_after(statement)
+        before = "" if statement.before == spent else _named_before(statement)
+        name = before or _named_after(statement)
+        spent = statement.after if name and not before and _has_one_name(statement.after) else None
         if name not in INPUTS or _is_something_else(name, statement):
             continue
         if mention := measured(name, replace(statement, after=_unit_after(statement))):
@@ -60,10 +64,18 @@ def _named_after(statement: Statement) -> str:
     names = [label.name for label in labels]
     if not labels or "other" in names or not is_only(statement.after[: labels[0].start], "adjectives"):
         return ""
+    # Only with nothing after it, since "a $10 price increase" is no price.
+    if names == ["bare_price"] and not statement.after[labels[0].end :].strip(" .?!"):
+        names = ["price"]
     if names[:2] in (["earnings", "growth"], ["eps", "growth"]):
         return "growth"
     is_rate = statement.is_percent and names[0] in INPUTS and INPUTS[names[0]].unit == "rate"
     return names[0] if is_rate or (statement.currency and names[0] in ("price", "eps")) else ""
+
+
+def _has_one_name(text: str) -> bool:
+    names = [label.name for label in labels_in(text)]
+    return len(names) == 1 or names in (["earnings", "growth"], ["eps", "growth"])
 
 
 def _is_something_else(name: str, statement: Statement) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cache
 
 from deepthink.agent.browsing.extraction.amounts import amounts_in
@@ -16,6 +17,9 @@ _SIGN = f"[{CURRENCY_SIGNS}]"
 _IN_BRACKETS = re.compile(rf"(?:({_SIGN}) ?\(|(?:^|(?<=: )|(?<=of )|(?<=was ))\(({_SIGN}?))([\d.,]+)\)")
 _MINUS_AFTER_SIGN = re.compile(rf"({_SIGN}) ?[-−–](?=\d)")
 _DASH_AS_MINUS = re.compile(rf"(?<![\d%] )(?<![\w%])–(?={_SIGN}?\d)")
+_TRAILING_MINUS = re.compile(rf"(?<=: )({_SIGN}?[\d.,]*\d)-$")
+_NO_LEADING_ZERO = re.compile(rf"(?<![^\s(=~{CURRENCY_SIGNS}−–-])\.(?=\d)")
+_EXPONENT = re.compile(r"(?<![\w.,])\d(?:\.\d+)?[eE][+-]\d\d?\b")
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Statement:
 
 def statements_in(text: str, mark: str, *, is_row: bool) -> list[Statement]:
     """`mark` is the source's decimal mark, which decides only what is ambiguous, such as 1.234."""
-    text = in_words(text)
+    text = _with_usual_dates(in_words(text))
     if not is_row:
         return _in_sentence(text, mark)
     cells = [(key, cell) for key, _, cell in (part.rpartition(": ") for part in text.split("; "))]
@@ -59,11 +63,24 @@ def without_periods(text: str) -> str:
     return re.sub(r"\b9[059] ?%", lambda found: " " * len(found[0]), text) if has(text, "risk") else text
 
 
+def _with_usual_dates(text: str) -> str:
+    """With the dates of exports as 2031-06-13, 13 Jun 2031 or, where the order is open, 6/13/2031."""
+    for written, usual in (
+        (r"\b(\d{4}-\d\d-\d\d)T\d\d:[\d:.]*\d(?:Z|[+-][\d:]+)?", r"\1"),
+        (r"\b(\d{4})/(\d\d?)/(\d\d?)\b", r"\1-\2-\3"),
+        (rf"\b(\d\d?/\d\d?/|\d\d?\.\d\d?\.|\d\d?-{either('months')}-)(\d\d)\b", r"\g<1>20\2"),
+        (r"\b(\d\d?)\.(\d\d?)\.(\d{4})\b", r"\3-\2-\1"),
+        (rf"\b(\d\d?)-({either('months')})-(\d{{4}})\b", r"\1 \2 \3"),
+    ):
+        text = re.sub(written, usual, text)
+    return text
+
+
 @cache
 def _periods() -> re.Pattern[str]:
     month, day = either("months"), r"(?<![\d.,])[0-3]?\d(?:st|nd|rd|th)?"
     choices = (
-        r"\b\d{4}-\d\d(?:-\d\d)?\b|\b\d\d?/\d\d?/\d{2,4}\b|\b\d\d?\.\d\d?\.\d{4}\b|\b\d\d?:\d\d(?::\d\d)?\b",
+        r"\b\d{4}-(?:\d\d?-\d\d?|\d\d)\b|\b\d\d?/\d\d?/\d{2,4}\b|\b\d\d?:\d\d(?::\d\d)?\b",
         rf"{month}\.? {day}\b(?![.,]\d| ?%)|{day}(?:\.| de)? (?={month})",
         rf"(?<![\d.,])\d{{1,3}}(?=[ -]?{either('periods')}|[yYdDwW]\b|[yY]r|[Jj]\b)",
         rf"{either('indices')} ?\d+",
@@ -78,6 +95,8 @@ def _boundary() -> re.Pattern[str]:
 
 
 def _in_sentence(text: str, mark: str) -> list[Statement]:
+    text = _EXPONENT.sub(lambda found: f"{Decimal(found[0]):f}", _NO_LEADING_ZERO.sub("0.", text))
+    text = _TRAILING_MINUS.sub(r"-\1", text)
     text = _IN_BRACKETS.sub(lambda found: f"-{found[1] or found[2]}{found[3]}", text)
     text = _DASH_AS_MINUS.sub("-", _MINUS_AFTER_SIGN.sub(r"-\1", text))
     amounts = amounts_in(without_periods(text), "en", mark)

@@ -62,6 +62,13 @@ STATED = {
         "forward_pe": 24,
         "peg": 2,
     },
+    "|Company: Acme; Price (p): 412; EPS (in pence): 31.5": {"price": 4.12, "eps": 0.315},
+    "|Metric: EPS (cents); Value: 85": {"eps": 0.85},
+    "Price: 412.50 GBp": {"price": 4.125},
+    "Price: 412.50 GBP": {"price": 412.5},
+    "|Company: Acme; EPS: -.85; Beta: .9": {"eps": -0.85, "beta": 0.9},
+    "|Company: Acme; EPS: 1.25-; Beta: 0.9": {"eps": -1.25, "beta": 0.9},
+    "|Company: Acme; Price: 2.075000E+01": {"price": 20.75},
     "trailingEps: 6.1": {"eps": 6.1},
     "Beta against the S&P 500 index is 1.2.": {"beta": 1.2},
     "Die Acme-Aktie notiert bei 1.182,50 Euro.": {"price": 1182.5},
@@ -100,6 +107,8 @@ OTHER_THINGS = [
     "Earnings grew 25% last year.",
     "Earnings growth averaged 25% over the past five years.",
     "Earnings are expected to fall 8%.",
+    "Analysts expect negative earnings growth of 8%.",
+    "|Date: 6/13/24; Close: 150.50",
     "Revenue and earnings are expected to grow 5% and 8%, respectively.",
     "Daily volatility is 1.8%.",
     "The beta is below 1.",
@@ -150,7 +159,19 @@ def test_a_second_best_figure_serves_only_alone():
     assert (price.number, price.currency, price.evidence[0].source, price.dissent) == (182.5, "USD", 2, [])
 
 
-@pytest.mark.parametrize("days", [("2031-01-02", "2031-06-13"), ("01/02/2031", "06/13/2031")])
+@pytest.mark.parametrize(
+    "days",
+    [
+        ("2031-01-02", "2031-06-13"),
+        ("01/02/2031", "06/13/2031"),
+        ("28/05/2031", "02/06/2031"),
+        ("1/2/31", "6/13/31"),
+        ("2031/01/02", "2031/06/13"),
+        ("06.05.2031", "02.06.2031"),
+        ("02-Jan-2031", "13-Jun-31"),
+        ("2031-01-02T00:00:00Z", "2031-06-13T16:00:00.000-04:00"),
+    ],
+)
 def test_of_a_price_history_the_last_day_counts(days):
     rows = [
         f"|Date: {day}; Open: 9.50; Close: {close}" for day, close in zip(days, (150, 182.5), strict=True)
@@ -177,6 +198,12 @@ def test_a_figure_with_no_owner_belongs_to_the_company_that_its_source_is_about(
 def test_the_company_may_be_asked_for_by_ticker_or_not_named(question, title):
     found = "Initech's beta is 1.2.", "Initech trades at $20.", "Globex has EPS of $3."
     assert cited(*found, question=question, titles={1: title}) == {"beta": 1.2, "price": 20}
+
+
+@pytest.mark.parametrize(("name", "price"), [("Apple", 50), ("Alphabet", None), ("Microsoft", 400)])
+def test_a_ticker_has_the_letters_of_its_name_in_order(name, price):
+    rows = "|Ticker: AAPL; Price: $50", "|Ticker: MSTR; Price: $300", "|Ticker: MSFT; Price: $400"
+    assert cited(*rows, question=f"Value {name}").get("price") == price
 
 
 def test_a_namesake_and_a_company_that_is_only_compared_with_are_others():

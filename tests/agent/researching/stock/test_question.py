@@ -18,11 +18,15 @@ SUMS = {
         "eps": 3,
         "beta": 1.2,
     },
+    "Value a stock with price $50, EPS 3, beta .8": THREE | {"beta": 0.8},
+    "Value a stock with $50 price $3 EPS 8% growth 28% volatility, beta 1.2": THREE
+    | {"growth": 8, "volatility": 28},
     "Bewerte eine Aktie mit Kurs 50 €, Gewinn je Aktie von 3 € und Beta 1,2": THREE,
     "Valora una acción con precio de 50 €, beneficio por acción de 3 € y beta 1,2": THREE,
 }
 OTHERS = {
     "Should I buy Acme stock? Assume a 4% risk-free rate": {"risk_free": 4},
+    "Can Acme stock bear a $10 price increase and 5% growth?": {},
     "Can Acme stock keep up 30% growth?": {},
     "Will the share price reach $300 if EPS is expected to be $9?": {},
     "Is a price of $300 justified by EPS of $2 in Q3?": {},
