@@ -28,6 +28,8 @@ _ITEM = re.compile(r"\s*(?:(?:[-*+•]|\d{1,3}[.)]|\[\^\w+\]:) +|> ?)+")
 _BARE_ITEM = re.compile(r"\s*[-*+•] +[^\W\d]+( [^\W\d]+)?\s*")
 _SETTING = re.compile(r"[\w /()-]{1,40}(?::| ?=) ?\S{1,20}\s*")
 _RULE = re.compile(r"[\s|:=*_~^-]+")
+_UNDER_A_HEADER = re.compile(r"[ \t\r]*\n[ \t]*\|[ |:]*-[ |:-]*\r?$", re.MULTILINE)
+_AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[-−($€£ ]*\d[\d.,]*[)%$€£ ]*")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _MARKUP = re.compile(
     r"!?\[(?P<label>[^\[\]]*)\]\([^()\s]*\)|(?<!\w)\*\*|\*\*(?!\w)|`|\\(?=[|*_\[\]])"
@@ -114,9 +116,13 @@ def _pieces(text: str, language: str) -> Iterator[Piece]:
     heading, header, opening = "", None, 0
     # What a sentence must not be quoted without: a question that it answers, or a heading such as "Myths".
     question = caveat = None
+    last_end = 0
     for number, (kind, start, end) in enumerate(_blocks(text)):
         block = text[start:end]
         header = header if kind == "row" else None
+        if header and "\n\n" in text[last_end:start] and _UNDER_A_HEADER.match(text, end):
+            header = header if _goes_on(text[slice(*header)], block) else None
+        last_end = end
         if kind == "heading":
             heading, opening = plain(block), number + 1
             question = (start, end) if heading.endswith(_ASKS) else None
@@ -209,6 +215,12 @@ def _shortened(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield start, stop
         start = stop + (text[stop] == " ")
     yield start, end
+
+
+def _goes_on(header: str, row: str) -> bool:
+    """On a PDF's next page a table begins anew, with a row of figures where its header would be."""
+    names, cells = (_CELL_BORDER.split(line) for line in (header, row))
+    return len(names) == len(cells) and any(_AMOUNT.fullmatch(cell.strip()) for cell in cells)
 
 
 def _row_said(header: str, row: str) -> str:

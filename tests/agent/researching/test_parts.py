@@ -140,3 +140,29 @@ def test_what_is_alike_is_grouped():
 def test_a_heading_with_a_no_break_space_is_not_quoted():
     (piece,) = cut("#\xa0The Varn bridge ##\n\nIt crosses the river Oste.", (), (), "en").pieces
     assert (piece.heading, piece.said) == ("The Varn bridge", "It crosses the river Oste.")
+
+
+def test_a_table_right_after_another_has_its_own_header():
+    text = (
+        "| Owl | Eggs |\n| --- | --- |\n| Barn | 5 |\n| - | - |\n| Tawny | 3 |\n\n"
+        "| Hawk | Span |\n| --- | --- |\n| Red | 90 |"
+    )
+    pieces = cut(text, (), (), "en").pieces
+    assert [piece.said for piece in pieces] == [
+        *("Owl: Barn; Eggs: 5", "Owl: Tawny; Eggs: 3"),
+        "Hawk: Red; Span: 90",
+    ]
+    assert text[slice(*pieces[-1].header)] == "| Hawk | Span |"
+
+
+@pytest.mark.parametrize(
+    ("top", "said"),
+    [
+        ("| Tawny | 3 |", "Owl: Snowy; Eggs: 7"),
+        ("| Tawny | 3 |\n| --- | --- |", "Owl: Snowy; Eggs: 7"),
+        ("| Pairs | 2030 |\n| --- | --- |", "Pairs: Snowy; 2030: 7"),
+    ],
+)
+def test_a_table_that_goes_on_after_a_break_keeps_its_header(top, said):
+    text = f"| Owl | Eggs |\n| --- | --- |\n| Barn | 5 |\n\n{top}\n| Snowy | 7 |"
+    assert cut(text, (), (), "en").pieces[-1].said == said
