@@ -36,6 +36,7 @@ GOAL = "Look through the documentation."
 QUIET = dict.fromkeys(
     ("ANONYMIZED_TELEMETRY", "BROWSER_USE_CLOUD_SYNC", "BROWSER_USE_VERSION_CHECK"), "false"
 )
+LATE_PICTURE = "screenshot failed: "
 HERE = Path(__file__).parent
 
 
@@ -88,7 +89,10 @@ def one_run(agent, goal, script, pages, arguments):
         command = command_for(agent, goal, f"{model.url}/v1", origin, arguments)
         pages.first_request, began = None, time.monotonic()
         ended = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-    if len(calls) <= len(script) or " failed: " in ended.stderr:
+    # browser-use takes a screenshot even when it sends none, and goes on if that runs out of time.
+    if late := ended.stderr.count(LATE_PICTURE):
+        print(f"{agent} gave up on {late} of its screenshots.")
+    if len(calls) <= len(script) or " failed: " in ended.stderr.replace(LATE_PICTURE, ""):
         sys.exit(f"{agent} did not follow the script:\n{ended.stderr[-3000:]}{ended.stdout[-500:]}")
     return calls, pages.first_request - began
 
