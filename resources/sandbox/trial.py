@@ -11,6 +11,7 @@ import math
 import re
 import sys
 import textwrap
+import traceback
 import types
 from typing import Any
 
@@ -77,7 +78,13 @@ def failure_of(source: str, wanted: str | None, scope: dict[str, Any]) -> str | 
     except BaseException as error:  # noqa: BLE001 - as in `load`
         if wanted and wanted.startswith("Traceback") and type(error).__name__ in wanted.splitlines()[-1]:
             return None
-        return f"failed with {described(error)}"
+        return None if wanted is None and is_good_exit(error) else f"failed with {described(error)}"
+
+
+def is_good_exit(error: BaseException) -> bool:
+    """Tests may end with `sys.exit(0)`. A candidate that does so has passed nothing."""
+    files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
+    return isinstance(error, SystemExit) and error.code in (None, 0) and "solution.py" not in files
 
 
 def evaluated(source: str, scope: dict[str, Any]) -> Any:

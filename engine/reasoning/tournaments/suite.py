@@ -6,10 +6,11 @@ import re
 import textwrap
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deepthink.engine.errors import InputError
 from deepthink.engine.reasoning.replies import fenced_blocks
+from deepthink.engine.reasoning.tournaments.scripts import docstrings_of, steps_of
 from deepthink.engine.text import one_line, shorten
 
 _MOST_EXAMPLES = 100
@@ -22,16 +23,20 @@ _DOCTEST = re.compile(
 _GIVES = re.compile(r"(?<=\))`?\s*(?:#\s*)?(?:=+>|==?|-+>|[→➞⇒]|(?:should )?returns?|gives)\s*`?")
 _CALL = re.compile(r"(?:[-*] |\d+\. )?`?(\w+\(.*\))")
 _CODE_BEGINS = re.compile(r"^(?:from \S+ import |import \w|def \w|class \w|@\w)", re.MULTILINE)
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_PLAIN_TEST = re.compile(r"^[ \t]*(?:assert\b|(?:async )?def test)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Case:
-    """`wanted` is what an example must give. One that does not `count` only prepares for others."""
+    """`wanted` is what an example must give. One that does not `count` only prepares for others.
+
+    Even so it must not fail if it `is_own`, which is the user's.
+    """
 
     source: str
     wanted: str | None = None
     counts: bool = True
+    is_own: bool = False
 
     @property
     def title(self) -> str:
@@ -53,14 +58,15 @@ def cases_of(tests: str) -> list[Case]:
     if module := parsed(tests):
         if re.search(r"(?m)^\s*(?:import|from) pytest\b", tests):
             raise InputError("The sandbox has no pytest; write the tests with assert or unittest.")
-        cases = [*_statements(module), *_named_tests(module)]
-    elif not (cases := list(_doctests(tests))):
+        cases = [Case(source, counts=counts) for source, counts in steps_of(module)]
+        cases += [case for text in docstrings_of(module) for case in _own_doctests(text)]
+    elif _PLAIN_TEST.search(tests) or not (cases := _own_doctests(tests)):
         raise InputError("The tests are not valid Python; correct them, or give doctests.")
     if not any(case.counts for case in cases):
         raise InputError(
             "The tests check nothing; give asserts, test_ functions, unittest cases or doctests."
         )
-    return cases
+    return [replace(case, is_own=True) for case in cases]
 
 
 def examples_in(task: str) -> list[Case]:
@@ -86,30 +92,12 @@ def code_in(text: str) -> list[str]:
     return [next(filter(parsed, sources), sources[0])]
 
 
-def _statements(module: ast.Module) -> Iterator[Case]:
-    for statement in module.body:
-        source = ast.unparse(statement)
-        if isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test):
-            continue
-        asserts = any(isinstance(node, ast.Assert) for node in ast.walk(statement))
-        checks = bool(re.match(r"(?:check|test|verify|assert)\w*\(", source))
-        yield Case(source, counts=checks or (asserts and not isinstance(statement, _DEFINITIONS)))
-
-
-def _named_tests(module: ast.Module) -> Iterator[Case]:
-    for statement in module.body:
-        if _is_test(statement):
-            yield Case(f"{getattr(statement, 'name', '')}()")
-        elif isinstance(statement, ast.ClassDef):
-            is_unittest = any("TestCase" in ast.unparse(base) for base in statement.bases)
-            for name in (getattr(each, "name", "") for each in statement.body if _is_test(each, takes=1)):
-                yield Case(
-                    f"{statement.name}({name!r}).debug()" if is_unittest else f"{statement.name}().{name}()"
-                )
-
-
-def _is_test(node: ast.stmt, takes: int = 0) -> bool:
-    return isinstance(node, ast.FunctionDef) and node.name.startswith("test") and len(node.args.args) == takes
+def _own_doctests(text: str) -> list[Case]:
+    """Unlike a task's, none of the user's may be passed over."""
+    cases = list(_doctests(text))
+    if len(cases) < len(re.findall(r"(?m)^[ \t]*>>>[ \t]*[^\s#]", text)):
+        raise InputError("A doctest in the tests is not valid Python; correct it.")
+    return cases
 
 
 def _doctests(text: str) -> Iterator[Case]:

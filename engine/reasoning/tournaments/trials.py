@@ -15,6 +15,7 @@ from deepthink.engine.progress import Report, unreported
 from deepthink.engine.reasoning.deep.options import TournamentOptions
 from deepthink.engine.reasoning.thinking import Thinking
 from deepthink.engine.reasoning.tournaments.suite import Case, cases_of, code_in, examples_in
+from deepthink.engine.runs.run import Replay
 from deepthink.engine.sandbox.sandbox import CodeResult, Sandbox
 from deepthink.engine.text import counted
 
@@ -47,6 +48,9 @@ class Tests:
     async def of(cls, thinking: Thinking, options: TournamentOptions) -> Self | None:
         """None where there is nothing to test with."""
         given, own = code_in(thinking.question), cases_of(options.tests)
+        if own and not isinstance(thinking.run, Replay):
+            # One that cannot start must end the run before any candidate is paid for.
+            await thinking.engine.sandbox.prepare("python", thinking.report)
         examples = cls(examples_in(thinking.question) if options.examples else [], given)
 
         async def tell_apart() -> bool:
@@ -88,4 +92,6 @@ class Tests:
         if failures and said.get("loaded"):
             failures.insert(0, f"Its code failed with {said['loaded']}")
         scored = [failure for case, failure in outcomes if case.counts]
+        if not any(scored):
+            scored += [failure for case, failure in outcomes if failure and case.is_own]
         return Trial(passed=scored.count(None), total=len(scored), failures=failures if any(scored) else [])

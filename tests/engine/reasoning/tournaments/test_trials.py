@@ -90,3 +90,45 @@ async def test_the_tasks_own_code_passes_nothing_for_a_candidate(real_sandbox):
     suite = trials.Tests(cases_of("assert half(3) == 1.5"), code_in(RIGHT))
     texts = (RIGHT, "It is fine as it is.", "```\ndef half(:\n```", "```\ndef halve(n): return 0\n```")
     assert [(await suite.run(real_sandbox, text)).passed for text in texts] == [1, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "if __name__ == '__main__':\n    assert half(3) == 1.5",
+        "def same(a, b): assert half(a) == b\nfor a, b in [(2, 1), (3, 1.5)]: same(a, b)",
+        "def test_one(a, b): assert half(a) == b\nfor a, b in [(3, 1.5)]: test_one(a, b)",
+        "def main(): assert half(3) == 1.5\nmain()",
+        "import sys\ndef main(): return half(3) != 1.5\nif '__main__' == __name__: sys.exit(main())",
+        "def test_odd(n=3): assert half(n) == 1.5",
+        "if half(3) != 1.5: raise ValueError",
+        "{1.5: 'found'}[half(3)]",
+        "'>>> half(3)\\n1.5'\ndef odd():\n    '>>> half(3)\\n1.5'\nimport doctest\ndoctest.testmod()",
+        "from unittest import TestCase, main\nclass Odd:\n"
+        "    def test_it(self): self.assertEqual(half(self.n), 1.5)\n"
+        "class Three(Odd, TestCase):\n    def setUp(self): self.n = 3\nmain()",
+    ],
+)
+async def test_no_failing_statement_of_the_users_is_passed_over(real_sandbox, more):
+    suite = trials.Tests(cases_of(f"assert half(4) == 2\n{more}"), [])
+    texts = (RIGHT, WRONG, "def half(n):\n    if n == 4: return 2\n    raise SystemExit(0)")
+    assert [(await suite.run(real_sandbox, text)).is_clean for text in texts] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("more", "said"),
+    [
+        ("async def test_b(): assert False", "async test test_b"),
+        ("def test_b(n): assert False", "test_b would never run"),
+        ("def test_b(*, n): assert False", "test_b would never run"),
+        ("def test_b(): yield", "test_b would never run"),
+        ("def test_b(): assert False\ndef test_b(): pass", "test_b would never run"),
+        ("if True:\n    def test_b(): assert False", "test_b would never run"),
+        ("class TestB:\n    def test_b(self, n): assert False", "test_b would never run"),
+        (">>> half(3)\n1.5", "not valid"),
+        ("def odd():\n    '>>> half(3'", "A doctest"),
+    ],
+)
+def test_a_test_that_would_not_run_is_refused(more, said):
+    with pytest.raises(InputError, match=said):
+        cases_of(f"assert half(4) == 2\n{more}")
