@@ -70,6 +70,16 @@ GROUPS: dict[str, type[Group]] = {
     "evolve": EvolveOptions,
 }
 GROUP_OF = {"tournament": "tournament", "branches": "branches", "adaptive": "branches", "evolve": "evolve"}
+# The options of a shared group that only one of its strategies reads.
+_ONLY_FOR = {"iterations": "branches", "refresh_every": "branches", "passes": "adaptive"}
+
+
+def unread_by(strategy: str | None) -> dict[str, str]:
+    """The options of its own group that a strategy has no use for, each with the strategy that has."""
+    group = GROUP_OF.get(strategy or "")
+    return {
+        name: owner for name, owner in _ONLY_FOR.items() if owner != strategy and GROUP_OF[owner] == group
+    }
 
 
 def given_in(group: BaseModel | Mapping[str, Any]) -> dict[str, Any]:

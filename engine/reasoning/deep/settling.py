@@ -4,13 +4,21 @@ from typing import Any
 
 from deepthink.engine.errors import InputError
 from deepthink.engine.home import Home
-from deepthink.engine.reasoning.deep.options import GROUP_OF, GROUPS, Group, given_in
+from deepthink.engine.reasoning.deep.options import (
+    GROUP_OF,
+    GROUPS,
+    BranchOptions,
+    Group,
+    given_in,
+    unread_by,
+)
 from deepthink.engine.reasoning.deep.profiles import SHIPPED, Profiles
 from deepthink.engine.reasoning.options import ReasoningOptions
 
 
 def settle(options: ReasoningOptions, home: Home, *, is_small: bool) -> ReasoningOptions:
     """A profile, or an option that only one strategy has, implies that strategy."""
+    asked = options.branches
     if options.profile:
         options = Profiles(home).get(options.profile).under(options)
     meant = {name: field for name in GROUPS if (field := _first_given(getattr(options, name)))}
@@ -26,9 +34,23 @@ def settle(options: ReasoningOptions, home: Home, *, is_small: bool) -> Reasonin
             f"its sizes are {', '.join(sizes)}."
         )
     changes: dict[str, Any] = {"strategy": strategy}
+    if unread := unread_by(strategy):
+        _refuse_unread(asked, strategy)
+        # A profile names every option of the group, and serves both of its strategies.
+        changes["branches"] = {
+            name: size for name, size in given_in(options.branches).items() if name not in unread
+        }
     if strategy == "tournament":
         changes["tournament"] = _tournament(options, is_small)
     return ReasoningOptions.checked(**dict(options) | changes).settled(is_small=is_small)
+
+
+def _refuse_unread(asked: BranchOptions, strategy: str | None) -> None:
+    """Stored options name their defaults too, so only a change counts."""
+    changed = asked.model_dump(exclude_defaults=True)
+    for name, owner in unread_by(strategy).items():
+        if name in changed:
+            raise InputError(f"The option {name} is for the strategy {owner}, not {strategy}; leave it out.")
 
 
 def _first_given(group: Group) -> str | None:

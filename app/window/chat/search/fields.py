@@ -31,16 +31,20 @@ class Titles(NamedTuple):
     flags: Mapping[str, str] = {}
 
 
-_BRANCHES = {"strategies": "Strategies", "hypotheses": "Hypotheses", "iterations": "Iterations"}
+_BRANCHES = {"strategies": "Strategies", "hypotheses": "Hypotheses"}
 _SANDBOX = {"code": "Let each role run code"}
 _CODE = {"default": False, "description": "In the sandbox, where each then submits one artifact."}
 TITLES = {
     "tournament": Titles(
         {"n": "Candidates", "k": "Opponents", "t": "Generations", "m": "Last opponents"},
         {"rubric": "Rubric", "tests": "Tests"},
-        {"both_orders": "Judge in both orders", "polish": "Polish the winner"},
+        {
+            "both_orders": "Judge in both orders",
+            "polish": "Polish the winner",
+            "examples": "Use the task's examples",
+        },
     ),
-    "branches": Titles(_BRANCHES | {"pool": "Alternatives"}, flags=_SANDBOX),
+    "branches": Titles(_BRANCHES | {"iterations": "Iterations", "pool": "Alternatives"}, flags=_SANDBOX),
     "adaptive": Titles(_BRANCHES | {"passes": "Passes"}, flags=_SANDBOX),
     "evolve": Titles(
         {
@@ -49,7 +53,7 @@ TITLES = {
             "items": "Items to score on",
             "held_out": "Items held out",
         },
-        {"benchmark": "Benchmark"},
+        {"benchmark": "Benchmark", "try_on": "Open problems"},
     ),
 }
 
@@ -76,6 +80,22 @@ class Lines(QPlainTextEdit):
         self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 19)
 
 
+class Listed(Lines):
+    """A list, with an item on each line."""
+
+    def __init__(self, name: str, placeholder: str, changed: Callable[[list[str]], object]) -> None:
+        super().__init__(name, placeholder, lambda text: changed(_items_in(text)))
+
+    def show_items(self, items: Iterable[str]) -> None:
+        """A line that has only been begun is no item yet, and must stay."""
+        if _items_in(text := "\n".join(items)) != _items_in(self.toPlainText()):
+            self.show_text(text)
+
+
+def _items_in(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
 class Fields(QFrame):
     """Those of one strategy. `change` gets an option's name and its new value."""
 
@@ -93,7 +113,9 @@ class Fields(QFrame):
     def show_values(self, values: Mapping[str, Any]) -> None:
         for name, control in self.controls.items():
             value = values.get(name, self._schemas[name]["default"])
-            if isinstance(control, Lines):
+            if isinstance(control, Listed):
+                control.show_items(value)
+            elif isinstance(control, Lines):
                 control.show_text(value)
             elif isinstance(control, QLineEdit) and control.text().strip() != (value or ""):
                 control.setText(value or "")
@@ -117,13 +139,19 @@ class Fields(QFrame):
         return made
 
     def _flag(self, name: str, title: str) -> QCheckBox:
+        schema = self._schemas[name]
         self.controls[name] = made = checkbox(
-            title, partial(self._change, name), self._schemas[name]["description"]
+            title,
+            lambda is_on: self._change(name, None if is_on == schema["default"] else is_on),
+            schema["description"],
         )
         return made
 
     def _text(self, name: str, title: str) -> list[QWidget]:
         about = self._schemas[name]["description"].rstrip(".").partition(", which")[0]
+        if self._schemas[name].get("type") == "array":
+            self.controls[name] = Listed(title, f"{about}, one a line", partial(self._change, name))
+            return [self.controls[name]]
         if self._schemas[name]["default"] is not None:
             self.controls[name] = Lines(title, about, partial(self._change, name))
             return [self.controls[name]]

@@ -11,6 +11,7 @@ from deepthink.agent.chat.messages import Setup
 from deepthink.agent.chat.searching import LIMITS, search_options, with_profile
 from deepthink.app.window.chat.search.fields import Fields
 from deepthink.app.window.chat.search.limits import Limits, limits_in_words
+from deepthink.app.window.chat.search.refusals import in_the_forms_words
 from deepthink.app.window.chat.search.roles import Roles
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.basics import Select, column, frame, label, refill, row
@@ -19,8 +20,9 @@ from deepthink.app.window.widgets.naming import Naming
 from deepthink.app.window.widgets.remark import Remark
 from deepthink.app.window.widgets.shelf import twice_asking
 from deepthink.engine.core import Deepthink
-from deepthink.engine.errors import DeepthinkError
-from deepthink.engine.reasoning.deep.options import GROUP_OF
+from deepthink.engine.errors import DeepthinkError, InputError
+from deepthink.engine.reasoning.deep.describing import save_checked
+from deepthink.engine.reasoning.deep.options import GROUP_OF, unread_by
 from deepthink.engine.reasoning.deep.profiles import Profile, Profiles
 from deepthink.engine.reasoning.deep.settling import settle
 from deepthink.engine.reasoning.options import ReasoningOptions
@@ -69,6 +71,10 @@ class SearchForm(QFrame):
             self._strategy, self.fields = setup.strategy, Fields(setup.strategy, self._change)
             refill(self._fields, [self.fields])
         self._showing = self._tasks.start(self._show(setup), replacing=self._showing, owner=self)
+        # What was chosen for a sister strategy has no field here, and would be refused.
+        read = {name: value for name, value in setup.search.items() if name not in unread_by(setup.strategy)}
+        if read != setup.search:
+            self.changed.emit({"search": read})
 
     async def _show(self, setup: Setup) -> None:
         roles = await asyncio.to_thread(roles_of, setup.strategy)
@@ -114,9 +120,9 @@ class SearchForm(QFrame):
         )
 
     def _change(self, name: str, value: object) -> None:
-        """What is emptied or turned off is no longer said, and so is as usual again."""
+        """What is emptied is no longer said, and so is as usual again."""
         search = {key: each for key, each in self._setup.search.items() if key != name}
-        is_said = not (value is None or value is False or value in ("", {}))
+        is_said = value not in (None, "", {}, [])
         self.changed.emit({"search": search | ({name: value} if is_said else {})})
 
     def _choose(self) -> None:
@@ -126,7 +132,13 @@ class SearchForm(QFrame):
                 self.changed.emit({"search": with_profile(self._setup, each).search})
 
     async def _save(self, name: str) -> str:
-        self._wanted = (await asyncio.to_thread(self._profiles.save, name, self._options(self._setup))).name
+        try:
+            options = self._options(self._setup)
+            # Settling turns code off, which would now be read as the user's word against running tests.
+            options = options.model_copy(update={"code": options.code or None})
+            self._wanted = (await asyncio.to_thread(save_checked, self._engine.home, name, options)).name
+        except InputError as error:
+            raise InputError(in_the_forms_words(str(error))) from None
         self.saving.rest()
         self.show_setup(self._setup)
         return f"Saved as “{self._wanted}”."

@@ -15,6 +15,7 @@ from deepthink.engine.models.builtin.server import CONTEXT
 from deepthink.engine.models.calls import Reply
 from deepthink.engine.models.model import Model
 from deepthink.engine.reasoning.branching.artifacts import Strategies
+from deepthink.engine.reasoning.deep.options import unread_by
 from deepthink.engine.reasoning.deep.room import shortened
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.reasoning import Reasoning
@@ -82,6 +83,10 @@ class Erratic(Hostile):
         return super()._value(node, name)
 
 
+def own(strategy, sizes):
+    return {name: size for name, size in sizes.items() if name not in unread_by(strategy)}
+
+
 def sizes_from(seed):
     pick = random.Random(seed).randint
     sizes = {"strategies": pick(1, 3), "hypotheses": pick(0, 2), "pool": pick(0, 1), "revisions": pick(0, 2)}
@@ -103,7 +108,7 @@ def planned(strategy, is_small=False, **sizes):
 async def test_the_plan_is_an_upper_bound_that_a_hostile_model_nearly_reaches(
     engine, monkeypatch, strategy, seed
 ):
-    hostile, sizes = Hostile(engine, monkeypatch), sizes_from(seed)
+    hostile, sizes = Hostile(engine, monkeypatch), own(strategy, sizes_from(seed))
     result = await engine.generate(QUESTION, type=int, strategy=strategy, **sizes)
     most = planned(strategy, **sizes)
     assert (result.answer, result.usage.calls) == (42, len(hostile.asked))
@@ -114,7 +119,7 @@ async def test_the_plan_is_an_upper_bound_that_a_hostile_model_nearly_reaches(
 @both
 @pytest.mark.parametrize("seed", range(6, 12))
 async def test_the_plan_also_bounds_a_search_that_goes_astray(engine, monkeypatch, strategy, seed):
-    erratic, sizes = Erratic(engine, monkeypatch, seed), sizes_from(seed)
+    erratic, sizes = Erratic(engine, monkeypatch, seed), own(strategy, sizes_from(seed))
     with suppress(ReplyError):
         await engine.generate(QUESTION, type=int, strategy=strategy, **sizes)
     assert 0 < len(erratic.asked) <= planned(strategy, **sizes).calls
@@ -137,7 +142,7 @@ async def test_every_prompt_fits_the_built_in_model_however_long_the_replies(eng
     hostile = Hostile(engine, monkeypatch, padding=600)
     sizes = {"strategies": 5, "hypotheses": 10, "pool": 10, "iterations": 2, "passes": 1, "revisions": 0}
     question = "Of birds. " * 900
-    await engine.generate(question, type=int, strategy=strategy, distil_every=1, **sizes)
+    await engine.generate(question, type=int, strategy=strategy, distil_every=1, **own(strategy, sizes))
     reads = [sum(estimated_tokens(each["content"]) for each in call.messages) for call in hostile.asked]
     assert all(size + call.max_tokens < CONTEXT for size, call in zip(reads, hostile.asked, strict=True))
     assert all(question.strip() in call.messages[0]["content"] for call in hostile.asked)
@@ -168,7 +173,9 @@ def test_fitting_keeps_short_texts_whole_and_the_ends_of_long_ones(texts, room):
 )
 async def test_a_model_that_always_says_the_same_gets_that_as_its_answer(engine, scripted, strategy, said):
     scripted.script = {"chat": said}
-    result = await engine.generate(QUESTION, strategy=strategy, code=True, **SMALL | {"iterations": 1})
+    result = await engine.generate(
+        QUESTION, strategy=strategy, code=True, **own(strategy, SMALL | {"iterations": 1})
+    )
     assert (result.answer, result.status) == (said, "done")
 
 
@@ -176,7 +183,7 @@ async def test_a_model_that_always_says_the_same_gets_that_as_its_answer(engine,
 async def test_with_no_answer_anywhere_it_fails_and_resuming_asks_anew(engine, scripted, strategy):
     scripted.script = {"chat": "No idea."}
     with pytest.raises(ReplyError, match="held an answer") as failure:
-        await engine.generate(QUESTION, type=int, strategy=strategy, **SMALL)
+        await engine.generate(QUESTION, type=int, strategy=strategy, **own(strategy, SMALL))
     scripted.script = {"chat": "42"}
     assert (await engine.resume(failure.value.run)).answer == 42
 
@@ -189,7 +196,7 @@ async def test_with_no_answer_anywhere_it_fails_and_resuming_asks_anew(engine, s
 async def test_a_budget_gives_the_best_so_far_and_a_higher_one_pays_for_nothing_twice(
     cast, strategy, limit, text
 ):
-    cut = await cast.run(strategy, **SMALL, **limit)
+    cut = await cast.run(strategy, **own(strategy, SMALL), **limit)
     assert (cut.status, cut.text.split("-")[1]) == ("stopped", text)
     assert cut.usage.calls <= limit.get("max_calls", 2)
     whole = await cast.engine.resume(cut.run, **dict.fromkeys(limit, 10_000))
@@ -205,7 +212,7 @@ async def test_a_stopped_search_resumes_and_replays_without_running_or_telling_t
     corrector, engine = cast.parts["corrector"], cast.engine
     cast.work["executor"] = "```\nimport random\nopen('luck', 'w').write(str(random.random()))\n```"
     cast.parts["corrector"] = scripted.hang
-    going = asyncio.ensure_future(cast.run(strategy, code=True, **SMALL | {"strategies": 1}))
+    going = asyncio.ensure_future(cast.run(strategy, code=True, **own(strategy, SMALL | {"strategies": 1})))
     await until(lambda: len(cast.shown("corrector")) == 2)
     await engine.runs.request_stop((await engine.runs.listings())[0].run)
     cut = await going
@@ -237,7 +244,7 @@ async def test_prompts_do_not_depend_on_which_branch_is_slow(cast, monkeypatch, 
     monkeypatch.setattr(cast.engine.model.endpoint, "ask", slowly)
     for slow in ("ALPHA", "BETA"):  # noqa: B007 - `slowly` reads it
         cast.calls.clear()
-        await cast.run(strategy, **SMALL)
+        await cast.run(strategy, **own(strategy, SMALL))
         seen.append([text_of(each) for each in cast.calls])
     assert seen[0] != seen[1] and sorted(seen[0]) == sorted(seen[1])
 
@@ -246,6 +253,6 @@ async def test_prompts_do_not_depend_on_which_branch_is_slow(cast, monkeypatch, 
 async def test_a_small_corrector_is_shown_no_flawed_draft_to_copy(cast, monkeypatch, verdict, is_shown):
     monkeypatch.setattr(Model, "is_small", True)
     cast.parts |= {"critic": {"review": "I get 42.", "verdict": verdict}, "corrector": "Answer: 42"}
-    await cast.run(**SMALL | {"strategies": 1, "iterations": 1})
+    await cast.run(**own("branches", SMALL | {"strategies": 1, "iterations": 1}))
     (shown,) = cast.shown("corrector")
     assert ("draft-ALPHA-1" in shown, "41" in shown, "I get 42." in shown) == (is_shown, True, True)
