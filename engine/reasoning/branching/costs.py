@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from deepthink.engine.reasoning.branching.roles import TRIES, Role, allowance, player_of
-from deepthink.engine.reasoning.deep.plan import Plan
+from deepthink.engine.reasoning.deep.plan import IsSmall, Plan
 from deepthink.engine.reasoning.options import ReasoningOptions
 
 
@@ -11,7 +11,7 @@ from deepthink.engine.reasoning.options import ReasoningOptions
 class Costs:
     options: ReasoningOptions
     usual_revisions: int
-    is_small: bool
+    is_small: IsSmall
 
     @property
     def revisions(self) -> int:
@@ -20,7 +20,7 @@ class Costs:
 
     def turns(self, role: Role, count: int = 1, *, runs_code: bool = True) -> Plan:
         """Of so many who work at once."""
-        most = allowance(role, self.options, is_small=self.is_small)
+        most = allowance(role, self.options, is_small=self.is_small(player_of(role)))
         programs = Plan.round(player_of(role), count, reads=most.reads, writes=most.program_tokens)
         artifacts = Plan.round(player_of(role), count, reads=most.reads, writes=most.writes)
         return programs * (most.programs * runs_code) + artifacts * TRIES

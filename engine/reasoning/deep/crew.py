@@ -55,6 +55,9 @@ class Crew:
         main = thinking.model_for("main", thinking.conversation[-1:])
         return model_of(thinking.engine, role, thinking.options, main)
 
+    def is_small(self, role: str) -> bool:
+        return self.model(role).is_small
+
     async def seed(self) -> int:
         """The user's, or else one that is drawn once and stored."""
 

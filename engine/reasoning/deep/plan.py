@@ -1,10 +1,13 @@
 """What a question will take, known before any call."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 # The most that a prompt's own words take.
 PROMPT_TOKENS = 300
+
+# Whether a role's own model is a small one, on which its caps depend.
+IsSmall = Callable[[str], bool]
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Plan:
     def round(cls, role: str, calls: int, *, reads: int, writes: int, exact: bool = False) -> "Plan":
         """So many calls at once, each of which `reads` and `writes` at most so many tokens."""
         sizes = (calls, int(calls > 0), calls * reads, calls * writes)
-        return cls(*sizes, exact, max(1, calls), {role: cls(*sizes)})
+        return cls(*sizes, exact, max(1, calls), {role: cls(*sizes, widest=max(1, calls))})
 
     def __add__(self, other: "Plan") -> "Plan":
         """One after the other."""

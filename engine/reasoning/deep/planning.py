@@ -1,12 +1,14 @@
 """What a question will take and cost, and refusing one that cannot work, before any call."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from deepthink.engine.errors import InputError
 from deepthink.engine.models.model import Model
+from deepthink.engine.reasoning.bounds import Bounds
+from deepthink.engine.reasoning.checks import planned_checks
 from deepthink.engine.reasoning.deep.crew import model_of
 from deepthink.engine.reasoning.deep.options import GROUP_OF
 from deepthink.engine.reasoning.deep.plan import Plan
@@ -15,7 +17,7 @@ from deepthink.engine.reasoning.evolving.saved import SavedPrompts
 from deepthink.engine.reasoning.fitting import MOST_ROOM
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.solving import plan
-from deepthink.engine.reasoning.strategies import roles_of
+from deepthink.engine.reasoning.strategies import roles_of, search_plan_of
 from deepthink.engine.text import counted, estimated_tokens
 
 if TYPE_CHECKING:
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 class Estimate:
     """`cost` is in US dollars if every reply is as long as it may be, and None with no known price.
 
-    `at_once` is how many calls the model is sent together, and `widest` how many the rounds could use.
+    `at_once` is how many calls the widest round's model is sent together, and `widest` how many it has.
     `uncut` is the calls of the whole, where a limit allows fewer.
     """
 
@@ -83,14 +85,28 @@ async def checked_plan(engine: "Deepthink", options: ReasoningOptions, model: Mo
     for role, part in whole.roles.items():
         if part.calls and (own := model_of(engine, role, options, model)) is not model:
             await _check_model(own, options)
+    if options.tournament.tests and options.depth:
+        # The search finds a broken sandbox at its own start, but thinking ahead is paid for before that.
+        await engine.sandbox.prepare("python")
     return whole
 
 
 async def _workable(engine: "Deepthink", options: ReasoningOptions, model: Model) -> Plan:
-    check_roles(engine, options, await asyncio.to_thread(roles_of, options.strategy))
+    roles = await asyncio.to_thread(roles_of, options.strategy)
+    check_roles(engine, options, roles)
     if options.evolve.save is not None:
         await asyncio.to_thread(SavedPrompts(engine.home).check_free, options.evolve.save)
-    return await asyncio.to_thread(plan, options, is_small=model.is_small)
+    small = {role: model_of(engine, role, options, model).is_small for role in roles}
+    return await asyncio.to_thread(_plan, options, model.is_small, small)
+
+
+def _plan(options: ReasoningOptions, is_small: bool, roles: Mapping[str, bool]) -> Plan:
+    """A search has the caps of its roles' models. What comes before and after it has the main one's."""
+    if not (options.strategy and roles):
+        return plan(options, is_small=is_small)
+    whole = Bounds(options, is_small).notes() * (options.depth or 0)
+    whole += search_plan_of(options.strategy, options, roles.__getitem__)
+    return whole + (planned_checks(options, is_small=is_small) if options.checks else Plan())
 
 
 async def _check_model(model: Model, options: ReasoningOptions) -> None:
@@ -130,6 +146,8 @@ async def estimate(
         else [(everyone, plan)]
     )
     costs = [(await _cost(models, part, question), part.calls) for models, part in parts]
+    busiest, _ = max(parts, key=lambda each: each[1].widest, default=(everyone, plan))
+    is_built_in = all(each.builtin for each in busiest)
     calls = plan.calls if options.max_calls is None else min(plan.calls, options.max_calls)
     return Estimate(
         calls,
@@ -137,7 +155,7 @@ async def estimate(
         _of_the_dearest(calls, costs),
         plan.exact and calls == plan.calls,
         plan.widest,
-        None if model.builtin else options.concurrency or engine.settings.models.concurrency,
+        None if is_built_in else options.concurrency or engine.settings.models.concurrency,
         plan.calls if calls < plan.calls else None,
     )
 

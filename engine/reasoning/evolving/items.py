@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -20,7 +21,8 @@ _QUESTION = ("question", "prompt", "input", "problem")
 _ANSWER = ("answer", "target", "expected", "output")
 _FEWEST = 4
 _LONGEST_ANSWER = 200
-_NUMBER = re.compile(r"[-+−]?\d[\d,]*(\.\d+)?")
+_NUMBER = re.compile(r"[-+−]?(\d+|\d{1,3}(,\d{2,3})*,\d{3})(\.\d+)?")
+_CHOICE = re.compile(r"[(\[]?([a-z])[)\]]?")
 _DECIMAL_COMMA = re.compile(r"[-+−]?(\d+,(\d\d?|\d{4,})|0,\d+)")
 
 
@@ -36,8 +38,13 @@ class Item(BaseModel):
         return AnswerType("boolean" if is_truth else "string")
 
     def is_answered_by(self, reply: str) -> bool:
+        with suppress(ReplyError):
+            if _bare(AnswerType("string").read(reply)) == _bare(self.answer):
+                return True
+        # A float cannot hold a long whole number.
+        is_whole = self.form.name == "double" and not self.answer.partition(".")[2].strip("0")
         try:
-            return are_alike(self.form.read(reply), self.answer)
+            return are_alike((AnswerType("integer") if is_whole else self.form).read(reply), self.answer)
         except ReplyError:
             return False
 
@@ -69,6 +76,12 @@ def split(items: Sequence[Item], training: int, held_out: int, seed: int) -> Spl
         training = len(items) - held_out
     chosen = Random(seed).sample(items, training + held_out)
     return Split(training=chosen[:training], held_out=chosen[training:])
+
+
+def _bare(answer: str) -> str:
+    """Without the spaces around a list's commas, or the brackets around the letter of a choice."""
+    said = re.sub(" ?, ?", ",", one_line(answer).casefold()).removesuffix(".")
+    return choice[1] if (choice := _CHOICE.fullmatch(said)) else said
 
 
 def _items(path: Path) -> Iterator[tuple[str, Item]]:

@@ -7,10 +7,11 @@ from random import Random
 from deepthink.engine.progress import Progress
 from deepthink.engine.reasoning.deep.crew import Crew
 from deepthink.engine.reasoning.deep.events import Decided, Entered, Scored
+from deepthink.engine.reasoning.deep.refusals import Refusals
 from deepthink.engine.reasoning.evolving.items import Item
 from deepthink.engine.reasoning.evolving.operators import AT_RANDOM, WITH_A_MATE, mutated, untried
 from deepthink.engine.reasoning.evolving.recipes import MOST_LESSONS, SEED, Recipe
-from deepthink.engine.reasoning.evolving.scoring import Trial, lesson_from, tried
+from deepthink.engine.reasoning.evolving.scoring import Trial, lesson_from, scoring, tried
 from deepthink.engine.reasoning.several import together
 
 _CONTESTANTS = 3
@@ -64,14 +65,16 @@ class Population:
         self.members, random = ranked[:kept], self._random("breed")
         parents = [_selected(ranked, random) for _ in range(self._size - kept)]
         reflecting = parents[: reflections_of(self._size)]
-        lessons = dict(enumerate(await together(map(self._reflect, range(len(reflecting)), reflecting))))
+        async with Refusals(self._crew, "gives no lesson") as refusals:
+            drawn = await together(self._reflect(refusals, *each) for each in enumerate(reflecting))
+        lessons = dict(enumerate(drawn))
         for place, parent in enumerate(parents):
             await self._enter_child(parent, _selected(ranked, random), lessons.get(place), random)
         await self._score()
 
-    async def _reflect(self, place: int, parent: Member) -> str | None:
+    async def _reflect(self, refusals: Refusals, place: int, parent: Member) -> str | None:
         path, trial = f"evolve/gen{self.generation}/reflect{place + 1}", self.trials[parent.id]
-        return await lesson_from(self._crew, path, parent.text, trial, self._random(path))
+        return await lesson_from(self._crew, refusals, path, parent.text, trial, self._random(path))
 
     async def _enter_child(self, parent: Member, mate: Member, lesson: str | None, random: Random) -> None:
         if lesson:
@@ -100,10 +103,13 @@ class Population:
     async def _score(self) -> None:
         self._crew.thinking.report(Progress(f"Scoring generation {self.generation + 1}"))
         new = [member for member in self.members if member.id not in self.trials]
-        trials = await together(
-            tried(self._crew, f"evolve/{each.id}", each.id, each.text, self._items, on="training")
-            for each in new
-        )
+        async with scoring(self._crew) as refusals:
+            trials = await together(
+                tried(
+                    self._crew, refusals, f"evolve/{each.id}", each.id, each.text, self._items, on="training"
+                )
+                for each in new
+            )
         self.trials |= {member.id: trial for member, trial in zip(new, trials, strict=True)}
         # Of two that do equally well, the shorter costs less and has had less room to fit the items.
         self.members.sort(key=lambda member: (-self.trials[member.id].accuracy, len(member.text)))

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from importlib import import_module
 
-from deepthink.engine.reasoning.deep.plan import Plan
+from deepthink.engine.reasoning.deep.plan import IsSmall, Plan
 from deepthink.engine.reasoning.options import ReasoningOptions, StrategyName
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
 
@@ -18,6 +18,12 @@ def strategy_named(name: StrategyName) -> Strategy:
 def plan_of(name: StrategyName, options: ReasoningOptions, *, is_small: bool) -> Plan:
     """Raises `InputError` for options with which the strategy cannot work."""
     plan: Plan = import_module(f"{__name__}.{name}").plan(options, is_small=is_small)
+    return plan
+
+
+def search_plan_of(name: StrategyName, options: ReasoningOptions, is_small: IsSmall) -> Plan:
+    """As `plan_of`, for a deep search, whose roles may have models of their own."""
+    plan: Plan = import_module(f"{__name__}.{name}").plan_by_role(options, is_small)
     return plan
 
 

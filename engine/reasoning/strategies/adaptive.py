@@ -10,7 +10,7 @@ from deepthink.engine.reasoning.branching.roles import WORKERS, Role
 from deepthink.engine.reasoning.branching.staff import Job
 from deepthink.engine.reasoning.branching.tree import Tree
 from deepthink.engine.reasoning.deep.crew import Crew
-from deepthink.engine.reasoning.deep.plan import Plan
+from deepthink.engine.reasoning.deep.plan import IsSmall, Plan
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.several import together
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
@@ -22,6 +22,10 @@ _REVISIONS = 3
 
 
 def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
+    return plan_by_role(options, lambda _: is_small)
+
+
+def plan_by_role(options: ReasoningOptions, is_small: IsSmall) -> Plan:
     sizes, costs = options.branches, Costs(options, _REVISIONS, is_small)
     each, orders = costs.in_each_branch, costs.turns("orchestrator")
     ideas = costs.strategies + costs.hypotheses
@@ -33,8 +37,9 @@ def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
 
 
 async def solve(thinking: Thinking) -> Candidate:
-    await Crew(thinking).mind_the_limit(plan(thinking.options, is_small=thinking.is_small))
-    costs = Costs(thinking.options, _REVISIONS, thinking.is_small)
+    crew = Crew(thinking)
+    await crew.mind_the_limit(plan_by_role(thinking.options, crew.is_small))
+    costs = Costs(thinking.options, _REVISIONS, crew.is_small)
     needs_spare = costs.spare(costs.turns("orchestrator")).calls > 0
     tree = await begin(thinking, costs.revisions, needs_spare=needs_spare)
     ordered: Pass | None = await first_pass(tree)

@@ -10,7 +10,7 @@ from deepthink.engine.reasoning.branching.roles import WORKERS, Role
 from deepthink.engine.reasoning.branching.staff import Job
 from deepthink.engine.reasoning.branching.tree import Tree
 from deepthink.engine.reasoning.deep.crew import Crew
-from deepthink.engine.reasoning.deep.plan import Plan
+from deepthink.engine.reasoning.deep.plan import IsSmall, Plan
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.several import together
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
@@ -21,6 +21,10 @@ _REVISIONS = 2
 
 
 def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
+    return plan_by_role(options, lambda _: is_small)
+
+
+def plan_by_role(options: ReasoningOptions, is_small: IsSmall) -> Plan:
     sizes, costs = options.branches, Costs(options, _REVISIONS, is_small)
     each, gaps = costs.in_each_branch, sizes.iterations - 1
     # An execution that is repeated takes the place of an iteration's calls, but not of its rounds.
@@ -38,8 +42,9 @@ def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
 
 
 async def solve(thinking: Thinking) -> Candidate:
-    await Crew(thinking).mind_the_limit(plan(thinking.options, is_small=thinking.is_small))
-    sizes, costs = thinking.options.branches, Costs(thinking.options, _REVISIONS, thinking.is_small)
+    crew = Crew(thinking)
+    await crew.mind_the_limit(plan_by_role(thinking.options, crew.is_small))
+    sizes, costs = thinking.options.branches, Costs(thinking.options, _REVISIONS, crew.is_small)
     tree = await begin(thinking, costs.revisions, needs_spare=costs.spare(Plan()).calls > 0)
     await add_strategies(tree, "branches/strategies", sizes.strategies)
     await add_hypotheses(tree, "branches/hypotheses", sizes.hypotheses)

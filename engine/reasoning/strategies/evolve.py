@@ -10,11 +10,17 @@ from deepthink.engine.progress import Progress
 from deepthink.engine.prompts import Message
 from deepthink.engine.reasoning.deep.crew import Crew, reply_tokens, verdict_tokens
 from deepthink.engine.reasoning.deep.events import Decided, Entered, Scored
-from deepthink.engine.reasoning.deep.plan import Plan
+from deepthink.engine.reasoning.deep.plan import IsSmall, Plan
 from deepthink.engine.reasoning.evolving.items import Split, items_in, split
 from deepthink.engine.reasoning.evolving.population import Member, Population, kept_of, reflections_of
 from deepthink.engine.reasoning.evolving.saved import SavedPrompts
-from deepthink.engine.reasoning.evolving.scoring import FAILURES_SHOWN, SHOWN_CHARACTERS, tried, under
+from deepthink.engine.reasoning.evolving.scoring import (
+    FAILURES_SHOWN,
+    SHOWN_CHARACTERS,
+    scoring,
+    tried,
+    under,
+)
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.several import together, usable
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
@@ -28,7 +34,11 @@ _PLAIN = "plain"
 
 
 def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
-    return _whole(options, *_parts(options, _items(options, options.seed or 0), is_small=is_small))
+    return plan_by_role(options, lambda _: is_small)
+
+
+def plan_by_role(options: ReasoningOptions, is_small: IsSmall) -> Plan:
+    return _whole(options, *_parts(options, _items(options, options.seed or 0), is_small))
 
 
 async def solve(thinking: Thinking) -> Candidate:
@@ -37,8 +47,14 @@ async def solve(thinking: Thinking) -> Candidate:
     items = await thinking.run.step(
         "evolve/items", None, partial(asyncio.to_thread, _items, options, seed), Split
     )
-    first, further, last = _parts(options, items, is_small=thinking.is_small)
-    await crew.mind_the_limit(_whole(options, first, further, last))
+    first, further, last = _parts(options, items, crew.is_small)
+    if not thinking.affords(whole := _whole(options, first, further, last).calls):
+        # A search that is cut short tests its winner so far, and going on tests another.
+        most = thinking.calls + whole + last.calls * (options.evolve.generations > 1)
+        await thinking.run.notice(
+            f"A limit of {options.max_calls} model calls can end the search early; "
+            f"finishing it after that takes up to {most} in all."
+        )
     if spare := await usable(_answer(crew, "evolve/spare", "A plain answer", "")):
         thinking.offer(replace(spare, how="The evolution did not end, so this answer had no evolved prompt."))
     population = Population(crew, items.training, options.evolve.population, seed)
@@ -46,18 +62,24 @@ async def solve(thinking: Thinking) -> Candidate:
     while (done := population.generation + 1) < options.evolve.generations:
         if not await _may_breed(thinking, done, (further + last).calls):
             await _conclude(crew, population, items)
+            most = _spent(thinking) + (further * (options.evolve.generations - done) + last).calls
             raise BudgetSpent(
                 f"The limit of {options.max_calls} model calls left room for only {done} of the "
-                f"{options.evolve.generations} generations; raise it to go further."
+                f"{options.evolve.generations} generations; raise it to {most} to finish."
             )
         await population.breed()
     return await _conclude(crew, population, items)
 
 
+def _spent(thinking: Thinking) -> int:
+    """A refused call is no usage, yet counts toward the limit."""
+    return max(thinking.run.usage.calls, thinking.calls)
+
+
 async def _may_breed(thinking: Thinking, generation: int, calls: int) -> bool:
     """Only a yes is stored: what was begun is gone through again, and a raised limit allows more."""
     run, limit, path = thinking.run, thinking.options.max_calls, f"evolve/gen{generation}"
-    is_allowed = limit is None or run.usage.calls + calls <= limit or await run.has_begun(path)
+    is_allowed = limit is None or _spent(thinking) + calls <= limit or await run.has_begun(path)
     return is_allowed and await run.keep(path, True, bool)
 
 
@@ -92,15 +114,15 @@ def _items(options: ReasoningOptions, seed: int) -> Split:
     return split(items_in(options.evolve.benchmark), options.evolve.items, options.evolve.held_out, seed)
 
 
-def _parts(options: ReasoningOptions, items: Split, *, is_small: bool) -> tuple[Plan, Plan, Plan]:
+def _parts(options: ReasoningOptions, items: Split, is_small: IsSmall) -> tuple[Plan, Plan, Plan]:
     """A plain answer with the first generation, each further one, and what follows the last."""
-    size, writes = options.evolve.population, reply_tokens(options, is_small=is_small)
+    size, writes = options.evolve.population, reply_tokens(options, is_small=is_small("solver"))
     texts = [*(item.question for item in items.training + items.held_out), *options.evolve.try_on]
     reads = _SYSTEM_TOKENS + max(map(estimated_tokens, texts))
     solving = partial(Plan.round, "solver", reads=reads, writes=writes)
     shown = _SYSTEM_TOKENS + FAILURES_SHOWN * SHOWN_CHARACTERS
     reflecting = Plan.round(
-        "reflector", reflections_of(size), reads=shown, writes=verdict_tokens(is_small=is_small)
+        "reflector", reflections_of(size), reads=shown, writes=verdict_tokens(is_small=is_small("reflector"))
     )
     # A lesson, and an answer of the wrong type, may each be asked for twice.
     return (
@@ -117,10 +139,11 @@ async def _test(crew: Crew, population: Population, winner: Member, items: Split
     await crew.tell(
         Entered(id=_PLAIN, kind="prompt", generation=generation, text="", origin="no system prompt")
     )
-    evolved, plain = await together(
-        tried(crew, f"evolve/held-out/{id}", id, text, items.held_out, on="held-out")
-        for id, text in ((winner.id, winner.text), (_PLAIN, ""))
-    )
+    async with scoring(crew) as refusals:
+        evolved, plain = await together(
+            tried(crew, refusals, f"evolve/held-out/{id}", id, text, items.held_out, on="held-out")
+            for id, text in ((winner.id, winner.text), (_PLAIN, ""))
+        )
     scores = sorted([(winner.id, evolved.accuracy), (_PLAIN, plain.accuracy)], key=lambda pair: -pair[1])
     shown = {id: float(score) for id, score in scores}
     await crew.tell(Scored(generation=generation, measure="held-out accuracy", scores=shown))

@@ -4,14 +4,16 @@ The method is that of OpenDeepThink (Zhou et al., arXiv 2605.15177).
 """
 
 import math
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
+from functools import partial
 from itertools import count
 
 from deepthink.engine.progress import Progress
 from deepthink.engine.reasoning.comparing import are_same
 from deepthink.engine.reasoning.deep.crew import Crew, reply_tokens
 from deepthink.engine.reasoning.deep.events import Decided, Fate
-from deepthink.engine.reasoning.deep.plan import PROMPT_TOKENS, Plan
+from deepthink.engine.reasoning.deep.plan import PROMPT_TOKENS, IsSmall, Plan
+from deepthink.engine.reasoning.deep.refusals import Refusals
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.several import no_answer, together
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
@@ -26,21 +28,31 @@ ROLES = ("sampler", "judge", "rewriter", "polisher")
 
 _UNFINISHED = "The tournament did not end."
 
+_Birth = Callable[[Refusals], Awaitable[Entry]]
+
 
 def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
-    sizes, text = options.tournament, reply_tokens(options, is_small=is_small)
+    return plan_by_role(options, lambda _: is_small)
+
+
+def plan_by_role(options: ReasoningOptions, is_small: IsSmall) -> Plan:
+    sizes, writes = (
+        options.tournament,
+        {role: reply_tokens(options, is_small=is_small(role)) for role in ROLES},
+    )
     if sizes.t:
         check_pairing(sizes.n, sizes.k, "k")
     check_pairing(sizes.n, sizes.m, "m")
     cases_of(sizes.tests)
 
     def writing(role: str, calls: int, reads: int) -> Plan:
-        return Plan.round(role, calls, reads=PROMPT_TOKENS + reads, writes=text, exact=True)
+        return Plan.round(role, calls, reads=PROMPT_TOKENS + reads, writes=writes[role], exact=True)
 
-    critiques = sizes.k * (1 + sizes.both_orders) * judge_tokens(options, is_small=is_small)
-    generation = planned_round(options, sizes.n, sizes.k, is_small=is_small)
+    text, is_brief = max(writes["sampler"], writes["rewriter"] * bool(sizes.t)), is_small("judge")
+    critiques = sizes.k * (1 + sizes.both_orders) * judge_tokens(options, is_small=is_brief)
+    generation = planned_round(options, sizes.n, sizes.k, is_small=is_brief, text_tokens=text)
     generation += writing("rewriter", sizes.n - _kept(sizes.n), text + critiques)
-    last = planned_round(options, sizes.n, sizes.m, is_small=is_small)
+    last = planned_round(options, sizes.n, sizes.m, is_small=is_brief, text_tokens=text)
     return (
         writing("sampler", sizes.n, 0) + generation * sizes.t + last + writing("polisher", sizes.polish, text)
     )
@@ -48,7 +60,7 @@ def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
 
 async def solve(thinking: Thinking) -> Candidate:
     crew = Crew(thinking)
-    await crew.mind_the_limit(plan(thinking.options, is_small=thinking.is_small))
+    await crew.mind_the_limit(plan_by_role(thinking.options, crew.is_small))
     seed = await crew.seed()
     tests = await Tests.of(thinking, thinking.options.tournament)
     return await _Tournament(crew, Nursery(crew, tests, seed), seed).play()
@@ -73,7 +85,7 @@ class _Tournament:
         thinking, sizes = self._thinking, self._sizes
         thinking.report(Progress(f"Sampling {sizes.n} candidates"))
         entries = samples = await self._born(
-            [self._nursery.sample(next(self._numbers)) for _ in range(sizes.n)]
+            [partial(self._nursery.sample, next(self._numbers)) for _ in range(sizes.n)]
         )
         if self._nursery.best is None and not (sizes.t and any(each.text for each in samples)):
             raise no_answer()
@@ -89,13 +101,14 @@ class _Tournament:
         await self._decide(winner, sizes.t + (winner not in entries), "chosen", said)
         return await with_agreement(thinking, tested(winner, self._nursery.tests, said), samples)
 
-    async def _born(self, births: list[Awaitable[Entry]]) -> list[Entry]:
-        async def offered(birth: Awaitable[Entry]) -> Entry:
-            entry = await birth
+    async def _born(self, births: list[_Birth]) -> list[Entry]:
+        async def offered(birth: _Birth, refusals: Refusals) -> Entry:
+            entry = await birth(refusals)
             self._offer()
             return entry
 
-        return await together(map(offered, births))
+        async with Refusals(self._crew, "gives an empty candidate") as refusals:
+            return await together(offered(each, refusals) for each in births)
 
     async def _rank(self, entries: list[Entry], generation: int, opponents: int) -> Ranking:
         playing = Round(self._crew, entries, generation)
@@ -121,22 +134,27 @@ class _Tournament:
             ]
         )
         self._thinking.report(Progress(f"Rewriting the best {len(parents)}"))
-        births: list[Awaitable[Entry]] = [
-            self._nursery.rewrite(parent, ranking.critiques_of(parent), number, generation + 1)
+        births: list[_Birth] = [
+            partial(self._nursery.rewrite, parent, ranking.critiques_of(parent), number, generation + 1)
             for number, parent in parents.items()
         ]
         return [*entries[:kept], *await self._born(births)]
 
     async def _polished(self, winner: Entry) -> Entry:
-        """Polishing may not change the answer, nor cost a test."""
+        """Polishing may not be cut off, change the answer, or cost a test."""
         self._thinking.report(Progress("Polishing the winner"))
         polished = await self._nursery.polish(winner, next(self._numbers), self._sizes.t + 1)
         before, after = winner.candidate.value, polished.candidate.value
-        is_same = before is None or bool(winner.trial) or await are_same(self._thinking, before, after)
-        if is_same and polished.merit >= winner.merit:
+        if polished.candidate.cut_off:
+            fault = "was cut off at its limit of tokens"
+        elif polished.merit >= winner.merit and (
+            before is None or await are_same(self._thinking, before, after)
+        ):
             return polished
-        await self._decide(polished, self._sizes.t + 1, "dropped", "It changed the answer, or failed a test.")
-        await self._thinking.run.notice("Polishing changed the answer or failed a test, so it was undone.")
+        else:
+            fault = "changed the answer or failed a test"
+        await self._decide(polished, self._sizes.t + 1, "dropped", f"It {fault}.")
+        await self._thinking.run.notice(f"Polishing {fault}, so it was undone.")
         return winner
 
     def _offer(self) -> None:

@@ -9,6 +9,7 @@ from deepthink.engine.models.calls import Reply
 from deepthink.engine.prompts import Message
 from deepthink.engine.reasoning.deep.crew import Crew, reply_tokens
 from deepthink.engine.reasoning.deep.events import Critiqued, Entered
+from deepthink.engine.reasoning.deep.refusals import Refusals
 from deepthink.engine.reasoning.deep.room import Cut
 from deepthink.engine.reasoning.replies import reply_text
 from deepthink.engine.reasoning.thinking import Candidate
@@ -34,9 +35,13 @@ class Entry:
         return self.candidate.text.strip()
 
     @property
-    def merit(self) -> tuple[bool, int]:
+    def merit(self) -> tuple[bool, int, bool]:
         """What code has found. Only between equals in this is a judge needed."""
-        return not self.flaw, self.trial.passed if self.trial else 0
+        return (
+            (not self.flaw, self.trial.passed, self.trial.is_clean)
+            if self.trial
+            else (not self.flaw, 0, False)
+        )
 
     @property
     def findings(self) -> str:
@@ -44,7 +49,10 @@ class Entry:
 
 
 class Nursery:
-    """Writes candidates, tests them and tells of them. `best` is the first with the most merit so far."""
+    """Writes candidates, tests them and tells of them. `best` is the first with the most merit so far.
+
+    With the `refusals` of its round, a candidate whose request is refused is only a flawed one.
+    """
 
     def __init__(self, crew: Crew, tests: Tests | None, seed: int) -> None:
         self.tests = tests
@@ -53,13 +61,20 @@ class Nursery:
         self._thinking = crew.thinking
         self._seed = seed
 
-    async def sample(self, number: int) -> Entry:
+    async def sample(self, number: int, refusals: Refusals | None = None) -> Entry:
         messages = self._thinking.asking("answer", ending=self._thinking.ending)
-        candidate, flaw = await self._write("sampler", f"gen0/c{number}", messages, number)
+        candidate, flaw = await self._write("sampler", f"gen0/c{number}", messages, number, refusals)
         entered = Entered(id=f"c{number}", kind="answer", generation=0, text=candidate.text, origin="sampled")
         return await self.enter(entered, candidate, flaw)
 
-    async def rewrite(self, parent: Entry, critiques: list[str], number: int, generation: int) -> Entry:
+    async def rewrite(
+        self,
+        parent: Entry,
+        critiques: list[str],
+        number: int,
+        generation: int,
+        refusals: Refusals | None = None,
+    ) -> Entry:
         rubric = self._thinking.options.tournament.rubric
         findings = "" if parent.trial and parent.trial.is_clean else parent.findings
 
@@ -74,7 +89,7 @@ class Nursery:
             )
 
         messages = await self._crew.fitted("rewriter", render, writes=self._most_tokens("rewriter"))
-        written = await self._write("rewriter", f"gen{generation}/c{number}", messages, number)
+        written = await self._write("rewriter", f"gen{generation}/c{number}", messages, number, refusals)
         return await self._enter_child(parent, f"c{number}", generation, "rewritten", *written)
 
     async def polish(self, parent: Entry, number: int, generation: int) -> Entry:
@@ -122,7 +137,13 @@ class Nursery:
         return await self.enter(entered, candidate, flaw)
 
     async def _write(
-        self, role: str, path: str, messages: list[Message], number: int, temperature: float | None = None
+        self,
+        role: str,
+        path: str,
+        messages: list[Message],
+        number: int,
+        refusals: Refusals | None = None,
+        temperature: float | None = None,
     ) -> tuple[Candidate, str]:
         """Also gives its flaw, if it has one."""
         thinking, options = self._thinking, self._thinking.options
@@ -136,10 +157,11 @@ class Nursery:
             "think": options.native_thinking,
         }
         is_capped = bool(options.max_tokens) or not options.native_thinking
-        reply = await self._crew.say(role, path, messages, is_capped=is_capped, **manner)
-        if reply.cut_off and not (reply.text.strip() or options.max_tokens):
+        caller = refusals or self._crew
+        reply = await caller.say(role, path, messages, is_capped=is_capped, **manner)
+        if reply and reply.cut_off and not (reply.text.strip() or options.max_tokens):
             await thinking.run.notice("A model spent a whole reply on thinking, and was given more room.")
-            reply = await self._crew.say(role, f"{path}/again", messages, **manner)
+            reply = await caller.say(role, f"{path}/again", messages, **manner)
         candidate, flaw = await self._read(reply)
         if flaw:
             thinking.unusable += [path, f"{path}/again"]
@@ -148,7 +170,9 @@ class Nursery:
     def _most_tokens(self, role: str) -> int:
         return reply_tokens(self._thinking.options, is_small=self._crew.model(role).is_small)
 
-    async def _read(self, reply: Reply) -> tuple[Candidate, str]:
+    async def _read(self, reply: Reply | None) -> tuple[Candidate, str]:
+        if reply is None:
+            return Candidate(""), "It is empty."
         try:
             return await self._thinking.candidate_in(reply), ""
         except ReplyError:

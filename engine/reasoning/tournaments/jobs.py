@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from deepthink.engine.errors import InputError, ReplyError
 from deepthink.engine.progress import Report, unreported
-from deepthink.engine.reasoning.deep.crew import Crew, reply_tokens
+from deepthink.engine.reasoning.deep.crew import Crew, model_of, reply_tokens
 from deepthink.engine.reasoning.deep.events import Critiqued, Decided, Entered
 from deepthink.engine.reasoning.deep.plan import PROMPT_TOKENS, Plan
 from deepthink.engine.reasoning.deep.planning import Estimate, check_roles, estimate
@@ -78,7 +78,8 @@ class Job:
         opponents = count - 1 if all_pairs else opponents or min(_OPPONENTS, count - 1)
         check_pairing(count, opponents, "k")
         mean = sum(estimated_tokens(text) for _, text in named) // count + 1
-        plan = planned_round(options, count, opponents, is_small=engine.model.is_small, text_tokens=mean)
+        judge = model_of(engine, "judge", options, engine.model)
+        plan = planned_round(options, count, opponents, is_small=judge.is_small, text_tokens=mean)
         check_roles(engine, options, ["judge"])
         return cls(engine, RANK, task, Given(candidates=named, opponents=opponents), options, plan)._checked()
 
@@ -96,7 +97,7 @@ class Job:
         said = [storable(each) for each in critiques if each.strip()]
         given = Given(candidates=_named([candidate]), critiques=said)
         reads = PROMPT_TOKENS + sum(map(estimated_tokens, [given.candidates[0][1], *said]))
-        writes = reply_tokens(options, is_small=engine.model.is_small)
+        writes = reply_tokens(options, is_small=model_of(engine, "rewriter", options, engine.model).is_small)
         check_roles(engine, options, ["rewriter"])
         plan = Plan.round("rewriter", 1, reads=reads, writes=writes, exact=True)
         return cls(engine, MUTATE, task, given, options, plan)._checked()
@@ -179,7 +180,9 @@ async def _solve(kind: str, given: Given | None, thinking: Thinking) -> Candidat
 async def _rank(crew: Crew, nursery: Nursery, entries: list[Entry], opponents: int, seed: int) -> Candidate:
     thinking, playing = crew.thinking, Round(crew, entries, 0)
     await crew.mind_the_limit(
-        planned_round(thinking.options, len(entries), opponents, is_small=thinking.is_small)
+        planned_round(
+            thinking.options, len(entries), opponents, is_small=crew.is_small("judge"), text_tokens=0
+        )
     )
     try:
         ranking = await playing.play(opponents, seed)

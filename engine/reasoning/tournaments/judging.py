@@ -10,9 +10,10 @@ from typing import Any
 from deepthink.engine.models.structured import strict_schema
 from deepthink.engine.progress import Progress
 from deepthink.engine.prompts import Message, prompt
-from deepthink.engine.reasoning.deep.crew import Crew, reply_tokens, verdict_tokens
+from deepthink.engine.reasoning.deep.crew import Crew, verdict_tokens
 from deepthink.engine.reasoning.deep.events import Compared, Scored
 from deepthink.engine.reasoning.deep.plan import PROMPT_TOKENS, Plan
+from deepthink.engine.reasoning.deep.refusals import Refusals
 from deepthink.engine.reasoning.deep.room import Cut
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.several import together
@@ -49,11 +50,11 @@ def judge_tokens(options: ReasoningOptions, *, is_small: bool) -> int:
 
 
 def planned_round(
-    options: ReasoningOptions, count: int, opponents: int, *, is_small: bool, text_tokens: int | None = None
+    options: ReasoningOptions, count: int, opponents: int, *, is_small: bool, text_tokens: int
 ) -> Plan:
+    """`is_small` is of the judge, and `text_tokens` the length of a candidate."""
     calls = count * opponents // 2 * (1 + options.tournament.both_orders)
-    texts = 2 * (text_tokens or reply_tokens(options, is_small=is_small))
-    reads = PROMPT_TOKENS + estimated_tokens(options.tournament.rubric) + texts
+    reads = PROMPT_TOKENS + estimated_tokens(options.tournament.rubric) + 2 * text_tokens
     return Plan.round(
         "judge", calls, reads=reads, writes=judge_tokens(options, is_small=is_small), exact=True
     )
@@ -68,6 +69,7 @@ class Round:
         self._entries = list(entries)
         self._generation = generation
         self._done: list[Compared] = []
+        self._refusals = Refusals(crew, "gives no verdict")
 
     async def play(self, opponents: int, seed: int) -> Ranking:
         chance = Random(f"{seed}/{self._generation}")
@@ -77,7 +79,8 @@ class Round:
             sides += [(second, first) for first, second in sides if first.merit == second.merit]
         self._thinking.report(Progress(f"Comparing {counted(len(chosen), 'pair')}"))
         # In the order of the draw and not of their ending, which a resumed run could not repeat.
-        self._done = await together(self._compare(*each) for each in sides)
+        async with self._refusals:
+            self._done = await together(self._compare(*each) for each in sides)
         ranking = await asyncio.to_thread(self.ranking)
         if missing := sum(each.winner == "missing" for each in self._done):
             await self._thinking.run.notice(
@@ -149,13 +152,17 @@ class Round:
         if images := thinking.conversation[-1].get("images"):
             messages[-1]["images"] = images
         manner: dict[str, Any] = {"shape": shape, "max_tokens": limit, "temperature": 0}
-        reply = await self._crew.say("judge", f"{path}/try1", messages, is_capped=True, **manner)
+        reply = await self._refusals.say("judge", f"{path}/try1", messages, is_capped=True, **manner)
+        if reply is None:
+            return None
         if verdict := verdict_in(reply.text or reply.thinking * (not reply.cut_off)):
             return verdict
         messages += prompt("repair", reply=reply.text[:1000], schema=json.dumps(strict_schema(shape)))
         # A model that thinks may have spent its tokens on that, so now it gets room for it.
         is_capped = bool(options.tournament.judge_tokens) or not reply.cut_off
-        reply = await self._crew.say("judge", f"{path}/try2", messages, is_capped=is_capped, **manner)
+        reply = await self._refusals.say("judge", f"{path}/try2", messages, is_capped=is_capped, **manner)
+        if reply is None:
+            return None
         if not (verdict := verdict_in(reply.text or reply.thinking * (not reply.cut_off))):
             thinking.unusable += [f"{path}/try1", f"{path}/try2"]
         return verdict

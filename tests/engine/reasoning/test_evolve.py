@@ -115,6 +115,34 @@ async def test_a_limit_of_calls_shortens_it_and_a_higher_one_goes_on(engine, scr
     assert (await Reasoning.replay(engine, cut.run)).answered.answer == 100
 
 
+@pytest.mark.parametrize("notice", [0, -1])
+async def test_the_limit_that_a_notice_names_finishes_the_search(engine, scripted, sizes, notice):
+    sizes["benchmark"].write_text(
+        "question,answer\n" + "".join(f"Twice {n}?,{2 * n}\n" for n in range(11, 20))
+    )
+    scripted.script["chat"] = solver(lambda system, _: RULE in system)
+    cut = await engine.generate("Twice 50?", max_calls=30, **sizes | {"held_out": 6})
+    limit = int(re.search(r"(?:up|it) to (\d+)", cut.notices[notice])[1])
+    assert (cut.status, (await engine.resume(cut.run, max_calls=limit)).status) == ("stopped", "done")
+
+
+async def test_a_refused_item_is_wrong_unless_all_are_refused(engine, scripted, sizes):
+    answer, items = solver(lambda *_: True), split(items_in(sizes["benchmark"]), 3, 3, 1)
+
+    def refusing(*refused):
+        return lambda call: (
+            refusal(400, "Filtered.") if any(each.question in str(call) for each in refused) else answer(call)
+        )
+
+    scripted.script["chat"] = refusing(*items.training)
+    cut = await engine.generate("Twice 50?", **sizes)
+    assert cut.status == "stopped" and "no evolved prompt" in cut.how
+    scripted.script["chat"] = refusing(items.training[0], items.held_out[0])
+    result = await engine.resume(cut.run)
+    assert result.status == "done" and "2 of 3 training items and 2 of 3 held-out" in result.how
+    assert any("counts as a wrong item" in each for each in result.notices)
+
+
 async def test_lessons_that_are_asked_for_twice_do_not_use_up_the_calls_of_the_test(engine, scripted, sizes):
     scripted.script["chat"] = "Perhaps 7."
     result = await engine.generate("Twice 50?", max_calls=61, **sizes | {"generations": 9})
@@ -157,6 +185,15 @@ def test_each_shipped_answer_passes_its_own_check_and_no_other():
         ("yes", "Answer: True", True),
         ("3", "3 or 4", False),
         ("oak", "", False),
+        ("2,3,5", "Answer: 2,3,5", True),
+        ("2,3,5", "Answer: 2, 3, 5.", True),
+        ("2,3,5", "Answer: 235", False),
+        ("12157665459056928801", "Answer: 12157665459056928801", True),
+        ("12157665459056928801", "It is 12,157,665,459,056,928,801.", True),
+        ("12157665459056928801", "Answer: 12157665459056928768", False),
+        ("(A)", "Answer: A", True),
+        ("A", "Answer: (A)", True),
+        ("(A)", "Answer: (B)", False),
     ],
 )
 def test_answers_are_compared_by_value(answer, reply, is_right):

@@ -7,6 +7,7 @@ from deepthink.engine.reasoning.deep.planning import planned
 from deepthink.engine.reasoning.deep.profiles import Profiles
 from deepthink.engine.reasoning.deep.settling import settle
 from deepthink.engine.reasoning.options import ReasoningOptions
+from deepthink.engine.reasoning.strategies import roles_of
 
 QUESTION = "How many legs have 21 birds?"
 
@@ -134,3 +135,35 @@ def test_a_damaged_profile_is_named_and_can_be_deleted(home, text, said):
     assert [each.name for each in profiles.list()] == ["quick", "balanced", "paper"]
     profiles.delete("mine")
     assert "mine" not in profiles.names()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"profile": "paper", "polish": True},
+        {"strategy": "branches", "code": True},
+        {"strategy": "adaptive", "code": True},
+        {"strategy": "evolve"},
+    ],
+    ids=str,
+)
+async def test_a_plan_goes_by_the_models_of_the_roles_and_not_the_main_one(engine, options):
+    roles = {role: {"model": "openai:gpt-4o"} for role in roles_of(options.get("strategy", "tournament"))}
+    asked, small = ReasoningOptions(roles=roles, **options), engine.model_named("builtin:")
+    assert small.is_small
+    plan = await planned(engine, QUESTION, asked, small)
+    assert plan == await planned(engine, QUESTION, asked) and "built-in" not in plan.sentence
+
+
+@pytest.mark.parametrize(
+    ("strategy", "option"),
+    [("branches", "passes"), ("adaptive", "iterations"), ("adaptive", "refresh_every")],
+)
+def test_an_option_of_the_sister_strategy_is_refused_but_not_in_what_was_stored(home, strategy, option):
+    options = ReasoningOptions(strategy=strategy, **{option: 5})
+    with pytest.raises(InputError, match=f"option {option} is for the strategy"):
+        settle(options, home, is_small=False)
+    Profiles(home).save("old", options)
+    settled = settle(ReasoningOptions(profile="old"), home, is_small=False)
+    stored = ReasoningOptions.model_validate_json(settled.model_dump_json())
+    assert settle(stored, home, is_small=False).strategy == strategy
