@@ -10,7 +10,7 @@ from deepthink.agent.chat.messages import Setup
 from deepthink.agent.notebooks.wishes import wish_in
 from deepthink.engine.core import Deepthink
 from deepthink.engine.documents.attachments import Attachment
-from deepthink.engine.reasoning.deep.options import GROUP_OF, GROUPS
+from deepthink.engine.reasoning.deep.options import GROUP_OF, GROUPS, unread_by
 from deepthink.engine.reasoning.deep.planning import Estimate, planned
 from deepthink.engine.reasoning.deep.profiles import Profile
 from deepthink.engine.reasoning.options import ReasoningOptions
@@ -30,6 +30,7 @@ def search_options(setup: Setup) -> dict[str, Any]:
     """Those of the setup's strategy. It also remembers what was chosen for the others."""
     group = GROUP_OF[setup.strategy or ""]
     names = {*GROUPS[group].model_fields, *LIMITS, *["code"] * (group == "branches")}
+    names -= unread_by(setup.strategy).keys()
     roles = {
         name: each for name, each in setup.search.get("roles", {}).items() if name in roles_of(setup.strategy)
     }

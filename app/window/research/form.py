@@ -69,7 +69,7 @@ class Form(QWidget):
 
     def with_options(self, subject: dict[str, Any]) -> ResearchOptions:
         """A question and its sources, with the options that are chosen here."""
-        values = subject | {"search": self.search.isChecked()} | self.options.values()
+        values: dict[str, Any] = subject | {"search": self.search.isChecked()} | self.options.values()
         has_sources = any(values.get(name) for name in ("search", "files", "urls", "follows", "figures"))
         if not (has_sources or states_a_valuation(values["question"])):
             raise InputError("There is nothing to read; add a file or an address, or search the web.")

@@ -20,6 +20,7 @@ async def test_adaptive_has_no_iterations_and_is_not_refused_for_those_of_branch
     enter((await form_for(chat, "branches")).fields.controls["iterations"], "2")
     assert "iterations" not in (await form_for(chat, "adaptive")).fields.controls
     assert (await planned(chat)).start.isVisible()
+    assert chat.pane.setup.search["iterations"] == 2
 
 
 async def test_only_a_profile_that_can_work_is_saved(chat, home):

@@ -22,7 +22,7 @@ from deepthink.app.window.widgets.shelf import twice_asking
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError, InputError
 from deepthink.engine.reasoning.deep.describing import save_checked
-from deepthink.engine.reasoning.deep.options import GROUP_OF, unread_by
+from deepthink.engine.reasoning.deep.options import GROUP_OF
 from deepthink.engine.reasoning.deep.profiles import Profile, Profiles
 from deepthink.engine.reasoning.deep.settling import settle
 from deepthink.engine.reasoning.options import ReasoningOptions
@@ -71,10 +71,6 @@ class SearchForm(QFrame):
             self._strategy, self.fields = setup.strategy, Fields(setup.strategy, self._change)
             refill(self._fields, [self.fields])
         self._showing = self._tasks.start(self._show(setup), replacing=self._showing, owner=self)
-        # What was chosen for a sister strategy has no field here, and would be refused.
-        read = {name: value for name, value in setup.search.items() if name not in unread_by(setup.strategy)}
-        if read != setup.search:
-            self.changed.emit({"search": read})
 
     async def _show(self, setup: Setup) -> None:
         roles = await asyncio.to_thread(roles_of, setup.strategy)
