@@ -56,8 +56,7 @@ class Changes:
 
         def plan() -> list[Edit]:
             edits = planning.writing(self.workspace, path, make)
-            read = self._read.get(edits[-1].path) if edits else None
-            if read and edits[-1].before.kind == "file" and not state_of(edits[-1].path, 0).is_like(read):
+            if edits and self._is_unread(edits[-1]):
                 raise ToolError(
                     f"“{one_line(path)}” has been changed since you read it; read it again first."
                 )
@@ -120,6 +119,7 @@ class Changes:
         async def change() -> list[FileChanged]:
             with explained(one_line(path)):
                 edits = await asyncio.to_thread(plan)
+                unread = await asyncio.to_thread(lambda: [*filter(self._is_unread, edits)])
             if not edits:
                 return []
             stored = await self._ledger.add(self._run.id, self.workspace.folders, edits)
@@ -128,9 +128,18 @@ class Changes:
             except ToolError:
                 await self._ledger.drop(stored)
                 raise
-            return await self._tell(edits, "tool", stored)
+            # Editing one part of a file does not show the run what someone else did to another.
+            outdated = {edit.path: self._read[edit.path] for edit in unread}
+            changed = await self._tell(edits, "tool", stored)
+            self._read |= outdated
+            return changed
 
         return await alone(self._engine, change)
+
+    def _is_unread(self, edit: Edit) -> bool:
+        """Whether someone else has changed the file since the run read it."""
+        read = self._read.get(edit.path)
+        return read is not None and edit.before.kind == "file" and not state_of(edit.path, 0).is_like(read)
 
     def _do_all(self, edits: Sequence[Edit]) -> None:
         for count, edit in enumerate(edits):
@@ -162,11 +171,12 @@ class Changes:
         """A folder is told of only where no file in it is."""
 
         def told() -> list[FileChanged]:
+            for place in self._read.keys() & {edit.path for edit in edits}:
+                with suppress(OSError, ToolError):
+                    self.note_read(place)
             parents = {edit.path.parent for edit in edits}
             return [edit.told(self.workspace, by, change) for edit in edits if edit.path not in parents]
 
-        for edit in edits:
-            self._read.pop(edit.path, None)
         changed = await asyncio.to_thread(told)
         for event in changed[:_MOST_EVENTS]:
             await self._run.emit(event)

@@ -154,3 +154,15 @@ async def test_an_edit_that_the_user_saves_after_the_reading_is_not_written_over
     assert await call.ok("read_file", path="notes.txt") == "one, and mine"
     await call.ok("edit_file", path="notes.txt", old="one", new="two")
     await call.ok("write_file", path="notes.txt", content="TWO, and mine")
+
+
+@pytest.mark.parametrize("is_saved_first", [True, False])
+async def test_an_edit_of_the_runs_own_does_not_hide_the_users(call, folder, is_saved_first):
+    fill(folder, {"notes.txt": "one"})
+    await call.ok("read_file", path="notes.txt")
+    if is_saved_first:
+        fill(folder, {"notes.txt": "one, and mine"})
+    await call.ok("edit_file", path="notes.txt", old="one", new="two")
+    if not is_saved_first:
+        fill(folder, {"notes.txt": "two, and mine"})
+    assert "read it again" in await call.refused("write_file", path="notes.txt", content="TWO")
