@@ -27,8 +27,15 @@ _POLITE = re.compile(
 )
 # What follows is the content itself, however many verbs it has.
 _CONTENT_FOLLOWS = re.compile(
-    r"\b(?:containing|that says|saying|with the (?:text|content)s?|remember that)\b:? +(?!\0)"
+    r"\b(?:containing|that says|saying|with the (?:text|content)s?|remember that)\b:?\s+(?!\0)"
 )
+# Up to the end of such a sentence, no verb is an order.
+_SUPPOSING = re.compile(
+    r"(?:if|unless|don['’]t|do not|never|why|what (?:happens|would|will|if)|how to|(?:is|would) it"
+    r"|(?:how |what )?(?:do|can|could|may|shall|should|would) (?:i|we))\b",
+    re.IGNORECASE,
+)
+_BEFORE_A_NAME = r"(?:(?:the|my|an?|new|empty|text|python|file|folder|directory|called|named|contents? of) )*"
 _FILE_NAME = re.compile(r"[\w./~-]*\w\.[A-Za-z][A-Za-z0-9]{0,7}|[\w./~-]*[A-Za-z_][\w.-]*/")
 _NO_FILES = ("e.g", "i.e", "a.m", "p.m", "u.s", "node.js", "vue.js", "next.js", "asp.net")
 _MOST_CLAUSES = 8
@@ -36,10 +43,13 @@ _MOST_CLAUSES = 8
 
 def clauses_in(message: str) -> list[str]:
     """Nothing inside quotation marks parts two."""
-    masked = QUOTED.sub(lambda match: "\0" * len(match[0]), message)
+    masked = _masked(message)
     content = _CONTENT_FOLLOWS.search(masked)
     clauses, start = [], 0
     for gap in list(_BREAK.finditer(masked))[: _MOST_CLAUSES - 1]:
+        sentence = re.split(r"[.?!;]\s+|\n", masked[start : gap.start() + 1])[-1]
+        if _SUPPOSING.match(_impolite(sentence.strip())) and not sentence.rstrip().endswith(tuple(".?!;")):
+            continue
         if not (content and start <= content.start() < gap.start() and "then" not in gap[0].lower()):
             clauses.append(message[start : gap.start()])
             start = gap.end()
@@ -94,6 +104,25 @@ class Clause:
         match = re.search(rf"(?:{pattern})[:,]?\s+(.+)", self.text, re.IGNORECASE | re.DOTALL)
         return unquoted(match[1]) if match else None
 
+    def parts(self, pattern: str) -> list[str] | None:
+        """The groups of a pattern for the whole clause, which sees what is quoted as one word."""
+        match = re.fullmatch(pattern, _masked(self.text), re.IGNORECASE | re.DOTALL)
+        return [self.text[slice(*span)] for span in match.regs[1:]] if match else None
+
+    def paths_after(self, pattern: str) -> list[str]:
+        """Those that come straight after these words."""
+        found = re.finditer(rf"(?i)(?=(?:{pattern}) {_BEFORE_A_NAME}(\S+))", _masked(self.text))
+        return list(dict.fromkeys(path for each in found if (path := self._path_at(each.span(1)))))
+
+    @property
+    def lists_files(self) -> bool:
+        """As in “a.txt and b.txt”."""
+        pairs = re.finditer(r"(?<!\S)(?=(\S+)(?:,| and) (\S+))", _masked(self.text))
+        return any(all(self._path_at(span) in self.known for span in pair.regs[1:]) for pair in pairs)
+
+    def _path_at(self, span: tuple[int, int]) -> str | None:
+        return self._path(unquoted(self.text[slice(*span)].rstrip(".,;:!?")))
+
     def _is_a_file(self, word: str) -> bool:
         return bool(re.search(r"[./]\w", word) and self._path(word.rstrip(".,;:!?")))
 
@@ -103,7 +132,7 @@ class Clause:
         return bool(re.search(pattern, self.text))
 
     def _path(self, name: str) -> str | None:
-        name = name.removeprefix("./")
+        is_bare, name = "/" not in name, name.removeprefix("./")
         if name in self.known:
             return name
         if f"{name}/" in self.known and self._calls_a_folder(re.escape(name)):
@@ -112,7 +141,7 @@ class Clause:
             path for path in self.known if PurePosixPath(path).name.lower() == name.lower() and "." in name
         ]
         alike = alike or [path for path in self.known if name.isupper() and PurePosixPath(path).stem == name]
-        if len(alike) == 1:
+        if len(alike) == 1 and is_bare:
             return alike[0]
         return name if _FILE_NAME.fullmatch(name) and name.lower() not in _NO_FILES else None
 
@@ -121,6 +150,10 @@ def unquoted(text: str) -> str:
     text = text.strip()
     match = QUOTED.fullmatch(text.removesuffix("."))
     return next(part for part in match.groups() if part is not None) if match else text.removesuffix(".")
+
+
+def _masked(text: str) -> str:
+    return QUOTED.sub(lambda match: "\0" * len(match[0]), text)
 
 
 def _impolite(text: str) -> str:

@@ -183,6 +183,10 @@ class Plays:
         return Told(True, _shown(result.text), content)
 
     async def _written(self, step: str, name: str, /, temperature: float = 0, **values: str) -> str:
+        if "```" in values.get("content", ""):
+            raise ToolError(
+                f"{values['path']} has a code block that a rewrite would cut; say what to replace with what."
+            )
         thinking, asking = self._work.thinking, prompt(f"agent/{name}", order=self._order, **values)
         thinking.report(Progress(f"Writing {values['path']}"))
         reply = await thinking.say(

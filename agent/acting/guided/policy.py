@@ -71,11 +71,14 @@ class Guided(Work):
         # With no folder, a word like “node.js” is no file to read.
         if aim is None or (aim.play == "consult" and aim.tool not in self.toolbox.tools):
             aim = await chosen(self, path, clause)
-        subject = aim.arguments.get("to") or next(reversed(clause.paths), subject)
+        written = aim.arguments.get("path") if aim.tool in ("write_file", "edit_file") else None
+        subject = aim.arguments.get("to") or written or next(reversed(clause.paths), subject)
         return _Order(aim=aim, known=list(clause.known), subject=subject)
 
     async def _carry_out(self, path: str, clause: str, order: _Order, before: str) -> Told:
         aim = order.aim
+        if aim.refusal:
+            return Told(False, aim.refusal)
         try:
             if aim.arguments.get("content", "") is None:
                 if not (before := before or self._last_reply()):

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from deepthink.agent.acting.guided.clauses import Clause, unquoted
+from deepthink.agent.acting.guided.clauses import QUOTED, Clause, unquoted
 from deepthink.agent.workspace.toolchains import PYTHON
 
 Play = Literal["call", "consult", "compose", "append", "change", "mend", "test", "answer"]
@@ -15,12 +16,23 @@ Play = Literal["call", "consult", "compose", "append", "change", "mend", "test",
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10, "twice": 2}
 _COUNT = rf"(\d+|{'|'.join(_NUMBERS)})"
 _EARLIER = (
-    r"\b(?:it|that|them|the (?:result|answer|summary|output|list|number|time|date)s?) (?:to|in|into|as)\b"
+    r"^\w+ (?:down |out )?(?:all (?:of )?)?"
+    r"(?:it|that|them|the (?:result|answer|summary|output|list|number|time|date)s?) (?:to|in|into|as)\b"
 )
 _TARGET = (
     r"(?:^\w+(?: an?| the)?(?: new| empty| text| python)*"
     r"|\b(?:to|in|into|as|called|named)(?: the| a)?) file\b"
 )
+_EMPTY = r"^\w+ (?:an? |the )?(?:new )?empty\b|^\w+ (?:the )?(?:file )+empty\W*$"
+_IN_A_FILE = r"(?: everywhere)?(?: in (?:the )?(?:file )?\S+(?: file\W*)?)?"
+_REPLACING = (
+    r"(?:in \S+ )?(\w+) (?:all |every )?(?:(?:the )?(?:occurrence|instance)s? of )?(?:the word )?"
+    rf"(.+?)(?:(?<=\0) in \S+)? (?:with|by|to) (.+?){_IN_A_FILE}(?:,? please\W*)?"
+)
+_MENTIONED = (
+    r"(?:add|append|remove|delete) file (?:to|from)\b|(?:replace|change) file (?:with|by|to) .+ in file"
+)
+_UNCLEAR = "It is not plain which file to change, so none was."
 _TESTS = r"\b(?:tests?|test suite|pytest)\b"
 _TIME = (
     r"\b(?:what(?:'s| is)?|me) (?:the |current |today's )*(?:time|date|day)(?: is it)?(?: now| today)?\W*$"
@@ -35,6 +47,7 @@ class Aim(BaseModel):
     play: Play
     tool: str = ""
     arguments: dict[str, Any] = {}
+    refusal: str = ""
 
 
 def aim_of(clause: Clause) -> Aim | None:
@@ -48,19 +61,35 @@ def _call(tool: str, /, **arguments: Any) -> Aim:
     return Aim(play="call", tool=tool, arguments=arguments)
 
 
+def _refusal(why: str) -> Aim:
+    return Aim(play="answer", refusal=why)
+
+
+def _several(clause: Clause) -> Aim | None:
+    return _refusal("Nothing was changed; give one order for each file.") if clause.lists_files else None
+
+
 def _undo(clause: Clause) -> Aim:
     whole = {"run": "last"} if re.search(r"\b(?:all|everything)\b", clause.bare) else {}
     return _call("rollback", **whole, **({"path": clause.paths[0]} if clause.paths else {}))
 
 
 def _relocate(clause: Clause) -> Aim | None:
-    to = clause.after(r".*\b(?:to|into|as)(?: the)?(?: folder)?")
-    if not (clause.paths and to and clause.paths[0] in clause.known):
+    """Only where the file itself is what the verb takes, and not “the function in” it."""
+    said = clause.after(r".*\b(?:to|into|as)(?: the)?(?: folder)?")
+    if not (clause.paths and said and clause.paths[0] in clause.known):
         return None
-    path, to = clause.paths[0], unquoted(re.sub(r" (?:folder|directory)$", "", to))
-    if " " in to and to not in clause.paths:
-        return None
-    if f"{to.rstrip('/')}/" in clause.known or to.endswith("/"):
+    path, to = clause.paths[0], unquoted(re.sub(r" (?:folder|directory)$", "", said))
+    is_whole = clause.paths_after(r"^\w+") or re.match(r"\w+ (?:it|(?:that|this|the) file) ", clause.bare)
+    if not is_whole or (" " in to and to not in (*clause.paths, *clause.quotes)):
+        return _refusal("Nothing was changed; name a whole file and its new path, or say what to replace.")
+    is_rename = clause.bare.startswith("rename")
+    is_called_a_folder = re.search(
+        r"\b(?:in)?to (?:the )?(?:folder \S+|\S+ (?:folder|directory))\W*$", clause.bare
+    )
+    if is_rename and "/" not in to:
+        to = str(PurePosixPath(path).parent / to)
+    elif f"{to.rstrip('/')}/" in clause.known or to.endswith("/") or is_called_a_folder:
         to = f"{to.rstrip('/')}/{PurePosixPath(path).name}"
     operation = "move" if re.match("move|rename", clause.bare) else "copy"
     return _call("manage_files", operation=operation, path=path, to=to)
@@ -82,30 +111,39 @@ def _make_folder(clause: Clause) -> Aim | None:
 
 
 def _replace(clause: Clause) -> Aim | None:
-    said = re.match(
-        r"(?is)\w+ (?:all |every )?(?:the word )?(.+?) (?:with|by|to) (.+?)(?: in \S+)?$", _unplaced(clause)
-    )
-    if not (said and clause.files):
+    """Where more is said than the two texts, such as “on line 3”, it is left to the model."""
+    said, path = clause.parts(_REPLACING), _edited(clause)
+    if not (said and path):
         return None
-    old, new = clause.quotes[:2] if len(clause.quotes) > 1 else (unquoted(said[1]), unquoted(said[2]))
-    if not (clause.quotes or re.match("replace", _unplaced(clause), re.IGNORECASE)) or said[1].startswith(
-        "the "
-    ):
+    verb, old, new = said
+    if not (QUOTED.search(old + new) or verb.lower() == "replace") or old.startswith("the "):
         return None
-    return _call("edit_file", path=clause.files[0], old=old, new=new, everywhere=True)
+    for text in (old, new):
+        has_more = re.search(r"(?:^| )[\"“`']", text) or f" {PurePosixPath(path).name}" in text
+        if has_more and not QUOTED.fullmatch(text.removesuffix(".")):
+            return None
+    return _call("edit_file", path=path, old=unquoted(old), new=unquoted(new), everywhere=True)
 
 
-def _unplaced(clause: Clause) -> str:
-    return re.sub(r"(?i)^in \S+ ", "", clause.text)
+def _edited(clause: Clause) -> str | None:
+    """The file to change, where the order may also mention others."""
+    is_mentioned = re.match(_MENTIONED, clause.bare)
+    if len(clause.files) == 1 and not is_mentioned:
+        return clause.files[0]
+    for words in (*[r"^\w+"] * (not is_mentioned), r"\bin", r"\bfrom", r"^(?:add|append)\b.* to"):
+        if placed := [path for path in clause.paths_after(words) if path in clause.files]:
+            return placed[0] if len(placed) == 1 else None
+    return None
 
 
 def _append(clause: Clause) -> Aim | None:
-    said = re.match(r"(?is)\w+ (?:the line |a line )?(.+) to (?:the end of )?\S+$", clause.text)
-    is_literal = said and (clause.quotes or not re.match(r"(?:an?|the|some) ", said[1]))
-    if not (said and is_literal and clause.files):
+    said = clause.parts(r"\w+ (?:the line |a line )?(.+) to (?:the end of )?\S+")
+    is_literal = said and (clause.quotes or not re.match(r"(?:an?|the|some) ", said[0]))
+    paths = clause.paths_after(r"^.* to(?: the end of)?")
+    if not (said and is_literal and paths and paths[0] in clause.files):
         return None
-    text = clause.quotes[0] if clause.quotes else said[1]
-    return Aim(play="append", tool="write_file", arguments={"path": clause.files[-1], "content": text})
+    text = clause.quotes[0] if clause.quotes else unquoted(said[0]) if QUOTED.match(said[0]) else said[0]
+    return Aim(play="append", tool="write_file", arguments={"path": paths[0], "content": text})
 
 
 def _write(clause: Clause) -> Aim | None:
@@ -113,22 +151,36 @@ def _write(clause: Clause) -> Aim | None:
     if not clause.paths or clause.paths[-1].endswith("/"):
         return None
     if re.search(_EARLIER, clause.bare):
-        return _call("write_file", path=clause.paths[-1], content=None)
+        return _call("write_file", path=_as_typed(clause, clause.paths[-1]), content=None)
     if not re.search(_TARGET, clause.bare):
         return None
-    path = clause.paths[0]
+    places = clause.paths_after(r"^\w+|\b(?:to|in|into|as|called|named)")
+    path, *others = [each for each in places if not each.endswith("/")] or clause.paths
+    # The model would write about a file that it has not read, or over it.
+    has_source = any(each in clause.files for each in takewhile(lambda each: each != path, clause.paths))
+    if has_source or (others and path in clause.files and not re.match("create|make", clause.bare)):
+        return _refusal(f"{_UNCLEAR} Give two orders, as in “Summarise a.txt and save it to b.txt”.")
     given = clause.after(r"that says|saying|(?:with|containing) the (?:text|content|word|line)s?")
     if is_literal := re.search(r"(?:^\w+|containing|with|contains):? text\b", clause.bare) and clause.quotes:
         given = is_literal[0]
-    if given is None and not re.search(r"\bempty\b", clause.bare):
+    if given is None and not re.search(_EMPTY, clause.bare):
+        path = _as_typed(clause, path) if clause.bare.startswith("create") else path
         return Aim(play="compose", tool="write_file", arguments={"path": path})
-    return _call("write_file", path=path, content=f"{given}\n" if given else "")
+    if given and path in clause.files and clause.bare.startswith("put"):
+        return Aim(play="append", tool="write_file", arguments={"path": path, "content": given})
+    return _call("write_file", path=_as_typed(clause, path), content=f"{given}\n" if given else "")
+
+
+def _as_typed(clause: Clause, path: str) -> str:
+    """A new file must not replace its namesake in another folder."""
+    name, text = PurePosixPath(path).name, clause.text.lower()
+    return name if name.lower() in text and path.lower() not in text else path
 
 
 def _change(clause: Clause) -> Aim | None:
-    return (
-        Aim(play="change", tool="write_file", arguments={"path": clause.files[0]}) if clause.files else None
-    )
+    if path := _edited(clause):
+        return Aim(play="change", tool="write_file", arguments={"path": path})
+    return _refusal(f"{_UNCLEAR} Name one that exists, after “in”.") if clause.files else None
 
 
 def _run(clause: Clause) -> Aim | None:
@@ -220,6 +272,7 @@ _RECIPES: tuple[tuple[str, Callable[[Clause], Aim | None]], ...] = (
     (r"^(?:undo|revert|roll ?back|roll (?:it|that|everything) back|restore)\b", _undo),
     (r"^remember\b", _errand("remember", "text", "^remember(?: that)?")),
     (r"\b(?:do you remember|did i (?:tell|ask) you)\b", _errand("recall", "query", "about")),
+    (r"^(?:rename|move|copy|duplicate|delete|remove|erase|replace|change|append|add)\b", _several),
     (r"^(?:rename|move|copy|duplicate)\b", _relocate),
     (r"^(?:delete|remove|erase)\b", _delete),
     (r"^(?:create|make|add) (?:an? |the )?(?:new )?(?:folder|directory)\b", _make_folder),

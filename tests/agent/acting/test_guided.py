@@ -9,7 +9,7 @@ from deepthink.agent.acting.guided.recipes import aim_of
 from deepthink.agent.workspace import environment
 from deepthink.engine.reasoning.reasoning import Reasoning
 from tests.support.agents import acted, tool_stages
-from tests.support.benches import fill
+from tests.support.benches import fill, tree
 from tests.support.engines import Borrowed
 from tests.support.loop import wait
 from tests.support.model import in_turn, last_words
@@ -196,3 +196,80 @@ async def test_with_no_recipe_code_ranks_the_tools(engine, scripted, folder, rea
     (folder / "config.ini").write_text("port = 8417\n")
     result = await acted(engine, "Which port does the server use?", folder)
     assert "config.ini:1:port = 8417" in last_words(scripted.calls[-1]) and "port = 8417" in result.text
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Should I copy notes.txt to old.txt and delete notes.txt?",
+        "What happens if I run app.py and delete notes.txt?",
+        "If the tests fail, delete notes.txt",
+        "Don't read app.py and delete notes.txt",
+        "Create todo.txt containing:\nbuy milk\ndelete notes.txt",
+    ],
+)
+def test_no_order_is_cut_out_of_a_question_a_condition_or_content(message):
+    assert clauses_in(message) == [message]
+    assert clauses_in("Should I keep it? Delete notes.txt") == ["Should I keep it?", "Delete notes.txt"]
+
+
+@pytest.mark.parametrize(
+    ("text", "play", "arguments"),
+    [
+        ("Make app.py handle empty input", "compose", {"path": "app.py"}),
+        ("Create an empty file called a.txt", "call", {"path": "a.txt", "content": ""}),
+        ("Create up.py that reads notes.txt and converts it to capitals", "compose", {"path": "up.py"}),
+        ("Write a script that uses os.path in up.py", "compose", {"path": "up.py"}),
+        ('Put "milk" in notes.txt', "append", {"path": "notes.txt", "content": "milk"}),
+        ('Create plan.md containing "x"', "call", {"path": "plan.md", "content": "x\n"}),
+        ("Save it to plan.md", "call", {"path": "plan.md", "content": None}),
+        ("Delete ./plan.md", "call", {"path": "plan.md"}),
+        ('Replace cat with dog in "my list.txt"', "call", {"path": "my list.txt", "new": "dog"}),
+        ("Replace cat with dog everywhere in the file notes.txt", "call", {"new": "dog"}),
+        ('Replace "notes.txt" with "a.txt" in app.py', "call", {"path": "app.py", "old": "notes.txt"}),
+        ('Replace print("a") with print("b") in app.py', "call", {"old": 'print("a")', "new": 'print("b")'}),
+        ('Replace all instances of "a" in app.py with "b"', "call", {"old": "a", "new": "b"}),
+        ('Replace "cat" with "dog" on line 3 of notes.txt', "change", {"path": "notes.txt"}),
+        ("Rename docs/plan.md to old.md", "call", {"to": "docs/old.md"}),
+        ('Rename notes.txt to "old notes.txt"', "call", {"to": "old notes.txt"}),
+        ("Move notes.txt to the archive folder", "call", {"to": "archive/notes.txt"}),
+        ("Remove app.py from README.md", "change", {"path": "README.md"}),
+        ("Change app.py to use port 80", "change", {"path": "app.py"}),
+        ("Update README.md to mention app.py", "change", {"path": "README.md"}),
+        ('Add "app.py" to "my list.txt"', "append", {"path": "my list.txt", "content": "app.py"}),
+    ],
+)
+def test_an_order_changes_the_file_and_the_text_that_it_means(text, play, arguments):
+    aim = aim_of(Clause(text, KNOWN))
+    assert aim.play == play and arguments.items() <= aim.arguments.items()
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        "Write a summary of calc.py to summary.txt",
+        "Save calc.py as old.py",
+        "Rename the function in calc.py to plus",
+        "Move the last line of calc.py to last.txt",
+        "Move calc.py and test_calc.py to src/",
+        "Delete calc.py and test_calc.py",
+        'Add "calc.py" to .gitignore',
+    ],
+)
+async def test_an_order_that_would_be_mistaken_is_refused(engine, scripted, folder, order):
+    scripted.script["chat"], before = "```\nSomething else\n```", tree(folder)
+    result = await acted(engine, order, folder)
+    assert tree(folder) == before and result.exit_code == 1
+
+
+async def test_it_is_the_file_that_was_written(engine, scripted, folder):
+    scripted.script["chat"] = "```\nprint(1)\n```"
+    await acted(engine, "Create up.py that imports calc.py, then delete it", folder)
+    assert (folder / "calc.py").exists() and not (folder / "up.py").exists()
+
+
+async def test_a_rewrite_does_not_cut_a_file_at_its_own_code_block(engine, scripted, folder):
+    fill(folder, {"README.md": (text := "# Calk\n\n```\nmake\n```\n\nThe rest.\n")})
+    scripted.script["chat"] = f"```\n{text.replace('Calk', 'Calc')}```"
+    result = await acted(engine, "Correct the title in README.md", folder)
+    assert (folder / "README.md").read_text() == text and result.exit_code == 1
