@@ -4,6 +4,7 @@ import asyncio
 import ipaddress
 import socket
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -22,7 +23,7 @@ class Origin(NamedTuple):
     def of(cls, url: str) -> "Origin":
         try:
             parts = urlsplit(url)
-            host = (parts.hostname or "").rstrip(".").encode("idna").decode()
+            host = _in_ascii((parts.hostname or "").rstrip("."))
             port = parts.port
         except ValueError:
             raise AddressRefused(f"“{url}” is not a valid address; check its spelling.") from None
@@ -123,6 +124,16 @@ def as_domain(entry: str) -> str:
         return Origin.of(f"http://{name}").host
     except AddressRefused:
         raise InputError(f"“{entry}” in an allow or block list is not a domain; correct it.") from None
+
+
+def _in_ascii(host: str) -> str:
+    """Python's codec knows only IDNA 2003, by which straße.de would be strasse.de, another owner's site."""
+    if "ß" in host or "ς" in host:
+        import httpx
+
+        with suppress(httpx.InvalidURL):
+            host = httpx.URL(scheme="http", host=host).raw_host.decode()
+    return host.encode("idna").decode()
 
 
 def _is_plainly_local(host: str) -> bool:

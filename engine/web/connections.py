@@ -63,7 +63,8 @@ def explaining(url: str) -> Iterator[None]:
         if isinstance(error, httpx.ProxyError) or (cannot_connect and proxy_for(url)):
             raise proxy_failed(host) from error
         raise silent(host) from error
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError) as error:
+        # httpx lets a TLS alert through if it comes after the handshake.
         raise WebError(f"{host} sent an answer that cannot be read; try again later.") from error
 
 

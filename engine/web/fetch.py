@@ -76,10 +76,12 @@ async def followed(url: str, ask: Callable[[str, Mapping[str, str]], Awaitable[F
         Origin.of(url)
         request = httpx.Request("GET", parsed_address(url), cookies=cookies)
         cookie = request.headers.get("Cookie", "")
-        fetched = await ask(url, {"Cookie": cookie} if cookie and cookie.isascii() else {})
+        fetched = await ask(url, {"Cookie": cookie} if cookie else {})
         if fetched.status not in _REDIRECTS or "Location" not in fetched.headers:
             return fetched
-        cookies.extract_cookies(httpx.Response(fetched.status, headers=fetched.headers, request=request))
+        # httpx cannot send a cookie that is not ASCII.
+        headers = [(name, value) for name, value in fetched.headers.raw if value.isascii()]
+        cookies.extract_cookies(httpx.Response(fetched.status, headers=headers, request=request))
         url = redirect_target(url, fetched.headers["Location"])
     raise WebError(f"{Origin.of(url).host} redirects without end; try the address in a browser.")
 

@@ -1,10 +1,12 @@
 """One request and its answer, and the usual way to make it, with httpx."""
 
 import asyncio
+import ssl
 import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from http.cookiejar import DefaultCookiePolicy
 
 import httpx
 
@@ -79,9 +81,12 @@ async def plain(
 
 def parsed_address(url: str) -> httpx.URL:
     try:
-        return httpx.URL(url)
+        address = httpx.URL(url)
+        # httpx decodes a host only when it is read, and fails on one that has an emoji.
+        _ = address.host
     except (httpx.InvalidURL, ValueError):
         raise AddressRefused(f"“{url[:200]}” is not a valid address; check its spelling.") from None
+    return address
 
 
 def too_slow(host: str) -> Unreachable:
@@ -106,6 +111,8 @@ async def _send(
     content: bytes | None,
 ) -> httpx.Response:
     origin, address = Origin.of(url), parsed_address(url)
+    # httpx prepares a redirect's request even when it does not follow it, and fails on some cookies.
+    client.cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=[]))
 
     async def attempt(host: str) -> httpx.Response:
         request = client.build_request(
@@ -116,7 +123,10 @@ async def _send(
             timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
             extensions={"sni_hostname": origin.host},
         )
-        return await client.send(request, stream=True)
+        try:
+            return await client.send(request, stream=True)
+        except UnicodeError:
+            raise WebError(f"{origin.host} redirects to an invalid address; try another page.") from None
 
     failures = []
     for host in hosts:
@@ -136,7 +146,7 @@ async def _read_body(response: httpx.Response, host: str, limit: int, due: float
     unpacker = zlib.decompressobj(_GZIP_OR_ZLIB) if packing in ("gzip", "x-gzip", "deflate") else None
     body, complete = bytearray(), False
     try:
-        with suppress(TimeoutError, httpx.TransportError):
+        with suppress(TimeoutError, httpx.TransportError, ssl.SSLError):
             async with _raw_chunks(response) as chunks, asyncio.timeout_at(due):
                 complete = await _fill(body, chunks, unpacker, limit)
     except zlib.error:

@@ -14,6 +14,7 @@ from deepthink.engine.web.addresses import AddressPolicy, Origin, is_public
         ("https://user:word@example.org:443/", "https://example.org"),
         ("http://[::1]:8080/", "http://[::1]:8080"),
         ("https://bücher.example/", "https://xn--bcher-kva.example"),
+        ("https://Straße.example/", "https://xn--strae-oqa.example"),
     ],
 )
 def test_an_origin_has_one_spelling(url, origin):

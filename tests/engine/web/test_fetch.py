@@ -1,5 +1,7 @@
 import gzip
 import itertools
+import socket
+import ssl
 import threading
 
 import pytest
@@ -122,3 +124,44 @@ async def test_folders_are_read_directly_but_never_by_redirect(site, tmp_path):
     site.pages["/"] = redirect(f"{start}part/")
     with pytest.raises(WebError):
         await fetcher.get(site.url)
+
+
+@pytest.mark.parametrize("cookie", ["town=K\xf6ln", "town=K\xc3\xb6ln"], ids=["Latin-1", "UTF-8"])
+async def test_a_cookie_that_is_not_ascii_is_left_out_and_the_others_are_sent(site, cookie):
+    def setting(cookie, target):
+        return Response(status=302, headers={"Location": target, "Set-Cookie": cookie})
+
+    site.pages.update({"/": setting("pass=1", "/a"), "/a": setting(cookie, "/end"), "/end": "Here"})
+    assert (await get(site.url)).body == b"Here"
+    assert site.requests[-1].headers["cookie"] == "pass=1"
+
+
+async def test_an_emoji_domain_is_a_web_error(site):
+    address = f"http://xn--i-7iq.localhost:{site.port}/"
+    site.pages["/"] = redirect(address)
+    for url in (address, site.url):
+        with pytest.raises(WebError):
+            await get(url)
+
+
+async def test_a_site_that_wants_a_client_certificate_is_a_web_error(authority, trusted):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.verify_mode = ssl.CERT_REQUIRED
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+
+    def refuse(server):
+        plain, _ = server.accept()
+        with context.wrap_socket(plain, server_side=True, do_handshake_on_connect=False) as connection:
+            with pytest.raises(ssl.SSLError):
+                connection.do_handshake()
+            # Closing at once could reset the connection before the client has read the alert.
+            finished.wait(10)
+
+    finished = threading.Event()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=refuse, args=(server,), daemon=True).start()
+        try:
+            with pytest.raises(WebError):
+                await get(f"https://127.0.0.1:{server.getsockname()[1]}/")
+        finally:
+            finished.set()
