@@ -89,8 +89,17 @@ def is_address(text: str) -> bool:
 
 def addresses_in(text: str) -> list[str]:
     """The web addresses and bare domains in what the user wrote, but no e-mail address or file name."""
-    words = (word.lstrip("([<\"'“„«").rstrip(".,;:!?)]>\"'”“»") for word in text.split())
+    words = map(_unwrapped, text.split())
     return list(dict.fromkeys(with_scheme(word) for word in words if is_address(word) or _is_domain(word)))
+
+
+def _unwrapped(word: str) -> str:
+    """Without the marks around it. The last bracket of "/wiki/Mercury_(planet)" is a part of the address."""
+    word = word.lstrip("([<\"'“„«")
+    bare = word.rstrip(".,;:!?)]>\"'”“»")
+    while "/" in bare and bare.count("(") > bare.count(")") and (end := word.find(")", len(bare))) >= 0:
+        bare = word[: end + 1]
+    return bare
 
 
 def _is_domain(word: str) -> bool:

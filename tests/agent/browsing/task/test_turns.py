@@ -121,3 +121,9 @@ def test_a_reply_is_understood_in_the_forms_that_models_write(text):
 def test_only_addresses_in_a_goal_name_sites():
     goal = "Mail notes.md and report.zip to ann@post.com, via shop.de (or http://localhost:81/a). Pay 3.50."
     assert addresses_in(goal) == ["https://shop.de", "http://localhost:81/a"]
+
+
+@pytest.mark.parametrize("goal", ["Read {}", "Read {}.", "Read it (at {}), please", "Read “{}”"])
+@pytest.mark.parametrize("url", ["https://a.example/wiki/Mercury_(planet)", "https://a.example/wiki/Mars"])
+def test_an_address_keeps_the_bracket_that_it_opened(goal, url):
+    assert addresses_in(goal.format(url)) == [url]
