@@ -101,8 +101,17 @@ class Task(Outing):
                 stack.push_async_callback(end, asyncio.ensure_future(preparing))
             await self._begin(stack)
             # A plan opens its own pages, and a task that is resumed goes back to those that it left.
-            await self._to_its_end(territory, [] if self._plan or self.record.steps else starts, executable)
+            is_under_way = self._plan or self._is_past(starts)
+            await self._to_its_end(territory, [] if is_under_way else starts, executable)
         return TaskResult.of(self.record, self.run.usage)
+
+    def _is_past(self, starts: list[str]) -> bool:
+        """Whether it has done more than open its starts, or has tried them all and got to one."""
+        steps = self.record.steps
+        tried = [step.arguments.get("url") if step.by == "code" else None for step in steps]
+        if any(url not in starts for url in tried):
+            return True
+        return all(start in tried for start in starts) and any(step.ok for step in steps)
 
     async def _begin(self, stack: AsyncExitStack) -> None:
         engine, options = self._engine, await self._settled_options()

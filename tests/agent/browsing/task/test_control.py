@@ -148,3 +148,18 @@ async def test_a_file_that_was_approved_is_not_asked_about_again_when_its_form_i
             result = await (await Task.resuming(engine, result.run)).go()
     assert (asked, result.confirmed) == (["upload", "send"], True)
     assert ["a likeness" in body for body in posts(site)] == [True]
+
+
+@pytest.mark.usefixtures("one_browser")
+async def test_a_task_that_was_stopped_among_its_starts_opens_the_rest_on_resuming(engine, scripted):
+    scripted.script["do"] = playing(done("The kettle costs $39."))
+    with (
+        Site({"/": "Hats."}) as one,
+        Site({"/": "Caps."}) as two,
+        Site({"/": "The kettle costs $39."}) as last,
+    ):
+        task = task_for(engine, "What does the kettle cost?", one.url, two.url, last.url)
+        task.subscribe(lambda _: task.record.steps and task.stop())
+        assert ((await task.go()).status, last.paths) == ("stopped", [])
+        await (await Task.resuming(engine, task.run.id)).go()
+    assert "/" in two.paths and "/" in last.paths
