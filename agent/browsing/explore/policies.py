@@ -107,7 +107,9 @@ class Guided:
         """In a new tab if the page that would be replaced has other links among the most promising."""
         _, page = self._on.holder_of(lead.key) or (None, self._on.page)
         worth_keeping = any(page and other.key in page.links and other is not lead for other in ranked[:6])
-        held = next((each for each in lead.mentions if page and each.source == page.url), lead.best)
+        # A page's links may differ in scheme or "www", and not all of those need be admitted.
+        admitted = (each for each in lead.mentions if self._on.territory.admits(each.url))
+        held = next((each for each in admitted if page and each.source == page.url), lead.best)
         return Call("open", {"url": held.url, "new_tab": worth_keeping})
 
     def _unsearched(self, site: str) -> str | None:

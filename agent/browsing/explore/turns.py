@@ -43,6 +43,8 @@ class Exploring:
         self._actions = Actions(expedition)
         self._turns = itertools.count(1)
         self._has_begun = False
+        # Pages read before a resume, whose links are not known again until they are opened.
+        self._read_earlier: list[str] = []
         self._host, self._steps_on_host = "", 0
         self._registry = self._actions.registry()
         self._guided = Guided(expedition)
@@ -101,6 +103,8 @@ class Exploring:
                 self._focus.heed(text)
         for page in record.pages:
             self._on.leads.visit(page.url)
+        start = page_key(self._start or "")
+        self._read_earlier = [page.url for page in record.pages if page_key(page.url) != start]
 
     async def _first_step(self) -> tuple[Call, ToolResult]:
         await self._look_back()
@@ -158,6 +162,9 @@ class Exploring:
             await self._remark(f"Code chose the next step, because {reason}.")
         if call := await self._guided.choose(nudge):
             return call
+        while self._read_earlier:
+            if self._on.territory.admits(url := self._read_earlier.pop()):
+                return Call("open", {"url": url})
         raise _NowhereLeft
 
     async def _nudge(self) -> str | None:

@@ -7,6 +7,7 @@ import pytest
 
 from deepthink.agent import explore, kinds
 from deepthink.agent.browsing.explore.exploration import Exploration
+from deepthink.agent.browsing.explore.options import ExploreOptions
 from deepthink.agent.journal.entry import read_entry
 from deepthink.engine.errors import BrowserError, InputError
 from tests.support import fieldnotes
@@ -283,3 +284,25 @@ async def test_a_stopped_exploration_goes_on_to_new_pages_in_the_same_entry_and_
     told = []
     assert await kinds.replay(engine, await engine.runs.find(result.run), told.append) == result
     assert "Resumed." in told
+
+
+async def test_a_resumed_exploration_finds_the_links_behind_pages_that_it_has_read(engine, site):
+    site.pages |= {
+        "/": page("Start", links=[("/animals", "How animals navigate")]),
+        "/animals": page("Animals", links=[("/bees.html", "How bees navigate")]),
+    }
+    first = Exploration(engine, ExploreOptions(topic=fieldnotes.TOPIC, start=site.url, policy="guided"))
+    first.subscribe(lambda _: len(first.record.steps) == 2 and first.stop())
+    stopped = await first.go()
+    assert names(stopped.pages) == ["", "animals"]
+    second = await Exploration.resuming(engine, stopped.run)
+    assert names((await second.go()).pages) == ["", "animals", "bees"]
+    assert logged(second, "nothing left to read")
+
+
+async def test_a_link_that_is_refused_in_one_spelling_is_opened_in_the_other(engine, site):
+    secure = site.url.replace("http:", "https:")
+    links = [(f"{secure}/bees.html", "More"), ("/bees.html", "How animals navigate")]
+    site.pages["/"] = page("Start", links=links)
+    result = await explore(fieldnotes.TOPIC, start=site.url, policy="guided", steps=8, engine=engine)
+    assert names(result.pages) == ["", "bees"]
