@@ -109,6 +109,12 @@ def _is_domain(word: str) -> bool:
     return bool(match and (match[1].lower().startswith("www.") or _USUAL_ENDING.search(match[1])))
 
 
+def from_anywhere(start: str) -> str:
+    """A relative path would lead elsewhere if the run were resumed from another folder."""
+    path = None if start.lower().startswith("file:") else _as_path(start)
+    return str(expanded(path).absolute()) if path else start
+
+
 def _as_path(start: str) -> Path | None:
     if start.lower().startswith("file:"):
         return Path(url2pathname(urlsplit(start).path))

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from http import HTTPStatus
 from typing import Literal
 from urllib.parse import urljoin
 
@@ -18,10 +19,12 @@ from deepthink.engine.evidence.archive import Span
 from deepthink.engine.evidence.links import link_to_line
 from deepthink.engine.evidence.ranking import Query
 from deepthink.engine.registry import Registry, Tool, ToolResult
+from deepthink.engine.web.addresses import Origin
 from deepthink.engine.web.folders import site_name
 
 # How long a quote stays highlighted at the least, for whoever is watching.
 _SECONDS_TO_READ = {"human": 2.0, "brisk": 0.7, "instant": 0.0}
+_SECONDS_OF_REST = 15.0
 
 
 class Actions:
@@ -171,6 +174,9 @@ class Actions:
 
     async def _after(self, outcome: Outcome, *, again: bool = False) -> ToolResult:
         self.unreachable = outcome.unreachable
+        for seen in outcome.observed:
+            if seen.status == HTTPStatus.TOO_MANY_REQUESTS:
+                self._on.territory.manners.rest(Origin.of(seen.subject), _SECONDS_OF_REST)
         if not outcome.ok and self._on.page is None:
             self._on.give_up_on(self._browser.current)
         problem = await self._on.observe(again=again and outcome.ok)

@@ -18,6 +18,7 @@ from deepthink.browser.outcome import PageError
 from deepthink.browser.session import Browser
 from deepthink.browser.tab import Tab
 from deepthink.engine.core import Deepthink
+from deepthink.engine.errors import WorkerError
 from deepthink.engine.evidence.ranking import Query, Ranker
 from deepthink.engine.progress import Progress, Report
 from deepthink.engine.runs.run import Run
@@ -198,9 +199,12 @@ class Expedition:
         self.doing(f"Reading “{tab.title or site_name(tab.url)}”")
         await tab.decline_cookies()
         text = await tab.read()
-        page = await self.engine.parser.call(
-            partial(study, text.blocks, text.language, self.record.language), deadline=60
-        )
+        try:
+            page = await self.engine.parser.call(
+                partial(study, text.blocks, text.language, self.record.language), deadline=60
+            )
+        except WorkerError as error:
+            raise PageError(f"The page could not be read. {error}") from error
         if page.candidates:
             await self.prepare_encoders(page.language)
         url, title = text.url.partition("#")[0], text.title or site_name(text.url)

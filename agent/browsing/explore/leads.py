@@ -22,6 +22,8 @@ _NOT_A_PAGE = re.compile(
     r"|ogg|webm|mov|avi|css|js|json|xml|rss|atom|doc|ppt|py|c|h|sh)$",
     re.IGNORECASE,
 )
+# A wiki names a page after its subject, which may be Node.js.
+_ARTICLE = re.compile(r"/wiki/[^/:]+")
 _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|highlight")
 _MOST_LEADS = 3000
 _MOST_LABELS = 600
@@ -262,4 +264,5 @@ def _may_be_worth_reading(link: Link) -> bool:
     except ValueError:
         return False
     is_chore = (link.navigation or len(tokens(link.text)) <= 2) and _is_listed(link.text, "chores")
-    return not (_NOT_A_PAGE.search(path) or is_chore)
+    is_a_file = _NOT_A_PAGE.search(path) and not _ARTICLE.fullmatch(unquote(path))
+    return not (is_a_file or is_chore)

@@ -9,6 +9,8 @@ from deepthink.agent.browsing.extraction.labels import says
 from deepthink.agent.browsing.task.events import StepTaken
 from deepthink.agent.browsing.task.record import TaskRecord
 from deepthink.agent.browsing.territory import addresses_in, is_address, with_scheme
+from deepthink.engine.errors import AddressRefused
+from deepthink.engine.web.addresses import Origin
 
 OPENING = ("open", "new_tab")
 
@@ -25,14 +27,21 @@ class Failure:
 def site_of(url: str) -> str:
     """The host, with any port, and without "www."."""
     with suppress(ValueError):
-        return urlsplit(with_scheme(url)).netloc.rpartition("@")[2].casefold().removeprefix("www.")
+        return urlsplit(with_scheme(url)).netloc.rpartition("@")[2].lower().removeprefix("www.")
     return ""
 
 
 def is_same_site(one: str, other: str) -> bool:
     """Also if one is a subdomain of the other."""
-    short, long = sorted([site_of(one), site_of(other)], key=len)
+    short, long = sorted([_in_ascii(site_of(one)), _in_ascii(site_of(other))], key=len)
     return short == long or long.endswith(f".{short}")
+
+
+def _in_ascii(site: str) -> str:
+    """The user writes bücher.example, and the browser its punycode."""
+    with suppress(AddressRefused):
+        return site if site.isascii() else str(Origin.of(f"http://{site}")).removeprefix("http://")
+    return site
 
 
 def named_sites(record: TaskRecord) -> list[str]:

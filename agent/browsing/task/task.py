@@ -21,7 +21,7 @@ from deepthink.agent.browsing.task.result import TaskResult
 from deepthink.agent.browsing.task.rules import TaskRules
 from deepthink.agent.browsing.task.tools import TaskTools
 from deepthink.agent.browsing.task.turns import Stuck, Working
-from deepthink.agent.browsing.territory import Territory, addresses_in
+from deepthink.agent.browsing.territory import Territory, addresses_in, from_anywhere
 from deepthink.browser.launch import find_browser
 from deepthink.browser.live import Watcher
 from deepthink.browser.options import BrowserOptions
@@ -145,6 +145,7 @@ class Task(Outing):
             "browser_profile": None if options.cdp_url else self._profiles.checked_name(profile),
             # The address of a hosted browser often holds its key.
             "cdp_url": options.cdp_url and re.sub(r"(?<=//)[^/]*@|[?#].*", "", options.cdp_url),
+            "starts": tuple([await asyncio.to_thread(from_anywhere, start) for start in options.starts]),
             "files": tuple([await asyncio.to_thread(checked_file, path) for path in options.files]),
         }
         return options.model_copy(update=settled)

@@ -155,7 +155,8 @@ class Fields(QFrame):
         if self._schemas[name]["default"] is not None:
             self.controls[name] = Lines(title, about, partial(self._change, name))
             return [self.controls[name]]
-        self.controls[name] = path = field(title, about)
+        self.controls[name] = path = field(title, "A CSV or JSONL file")
+        path.setToolTip(about)
         path.textEdited.connect(lambda text: self._change(name, text.strip()))
         return [
             path,

@@ -9,7 +9,8 @@ from deepthink.agent import explore, kinds
 from deepthink.agent.browsing.explore.exploration import Exploration
 from deepthink.agent.browsing.explore.options import ExploreOptions
 from deepthink.agent.journal.entry import read_entry
-from deepthink.engine.errors import BrowserError, InputError
+from deepthink.engine.errors import BrowserError, InputError, WorkerError
+from deepthink.engine.web.manners import Manners
 from tests.support import fieldnotes
 from tests.support.fieldnotes import ARTICLES, page
 from tests.support.loop import until
@@ -306,3 +307,27 @@ async def test_a_link_that_is_refused_in_one_spelling_is_opened_in_the_other(eng
     site.pages["/"] = page("Start", links=links)
     result = await explore(fieldnotes.TOPIC, start=site.url, policy="guided", steps=8, engine=engine)
     assert names(result.pages) == ["", "bees"]
+
+
+async def test_it_rests_after_a_429_and_passes_over_a_page_that_a_worker_fails_on(engine, site, monkeypatch):
+    rests, call = [], engine.parser.call
+
+    async def failing(job, **manner):
+        if "Unreadable" in repr(getattr(job, "args", ""))[:2000] and job.func.__name__ == "study":
+            raise WorkerError("The parser worker missed its deadline.")
+        return await call(job, **manner)
+
+    monkeypatch.setattr(Manners, "rest", lambda _self, origin, seconds: rests.append((str(origin), seconds)))
+    monkeypatch.setattr(engine.parser, "call", failing, raising=False)
+    links = [
+        (f"/{name}", f"How animals navigate, {name}") for name in ("busy", "huge", "wiki/Bee.js", "bee.js")
+    ]
+    site.pages |= {
+        "/": page("Start", links=links),
+        "/busy": Response("Slow down", 429),
+        "/huge": page("Unreadable"),
+        "/wiki/Bee.js": page("A library"),
+    }
+    result = await explore(fieldnotes.TOPIC, start=site.url, policy="guided", steps=12, engine=engine)
+    assert (result.status, names(result.pages)) == ("done", ["", "Bee.js"])
+    assert rests[0] == (site.url, 15) and "/huge" in site.paths and "/bee.js" not in site.paths

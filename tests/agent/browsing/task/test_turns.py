@@ -7,7 +7,8 @@ import pytest
 
 from deepthink.agent import do
 from deepthink.agent.browsing.task.replies import Turn
-from deepthink.agent.browsing.territory import addresses_in
+from deepthink.agent.browsing.task.sites import is_same_site
+from deepthink.agent.browsing.territory import addresses_in, from_anywhere
 from deepthink.browser.tasks import eventually
 from deepthink.engine.errors import InputError
 from deepthink.engine.models.structured import parse
@@ -127,3 +128,11 @@ def test_only_addresses_in_a_goal_name_sites():
 @pytest.mark.parametrize("url", ["https://a.example/wiki/Mercury_(planet)", "https://a.example/wiki/Mars"])
 def test_an_address_keeps_the_bracket_that_it_opened(goal, url):
     assert addresses_in(goal.format(url)) == [url]
+
+
+def test_a_site_is_the_same_in_punycode_and_a_folder_from_anywhere(tmp_path, monkeypatch):
+    assert is_same_site("https://bücher.example:8443/a", "https://shop.xn--bcher-kva.example:8443")
+    assert not is_same_site("straße.example", "strasse.example")
+    (tmp_path / "pages").mkdir()
+    monkeypatch.chdir(tmp_path)
+    assert list(map(from_anywhere, ["pages", "shop.de"])) == [str(tmp_path / "pages"), "shop.de"]
