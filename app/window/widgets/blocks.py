@@ -7,6 +7,7 @@ from html import escape
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from deepthink.app.window.widgets.maths import find_maths
@@ -24,6 +25,7 @@ _RESERVED = re.compile(f"[{CODE_HEAD}{CODE_FOOT}\u2028\u2029\ufdd0\ufdd1\ufffc]"
 _HALF_A_FENCE = re.compile(r"\n *``?\Z")
 _EMPTY = re.compile(r"(?:</?(?:p|ul|ol|li|blockquote)\b[^>]*>)*")
 _LINE_BREAK = re.compile(r"<br ?/?>")
+_DEFINITION = re.compile(r"((async )?def \w+\(.*\).*|class \w+(\(.*\))?):\s*")
 
 
 class Code(NamedTuple):
@@ -76,7 +78,27 @@ def _parser() -> MarkdownIt:
     # Models end a line where they mean it to end.
     parser.options["breaks"] = True
     find_maths(parser)
+    parser.block.ruler.before("fence", "bare_code", _bare_code, {"alt": ["paragraph"]})
     return parser
+
+
+def _bare_code(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Small models often leave the fence off, and as prose Python would lose its indentation."""
+
+    def is_indented(line: int) -> bool:
+        return line < end and state.sCount[line] > state.sCount[start]
+
+    first = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]]
+    if not (len(first) < 300 and _DEFINITION.fullmatch(first) and is_indented(start + 1)):
+        return False
+    if not silent:
+        state.line = start + 1
+        while is_indented(following := state.skipEmptyLines(state.line)):
+            state.line = following + 1
+        token = state.push("fence", "code", 0)
+        token.info, token.map = "python", [start, state.line]
+        token.content = state.getLines(start, state.line, state.sCount[start], True)
+    return True
 
 
 def _block(tokens: list[Token]) -> Block:

@@ -157,3 +157,12 @@ def test_html_stays_text_and_no_picture_is_loaded(make, tmp_path):
     assert text.toPlainText() == f"{tags} [mine]"
     assert not make('[a link](https://a.test "<img src=x>")').document().find("link").charFormat().toolTip()
     assert text.loadResource(2, QUrl.fromLocalFile(path)).width() == 1
+
+
+def test_a_function_with_no_fence_keeps_its_indentation_however_it_arrives():
+    code = "def f(a_b_c):\n    if a_b_c:\n        return 2 * 3 * 4\n\n    return 0"
+    text, growing = f"Like this:\n{code}\n\nThat is all.\n\nclass sizes:\nsmall", Blocks()
+    for end in range(len(text) + 1):
+        blocks = growing.of(text[:end])
+    assert blocks == Blocks().of(text)
+    assert [block.codes for block in blocks] == [(), (("python", code),), (), ()]
