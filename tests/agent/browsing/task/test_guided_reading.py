@@ -76,6 +76,7 @@ ROWS = [
         ("Click Back, then Start, and duplicate it", ["press", "press", ""]),
         ("Sende das Formular nicht ab", ["never"]),
         ("Could you please cancel my order 77?", ["deed"]),
+        ("Pick the red one and complete the purchase", ["choose", "deed"]),
         ("Melde dich an und lade die Rechnung herunter", ["deed", "deed"]),
         ("Busca sartenes y abre el primer resultado", ["search", "open"]),
         ("Search for tea and coffee and tell me the price", ["search", "ask"]),
