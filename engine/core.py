@@ -28,7 +28,8 @@ from deepthink.engine.runs.approvals import Approvals
 from deepthink.engine.runs.events import Event, UsedModel
 from deepthink.engine.runs.runs import Runs
 from deepthink.engine.sandbox.sandbox import CodeResult, Sandbox
-from deepthink.engine.settings import Settings, change_settings, load_settings
+from deepthink.engine.settings import Settings
+from deepthink.engine.settings_file import change_settings, load_settings
 from deepthink.engine.site_secrets import SiteSecrets
 from deepthink.engine.store.database import Database
 from deepthink.engine.web.addresses import AddressPolicy

@@ -1,24 +1,15 @@
-"""`settings.toml`: what it may hold, and reading and changing it without losing the user's own lines."""
+"""What `settings.toml` may hold."""
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import tomlkit
-from filelock import FileLock
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
-from tomlkit.exceptions import InvalidCharInStringError, InvalidUnicodeValueError, TOMLKitError
-
-from deepthink.engine.errors import SettingError
-from deepthink.engine.files import write_atomically, writing_to
 
 FORMAT = 1
 MOST_TABS = 10
 MOST_CALLS = 256
 MOST_STEPS = 500
 MOST_CHECKS = 5
-_SINGLE_QUOTES = "a path with backslashes needs single quotes"
+SINGLE_QUOTES = "a path with backslashes needs single quotes"
 
 PolicyName = Literal["auto", "guided", "open"]
 Preset = Literal["quick", "think", "deep"]
@@ -33,7 +24,7 @@ ServerName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,23}$")]
 def _unescaped(path: str) -> str:
     r"""In double quotes, TOML reads a tab and a line break into "D:\temp\notes"."""
     if any(character < " " for character in path):
-        raise ValueError(_SINGLE_QUOTES)
+        raise ValueError(SINGLE_QUOTES)
     return path
 
 
@@ -241,87 +232,8 @@ class Settings(Section):
         return f"These settings are not known, and have no effect: {unknown}." if unknown else None
 
 
-def load_settings(path: Path) -> Settings:
-    return _checked(_document(path).unwrap(), path)
-
-
-def change_settings(path: Path, changes: Mapping[str, Any]) -> Settings:
-    """Set keys such as `explore.tabs`; None removes one. Comments and unknown keys stay."""
-    with writing_to(path), FileLock(path.with_suffix(".lock")):
-        return _changed(path, changes)
-
-
-def _changed(path: Path, changes: Mapping[str, Any]) -> Settings:
-    before = _document(path)
-    wanted = _edited(before.unwrap(), changes, lambda value: tomlkit.item(value).unwrap())
-    settings = _checked(wanted, path)
-    lines = before.as_string()
-    lines += "\n" * (lines[-1:] not in ("", "\n"))
-    # Beside dotted keys, tomlkit puts a new table's heading above lines that are not the table's own.
-    for form in (tomlkit.item, _inline):
-        with suppress(ValueError, TOMLKitError):
-            text = tomlkit.dumps(_edited(tomlkit.parse(lines), changes, form))
-            if _by_key(tomlkit.parse(text).unwrap()) == _by_key(wanted):
-                write_atomically(path, text)
-                return settings
-    raise SettingError(f"{path} cannot be changed without harm to its other lines; make the change there.")
-
-
-def _edited(document: Any, changes: Mapping[str, Any], form: Callable[[Any], Any]) -> Any:
-    document.setdefault("format", FORMAT)
-    for name, value in changes.items():
-        *sections, key = name.split(".")
-        table = document
-        while sections and sections[0] in table:
-            table = table[sections.pop(0)]
-        if value is not None:
-            for section in reversed(sections):
-                key, value = section, {key: value}
-            table[key] = form(value)
-        elif not sections:
-            table.pop(key, None)
-    return document
-
-
-def _by_key(value: Any, key: tuple[str, ...] = ()) -> dict[tuple[str, ...], Any]:
-    """Without empty tables, since a dotted one goes with its last key."""
-    if not isinstance(value, dict):
-        return {key: value}
-    return dict(pair for name, each in value.items() for pair in _by_key(each, (*key, name)).items())
-
-
-def _inline(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    table = tomlkit.inline_table()
-    table.update({key: _inline(each) for key, each in value.items()})
-    return table
-
-
 def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     place = ".".join(map(str, problem["loc"]))
     message = problem["msg"].removeprefix("Value error, ")
     return f"{place}: {message[:1].lower()}{message[1:]}" if place else message
-
-
-def _document(path: Path) -> tomlkit.TOMLDocument:
-    try:
-        content = path.read_bytes()
-        is_utf16 = content[:2] in (b"\xff\xfe", b"\xfe\xff")
-        return tomlkit.parse(content.decode("utf-16" if is_utf16 else "utf-8-sig"))
-    except (FileNotFoundError, NotADirectoryError):
-        return tomlkit.document()
-    except (InvalidCharInStringError, InvalidUnicodeValueError) as error:
-        raise SettingError(f"{path} cannot be read as TOML ({error}); {_SINGLE_QUOTES}.") from None
-    except (OSError, UnicodeError, TOMLKitError) as error:
-        raise SettingError(f"{path} cannot be read as TOML ({error}); correct it or remove it.") from None
-
-
-def _checked(values: dict[str, Any], path: Path) -> Settings:
-    if isinstance(values.get("format"), int) and values["format"] > FORMAT:
-        raise SettingError(f"{path} was written by a newer Deepthink; update Deepthink to use it.")
-    try:
-        return Settings.model_validate(values)
-    except ValidationError as error:
-        raise SettingError(f"A setting in {path} is wrong ({first_problem(error)}); correct it.") from None

@@ -24,7 +24,7 @@ from deepthink.engine.errors import InputError
 from deepthink.engine.modes.mode import Mode
 from deepthink.engine.modes.modes import PLUGINS, checked, every_mode
 from deepthink.engine.reasoning.evolving.items import items_in
-from deepthink.engine.settings import load_settings
+from deepthink.engine.settings_file import load_settings
 from tests.support.documents import docx, word_paragraph
 from tests.support.examples import PAGES, blocks_of, lines_of, mentions_of
 from tests.support.hosts import hosted

@@ -13,7 +13,7 @@ from deepthink.engine import locks
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, SettingError, StorageError
 from deepthink.engine.home import Home
-from deepthink.engine.settings import load_settings
+from deepthink.engine.settings_file import load_settings
 from deepthink.engine.text import storable
 
 RUN_ID = re.compile("[0-9a-f]{12}")

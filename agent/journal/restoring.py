@@ -25,7 +25,7 @@ from deepthink.engine.documents.encoding import decode
 from deepthink.engine.errors import InputError, SettingError, StorageError
 from deepthink.engine.files import expanded, write_atomically, writing_to
 from deepthink.engine.home import Home
-from deepthink.engine.settings import change_settings, load_settings
+from deepthink.engine.settings_file import change_settings, load_settings
 from deepthink.engine.store.migrations import MIGRATIONS
 
 

@@ -106,6 +106,6 @@ async def engine_for(
 def stored_settings() -> "Settings":
     """For a command that need not open the home."""
     from deepthink.engine.home import Home
-    from deepthink.engine.settings import load_settings
+    from deepthink.engine.settings_file import load_settings
 
     return load_settings(Home.find().settings)

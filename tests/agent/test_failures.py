@@ -17,7 +17,7 @@ from deepthink.agent.wiring import write_missing_entries
 from deepthink.engine.errors import SandboxError, StorageError, WebError, WorkerError
 from deepthink.engine.models.builtin.convert import write_gguf
 from deepthink.engine.runs.budget import Budget
-from deepthink.engine.settings import change_settings, load_settings
+from deepthink.engine.settings_file import change_settings, load_settings
 from deepthink.engine.web.addresses import AddressPolicy
 from deepthink.engine.web.cache import PageCache
 from deepthink.engine.web.chrome import ChromeTransport

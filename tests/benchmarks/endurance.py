@@ -23,7 +23,7 @@ from typing import NamedTuple
 import psutil
 
 from deepthink.browser.launch import is_alive
-from deepthink.engine.settings import change_settings
+from deepthink.engine.settings_file import change_settings
 from tests.support import endless
 from tests.support.model import ScriptedModel
 from tests.support.real_models import MODEL_CACHE

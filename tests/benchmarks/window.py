@@ -19,7 +19,7 @@ import psutil
 from deepthink.app.window import startup
 from deepthink.app.window.session import Session, run_to_end
 from deepthink.engine.program import own_command
-from deepthink.engine.settings import change_settings
+from deepthink.engine.settings_file import change_settings
 from tests.support.loop import until
 from tests.support.model import ScriptedModel
 from tests.support.processes import is_alive

@@ -25,7 +25,8 @@ from deepthink.engine.modes.modes import every_mode
 from deepthink.engine.reasoning import calling
 from deepthink.engine.reasoning.deep.options import GROUPS
 from deepthink.engine.reasoning.options import ReasoningOptions
-from deepthink.engine.settings import Settings, change_settings
+from deepthink.engine.settings import Settings
+from deepthink.engine.settings_file import change_settings
 from tests.contract.shapes import of_function, of_model, of_schema, of_value
 from tests.contract.snapshot import REQUIRED
 from tests.support.hosts import hosted

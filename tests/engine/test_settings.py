@@ -1,7 +1,7 @@
 import pytest
 
 from deepthink.engine.errors import InputError
-from deepthink.engine.settings import change_settings, load_settings
+from deepthink.engine.settings_file import change_settings, load_settings
 
 
 @pytest.fixture

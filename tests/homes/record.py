@@ -18,7 +18,7 @@ from deepthink.agent.chat.messages import Setup
 from deepthink.agent.chat.turn import Turn
 from deepthink.engine.documents.attachments import attach
 from deepthink.engine.reasoning.messages import image_url
-from deepthink.engine.settings import change_settings
+from deepthink.engine.settings_file import change_settings
 from tests.app.window.chatting import Chat
 from tests.homes.looking import CHAT_DRAFT, FOLDER, QUESTION, TOPIC_DRAFT, conversations_in, looks_at
 from tests.support import documents

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from deepthink.engine.settings import change_settings
+from deepthink.engine.settings_file import change_settings
 from deepthink.engine.workers.worker import Worker
 from tests.support import documents, fieldnotes, temporal
 from tests.support.inquiries import BRIDGE, OPENED, honest, written

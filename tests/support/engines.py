@@ -13,7 +13,7 @@ from deepthink.engine.models import completion
 from deepthink.engine.models.encoders import Encoders
 from deepthink.engine.models.hub import Hub
 from deepthink.engine.modes.modes import Modes
-from deepthink.engine.settings import change_settings
+from deepthink.engine.settings_file import change_settings
 from deepthink.engine.workers.worker import Worker
 from tests.support.loop import wait
 from tests.support.model import ScriptedModel

@@ -11,7 +11,7 @@ from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.basics import button, field, label, row, say
 from deepthink.app.window.widgets.shelf import shelf_line
 from deepthink.engine.core import Deepthink
-from deepthink.engine.settings import load_settings
+from deepthink.engine.settings_file import load_settings
 from deepthink.engine.site_secrets import placeholder
 
 _APPROVED = {"always_send": "Tasks may send to it and visit it", "always_visit": "Tasks may visit it"}

@@ -13,7 +13,7 @@ from deepthink.app.window.shell import Shell
 from deepthink.app.window.state import FILE_NAME, WindowState
 from deepthink.app.window.theme import Theme
 from deepthink.engine.home import Home
-from deepthink.engine.settings import change_settings
+from deepthink.engine.settings_file import change_settings
 from tests.support.loop import until, wait
 
 CONTROL = Qt.KeyboardModifier.ControlModifier

@@ -15,7 +15,7 @@ from deepthink.app.window.task.approval import ApprovalCard
 from deepthink.app.window.theme import DARK, tokens
 from deepthink.engine.errors import InputError
 from deepthink.engine.runs.approvals import Approval
-from deepthink.engine.settings import load_settings
+from deepthink.engine.settings_file import load_settings
 from tests.app.window.driver import CONTROL, button_in, click, enter
 from tests.app.window.researching import Researcher
 from tests.support.loop import until, wait

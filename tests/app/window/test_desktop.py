@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 from deepthink.app.window.away.instance import Instance
-from deepthink.engine.settings import change_settings
+from deepthink.engine.settings_file import change_settings
 from tests.support.loop import until
 
 COMMAND = [sys.executable, "-m", "deepthink.app.main"]

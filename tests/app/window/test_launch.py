@@ -6,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from deepthink.engine.settings import change_settings
+from deepthink.engine.settings_file import change_settings
 from tests.app.window.driver import click
 from tests.support import fieldnotes
 from tests.support.loop import until

@@ -2,7 +2,7 @@ import httpx
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from deepthink.engine.settings import change_settings
+from deepthink.engine.settings_file import change_settings
 from tests.support.loop import until
 from tests.support.proxies import HELLO, PLAIN
 

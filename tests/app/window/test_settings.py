@@ -13,7 +13,7 @@ from deepthink.engine.models import catalog
 from deepthink.engine.models.builtin.model import BuiltinModel
 from deepthink.engine.models.providers import Choice
 from deepthink.engine.runs.budget import Budget
-from deepthink.engine.settings import load_settings
+from deepthink.engine.settings_file import load_settings
 from tests.app.window.driver import button_in, click, enter
 from tests.support.loop import until
 from tests.support.model import refusal

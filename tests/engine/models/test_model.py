@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from deepthink.engine.errors import BudgetSpent, InputError, ModelError, ModelUnreachable, ReplyError, Stopped
 from deepthink.engine.runs.budget import Budget
-from deepthink.engine.settings import load_settings
+from deepthink.engine.settings_file import load_settings
 from tests.support.loop import until
 from tests.support.model import JSON, in_turn, refusal, reply
 from tests.support.real_models import MODEL_CACHE, SMALL_MODEL
