@@ -70,6 +70,8 @@ def _several(clause: Clause) -> Aim | None:
 
 
 def _undo(clause: Clause) -> Aim:
+    if re.search(r"\b(?:not|except|but|only)\b", clause.bare) or (clause.quotes and not clause.paths):
+        return _refusal("Nothing was undone; name the last change, everything, or one file.")
     whole = {"run": "last"} if re.search(r"\b(?:all|everything)\b", clause.bare) else {}
     return _call("rollback", **whole, **({"path": clause.paths[0]} if clause.paths else {}))
 
@@ -142,7 +144,11 @@ def _append(clause: Clause) -> Aim | None:
     paths = clause.paths_after(r"^.* to(?: the end of)?")
     if not (said and is_literal and paths and paths[0] in clause.files):
         return None
-    text = clause.quotes[0] if clause.quotes else unquoted(said[0]) if QUOTED.match(said[0]) else said[0]
+    quoted = [unquoted(each[0]) for each in QUOTED.finditer(said[0])]
+    # “Add docstrings to app.py” describes a change, where “Add milk to list.txt” gives the text.
+    if not quoted and PurePosixPath(paths[0]).suffix not in ("", ".txt", ".md"):
+        return None
+    text = "\n".join(quoted) or said[0]
     return Aim(play="append", tool="write_file", arguments={"path": paths[0], "content": text})
 
 
