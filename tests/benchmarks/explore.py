@@ -26,6 +26,8 @@ from deepthink.engine import Deepthink
 from deepthink.engine.language import phrases
 
 PYTHON, SQLITE, HANDBOOK = "python3.11/html", "sqlite3", "debian-handbook/html/de-DE"
+# The runs share a journal, so a later one says what it has built on.
+INHERITING = ("built_on", "passed_over")
 
 
 class Case(NamedTuple):
@@ -65,13 +67,14 @@ def is_verbatim(quote, url, folder):
 
 def unaccounted(entry, discoveries, language):
     """What is left of the account once its cited notes and the shipped phrases are taken out."""
-    table = phrases(language)
+    table = phrases(language) | {name: phrases(language, "recall")[name] for name in INHERITING}
     account = read_entry(entry)[1].partition(f"## {table['discoveries']}")[0]
     account = re.sub(r"(?m)^(#.*|\*.*\*|- )", "", account)
     for number, discovery in enumerate(discoveries, 1):
         note = escape(discovery.note)
         for form in (note, note[0].lower() + note[1:]):
             account = account.replace(f"{form}[^{number}]", "")
+    account = re.sub(r"\[[^\]]*\]\([^)]*\.md\)", "entry", account)
     account = re.sub(r"[“„«].*?[”“»]", "title", account)
     frames = [text for value in table.values() for text in ([value] if isinstance(value, str) else value)]
     frames += [f"{text.rpartition(' ')[0]}:" for text in table["learned"] + table["added"]]
