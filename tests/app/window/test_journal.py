@@ -306,7 +306,7 @@ async def test_the_digest_opens_and_all_fits_a_small_window_and_has_a_name(windo
     pane = await shown(window, "Dances")
     click(button_in(pane, " Digest"))
     await until(lambda: pane.reader.entry.listing.kind == "digest")
-    assert pane.job.done.isVisible()
+    assert pane.digesting.done.isVisible()
     surprises = []
     pane.surprise_asked.disconnect()
     pane.surprise_asked.connect(lambda: surprises.append(True))
