@@ -1,6 +1,7 @@
 """One Qt and asyncio loop for the whole suite, a fresh home for each test, and no way out of loopback."""
 
 import asyncio
+import gc
 import inspect
 import os
 import sys
@@ -51,6 +52,15 @@ def loop():
     yield loop
     loop.stop()
     loop.close()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """A closed window is collected here. In another thread, a timer of its that is due would crash Qt."""
+    result = yield
+    if "open_window" in getattr(item, "fixturenames", ()):
+        gc.collect()
+    return result
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -58,6 +58,9 @@ class Letterbox(QObject):
     def close(self) -> None:
         """A later letter stays, and its writer opens a window of its own once this one has gone."""
         self._is_open = False
+        # Python may collect this in any thread, and a timer that is destroyed there crashes when it is due.
+        for each in self.children():
+            each.deleteLater()
 
     def _empty(self) -> None:
         for path in self._folder.glob("[!.]*") if self._is_open else ():
