@@ -101,6 +101,7 @@ async def test_escape_stops_it_and_it_is_resumed_from_the_list(user, papers, scr
     await until(lambda: scripted.calls and "Kept · 1" in tried(view), 90)
 
     user.window.press(Qt.Key.Key_N, CONTROL)
+    user.drop(papers)
     user.ask("Another question?")
     assert "at a time" in user.form.failure.cause.text()
     click(user.form.failure.remedy)
