@@ -7,6 +7,7 @@ from typing import Any
 from deepthink.agent import acting, batch, builder, chat, flows, proxy, recall, researching
 from deepthink.agent.acting import job as agent
 from deepthink.agent.batch.batch import Batch
+from deepthink.agent.batch.jobs import LIMITS as BATCH_LIMITS
 from deepthink.agent.batch.record import BatchRecord, BatchResult
 from deepthink.agent.browsing import explore
 from deepthink.agent.browsing.explore.exploration import Exploration
@@ -50,7 +51,7 @@ _CHANGEABLE = {
     explore.KIND: _BROWSING,
     task.KIND: {*_BROWSING, "approve", "cdp_url"},
     researching.KIND: {"max_calls", "max_cost", "allow"},
-    batch.KIND: {"max_calls", "max_cost", "max_total_tokens", "pace", "allow"},
+    batch.KIND: set(BATCH_LIMITS),
     **dict.fromkeys(QUESTIONS, _LIMITS),
     acting.KIND: {*_LIMITS, "approve", "steps", "allow", "network"},
     flows.KIND: {*_LIMITS, "approve", "steps", "allow", "network"},

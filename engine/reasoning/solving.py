@@ -6,18 +6,21 @@ from deepthink.engine.reasoning.bounds import Bounds
 from deepthink.engine.reasoning.checks import check, planned_checks
 from deepthink.engine.reasoning.computing import compute, planned_programs, statement_of
 from deepthink.engine.reasoning.deep.options import GROUP_OF
-from deepthink.engine.reasoning.deep.plan import Plan
+from deepthink.engine.reasoning.deep.plan import IsSmall, Plan
 from deepthink.engine.reasoning.depth import think_ahead
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.strategies import Strategy, plan_of, strategy_named
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
 
 
-def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
-    """Of all that `solve` may do. `options` are settled."""
+def plan(options: ReasoningOptions, *, is_small: bool, by_role: IsSmall | None = None) -> Plan:
+    """Of all that `solve` may do. `options` are settled. `is_small` is said of the main model."""
     bounds = Bounds(options, is_small)
     whole = bounds.notes() * (options.depth or 0)
-    whole += plan_of(options.strategy, options, is_small=is_small) if options.strategy else bounds.drafts()
+    if options.strategy:
+        whole += plan_of(options.strategy, options, is_small=is_small, by_role=by_role)
+    else:
+        whole += bounds.drafts()
     whole += planned_programs(options, is_small=is_small) if _computes(options) else Plan()
     return whole + (planned_checks(options, is_small=is_small) if options.checks else Plan())
 

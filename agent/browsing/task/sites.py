@@ -33,11 +33,11 @@ def site_of(url: str) -> str:
 
 def is_same_site(one: str, other: str) -> bool:
     """Also if one is a subdomain of the other."""
-    short, long = sorted([_in_ascii(site_of(one)), _in_ascii(site_of(other))], key=len)
+    short, long = sorted([_as_in_the_browser(site_of(one)), _as_in_the_browser(site_of(other))], key=len)
     return short == long or long.endswith(f".{short}")
 
 
-def _in_ascii(site: str) -> str:
+def _as_in_the_browser(site: str) -> str:
     """The user writes bücher.example, and the browser its punycode."""
     with suppress(AddressRefused):
         return site if site.isascii() else str(Origin.of(f"http://{site}")).removeprefix("http://")

@@ -1,14 +1,12 @@
 """What a question will take and cost, and refusing one that cannot work, before any call."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from deepthink.engine.errors import InputError
 from deepthink.engine.models.model import Model
-from deepthink.engine.reasoning.bounds import Bounds
-from deepthink.engine.reasoning.checks import planned_checks
 from deepthink.engine.reasoning.deep.crew import model_of
 from deepthink.engine.reasoning.deep.options import GROUP_OF
 from deepthink.engine.reasoning.deep.plan import Plan
@@ -17,7 +15,7 @@ from deepthink.engine.reasoning.evolving.saved import SavedPrompts
 from deepthink.engine.reasoning.fitting import MOST_ROOM
 from deepthink.engine.reasoning.options import ReasoningOptions
 from deepthink.engine.reasoning.solving import plan
-from deepthink.engine.reasoning.strategies import roles_of, search_plan_of
+from deepthink.engine.reasoning.strategies import roles_of
 from deepthink.engine.text import counted, estimated_tokens
 
 if TYPE_CHECKING:
@@ -97,16 +95,7 @@ async def _workable(engine: "Deepthink", options: ReasoningOptions, model: Model
     if options.evolve.save is not None:
         await asyncio.to_thread(SavedPrompts(engine.home).check_free, options.evolve.save)
     small = {role: model_of(engine, role, options, model).is_small for role in roles}
-    return await asyncio.to_thread(_plan, options, model.is_small, small)
-
-
-def _plan(options: ReasoningOptions, is_small: bool, roles: Mapping[str, bool]) -> Plan:
-    """A search has the caps of its roles' models. What comes before and after it has the main one's."""
-    if not (options.strategy and roles):
-        return plan(options, is_small=is_small)
-    whole = Bounds(options, is_small).notes() * (options.depth or 0)
-    whole += search_plan_of(options.strategy, options, roles.__getitem__)
-    return whole + (planned_checks(options, is_small=is_small) if options.checks else Plan())
+    return await asyncio.to_thread(plan, options, is_small=model.is_small, by_role=small.__getitem__)
 
 
 async def _check_model(model: Model, options: ReasoningOptions) -> None:

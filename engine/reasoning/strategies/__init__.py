@@ -15,16 +15,17 @@ def strategy_named(name: StrategyName) -> Strategy:
     return solve
 
 
-def plan_of(name: StrategyName, options: ReasoningOptions, *, is_small: bool) -> Plan:
-    """Raises `InputError` for options with which the strategy cannot work."""
-    plan: Plan = import_module(f"{__name__}.{name}").plan(options, is_small=is_small)
-    return plan
+def plan_of(
+    name: StrategyName, options: ReasoningOptions, *, is_small: bool, by_role: IsSmall | None = None
+) -> Plan:
+    """Raises `InputError` for options with which the strategy cannot work.
 
-
-def search_plan_of(name: StrategyName, options: ReasoningOptions, is_small: IsSmall) -> Plan:
-    """As `plan_of`, for a deep search, whose roles may have models of their own."""
-    plan: Plan = import_module(f"{__name__}.{name}").plan_by_role(options, is_small)
-    return plan
+    A deep search's roles may have models of their own, which `by_role` tells of.
+    """
+    plan: Callable[..., Plan] = import_module(f"{__name__}.{name}").plan
+    if roles_of(name):
+        return plan(options, by_role or (lambda _: is_small))
+    return plan(options, is_small=is_small)
 
 
 def roles_of(name: StrategyName | None) -> tuple[str, ...]:

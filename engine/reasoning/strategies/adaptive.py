@@ -21,11 +21,7 @@ ROLES: tuple[Role, ...] = (*WORKERS, "orchestrator")
 _REVISIONS = 3
 
 
-def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
-    return plan_by_role(options, lambda _: is_small)
-
-
-def plan_by_role(options: ReasoningOptions, is_small: IsSmall) -> Plan:
+def plan(options: ReasoningOptions, is_small: IsSmall) -> Plan:
     sizes, costs = options.branches, Costs(options, _REVISIONS, is_small)
     each, orders = costs.in_each_branch, costs.turns("orchestrator")
     ideas = costs.strategies + costs.hypotheses
@@ -38,7 +34,7 @@ def plan_by_role(options: ReasoningOptions, is_small: IsSmall) -> Plan:
 
 async def solve(thinking: Thinking) -> Candidate:
     crew = Crew(thinking)
-    await crew.mind_the_limit(plan_by_role(thinking.options, crew.is_small))
+    await crew.mind_the_limit(plan(thinking.options, crew.is_small))
     costs = Costs(thinking.options, _REVISIONS, crew.is_small)
     needs_spare = costs.spare(costs.turns("orchestrator")).calls > 0
     tree = await begin(thinking, costs.revisions, needs_spare=needs_spare)

@@ -20,11 +20,7 @@ ROLES: tuple[Role, ...] = (*WORKERS, "filter", "judge")
 _REVISIONS = 2
 
 
-def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
-    return plan_by_role(options, lambda _: is_small)
-
-
-def plan_by_role(options: ReasoningOptions, is_small: IsSmall) -> Plan:
+def plan(options: ReasoningOptions, is_small: IsSmall) -> Plan:
     sizes, costs = options.branches, Costs(options, _REVISIONS, is_small)
     each, gaps = costs.in_each_branch, sizes.iterations - 1
     # An execution that is repeated takes the place of an iteration's calls, but not of its rounds.
@@ -43,7 +39,7 @@ def plan_by_role(options: ReasoningOptions, is_small: IsSmall) -> Plan:
 
 async def solve(thinking: Thinking) -> Candidate:
     crew = Crew(thinking)
-    await crew.mind_the_limit(plan_by_role(thinking.options, crew.is_small))
+    await crew.mind_the_limit(plan(thinking.options, crew.is_small))
     sizes, costs = thinking.options.branches, Costs(thinking.options, _REVISIONS, crew.is_small)
     tree = await begin(thinking, costs.revisions, needs_spare=costs.spare(Plan()).calls > 0)
     await add_strategies(tree, "branches/strategies", sizes.strategies)

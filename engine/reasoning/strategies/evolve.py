@@ -33,11 +33,7 @@ _SYSTEM_TOKENS = 450
 _PLAIN = "plain"
 
 
-def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
-    return plan_by_role(options, lambda _: is_small)
-
-
-def plan_by_role(options: ReasoningOptions, is_small: IsSmall) -> Plan:
+def plan(options: ReasoningOptions, is_small: IsSmall) -> Plan:
     return _whole(options, *_parts(options, _items(options, options.seed or 0), is_small))
 
 

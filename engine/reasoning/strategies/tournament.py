@@ -31,11 +31,7 @@ _UNFINISHED = "The tournament did not end."
 _Birth = Callable[[Refusals], Awaitable[Entry]]
 
 
-def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
-    return plan_by_role(options, lambda _: is_small)
-
-
-def plan_by_role(options: ReasoningOptions, is_small: IsSmall) -> Plan:
+def plan(options: ReasoningOptions, is_small: IsSmall) -> Plan:
     sizes, writes = (
         options.tournament,
         {role: reply_tokens(options, is_small=is_small(role)) for role in ROLES},
@@ -60,7 +56,7 @@ def plan_by_role(options: ReasoningOptions, is_small: IsSmall) -> Plan:
 
 async def solve(thinking: Thinking) -> Candidate:
     crew = Crew(thinking)
-    await crew.mind_the_limit(plan_by_role(thinking.options, crew.is_small))
+    await crew.mind_the_limit(plan(thinking.options, crew.is_small))
     seed = await crew.seed()
     tests = await Tests.of(thinking, thinking.options.tournament)
     return await _Tournament(crew, Nursery(crew, tests, seed), seed).play()

@@ -56,7 +56,7 @@ async def test_a_lesson_wins_is_tested_apart_saved_and_answers(engine, scripted,
     assert [len(each.scores) for each in search.scores.values()] == [4, 4, 4, 2]
     assert SavedPrompts(engine.home).get("doubler").text == search.entrants[search.chosen].text
     assert "Answer: 14" in next(stage.text for stage in result.trace if stage.title == "Open problem 1")
-    assert result.usage.calls <= plan(ReasoningOptions(try_on=["x"], **sizes), is_small=False).calls
+    assert result.usage.calls <= plan(ReasoningOptions(try_on=["x"], **sizes), lambda _: False).calls
 
     plain = [call for call in scripted.calls[1:] if not system_of(call)]
     held_out = {last_words(call).split("\n")[0] for call in plain}
