@@ -1,7 +1,6 @@
 """One Qt and asyncio loop for the whole suite, a fresh home for each test, and no way out of loopback."""
 
 import asyncio
-import gc
 import inspect
 import os
 import sys
@@ -14,6 +13,7 @@ import qasync
 from hypothesis import settings
 from PySide6.QtWidgets import QApplication
 
+from deepthink.app.window.sweeping import swept_here
 from deepthink.engine.home import Home
 from deepthink.engine.web.addresses import is_loopback
 from tests.support.loop import wait
@@ -43,9 +43,13 @@ def _refuse_other_hosts(event, arguments):
 sys.addaudithook(_refuse_other_hosts)
 
 
+def _application():
+    return QApplication.instance() or QApplication([])
+
+
 @pytest.fixture(scope="session", autouse=True)
 def loop():
-    application = QApplication.instance() or QApplication([])
+    application = _application()
     application.setQuitOnLastWindowClosed(False)
     loop = qasync.QEventLoop(application, already_running=True)
     asyncio.set_event_loop(loop)
@@ -56,11 +60,12 @@ def loop():
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item):
-    """A closed window is collected here. In another thread, a timer of its that is due would crash Qt."""
-    result = yield
-    if "open_window" in getattr(item, "fixturenames", ()):
-        gc.collect()
-    return result
+    """Garbage is collected as in the window's own process, up to the closed window itself."""
+    if "open_window" not in getattr(item, "fixturenames", ()):
+        return (yield)
+    _application()
+    with swept_here():
+        return (yield)
 
 
 @pytest.hookimpl(tryfirst=True)

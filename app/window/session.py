@@ -20,6 +20,7 @@ from deepthink.app.window.away.handover import Letter, Letterbox
 from deepthink.app.window.mishaps import Mishaps
 from deepthink.app.window.shell import Shell
 from deepthink.app.window.startup import is_first_launch
+from deepthink.app.window.sweeping import swept_here
 from deepthink.app.window.theme import Theme
 from deepthink.engine import error_log
 from deepthink.engine.errors import DeepthinkError
@@ -238,5 +239,5 @@ async def _load_and_run(session: Session) -> int:
     await _import_off_the_loop(_SLOW_IMPORTS)
     # A full collection would otherwise walk all that was imported, for longer than a frame lasts.
     gc.freeze()
-    gc.enable()
-    return await session.run()
+    with swept_here():
+        return await session.run()
