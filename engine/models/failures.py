@@ -15,6 +15,7 @@ _IMAGES = re.compile(
 )
 _TOO_LONG = re.compile(r"context.(length|size|window)|max\w*.tokens|too (long|large)", re.IGNORECASE)
 _LIMIT = re.compile(r"max\w*.tokens", re.IGNORECASE)
+_NEWER_NAME = re.compile(r"\buse\W+max_completion_tokens", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")
 
 
@@ -46,7 +47,13 @@ def is_about_the_limit(failure: Failure) -> bool:
 
 
 def is_about_length(failure: Failure) -> bool:
-    return failure.status in (400, 413, 422) and bool(_TOO_LONG.search(failure.detail))
+    is_too_long = _TOO_LONG.search(failure.detail) and not is_about_the_limits_name(failure)
+    return failure.status in (400, 413, 422) and bool(is_too_long)
+
+
+def is_about_the_limits_name(failure: Failure) -> bool:
+    """OpenAI's newer models refuse `max_tokens`, and litellm renames it only for those that it knows."""
+    return bool(_NEWER_NAME.search(failure.detail))
 
 
 def is_about_the_request(failure: Failure) -> bool:

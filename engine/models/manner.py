@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from deepthink.engine.models.calls import Asking, Failure
-from deepthink.engine.models.failures import is_about_length, is_about_the_request
+from deepthink.engine.models.failures import is_about_length, is_about_the_limits_name, is_about_the_request
 from deepthink.engine.models.structured import is_strict, schema_in
 from deepthink.engine.prompts import Message, prompt
 
@@ -57,6 +57,8 @@ class Manner:
             options |= {"stream": True, "stream_options": {"include_usage": True}}
         if asking.tools:
             options["tools"] = [{"type": "function", "function": vars(tool)} for tool in asking.tools]
+        if "max_tokens" in self.refused:
+            options["max_completion_tokens"] = options["max_tokens"]
         messages, constrains = asking.messages, "response_format" not in self.refused
         if asking.schema and is_strict(asking.schema) and constrains:
             wanted = {"name": "reply", "schema": asking.schema, "strict": True}
@@ -72,6 +74,8 @@ class Manner:
 
     def after(self, failure: Failure, sent: dict[str, Any]) -> "Manner":
         """A plainer way to ask, if the failure may have been about the way. Else this one."""
+        if "max_tokens" in sent and is_about_the_limits_name(failure):
+            return self._without("max_tokens")
         if is_about_length(failure):
             if self.thinking_tokens:
                 return replace(self, thinking_tokens=0)

@@ -90,6 +90,15 @@ async def test_an_option_that_is_refused_is_left_out_from_then_on(engine, script
     assert len(scripted.calls) == 3 and all("n" not in call for call in scripted.calls)
 
 
+async def test_the_limit_on_a_reply_is_renamed_for_a_server_that_asks_for_that(engine, scripted):
+    complaint = "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
+    scripted.script["chat"] = lambda call: refusal(400, complaint) if "max_tokens" in call else STORY
+    for _ in range(2):
+        assert (await stream(engine)).text == STORY
+    refused, *others = scripted.calls
+    assert [call["max_completion_tokens"] for call in others] == [refused["max_tokens"]] * 2
+
+
 async def test_a_set_temperature_yields_to_a_checker(engine, scripted):
     await engine.change_settings({"providers.openai-compat.temperature": 0.9})
     scripted.script |= {"chat": "Answer: 3", "check": {"reason": "", "passed": True}}
