@@ -68,6 +68,11 @@ def write_atomically(path: Path, content: str | bytes, *, mode: int | None = Non
                 draft.unlink()
 
 
+def means_a_folder(target: Path) -> bool:
+    """Where a file or a folder may be named: it is one, or it is a new name with no ending."""
+    return target.is_dir() or not (target.suffix or target.exists())
+
+
 def check_writable(folder: Path) -> None:
     # Imported here, since this module is loaded before the window is first painted.
     import tempfile

@@ -18,7 +18,7 @@ from deepthink.agent.journal.folder import follow_move, locked, own_files
 from deepthink.engine.core import Deepthink
 from deepthink.engine.documents.encoding import decode
 from deepthink.engine.errors import InputError, StorageError
-from deepthink.engine.files import expanded, writing_to
+from deepthink.engine.files import expanded, means_a_folder, writing_to
 from deepthink.engine.home import Home
 from deepthink.engine.text import storable
 
@@ -50,7 +50,7 @@ def folders_of(home: Home, journal: Path) -> dict[str, Path]:
 
 def _back_up(home: Home, journal: Path, target: Path, overwrite: bool) -> Path:
     target = expanded(target).absolute()
-    if target.is_dir() or not (target.suffix or target.exists()):
+    if means_a_folder(target):
         target /= f"deepthink-{datetime.now():%Y-%m-%d-%H%M%S}.zip"
     if target.exists() and not overwrite:
         raise InputError(

@@ -14,7 +14,7 @@ from deepthink.agent.journal.hits import Opened
 from deepthink.agent.journal.journal import Journal, unreadable
 from deepthink.agent.journal.rendering import as_html, as_text, linked_files
 from deepthink.engine.errors import InputError
-from deepthink.engine.files import expanded, write_atomically
+from deepthink.engine.files import expanded, means_a_folder, write_atomically
 from deepthink.engine.progress import Progress, Report, unreported
 
 Format = Literal["markdown", "text", "json", "html", "pdf"]
@@ -30,7 +30,7 @@ async def export_entry(
     `overwrite` covers the target and the run's own log, but no picture, of which the user was not asked.
     """
     target = await asyncio.to_thread(lambda: expanded(target).absolute())
-    if await asyncio.to_thread(target.is_dir):
+    if await asyncio.to_thread(means_a_folder, target):
         target /= listing.path.stem + SUFFIXES[format]
 
     def may_replace(path: Path) -> bool:

@@ -143,7 +143,10 @@ def _extract(packed: zipfile.ZipFile, archive: Path, staged: Path) -> None:
             f"The disk that holds {staged.parent} has no room for this backup; free some space."
         )
     for member in members:
-        path = packed.extract(member, staged)
+        path = Path(packed.extract(member, staged))
+        if permissions := member.external_attr >> 16 & 0o777:
+            # A private note stays private, and a skill's script can still be run.
+            path.chmod(path.stat().st_mode & permissions | permissions & 0o111 | 0o600)
         # A plain note's date is that of its file.
         with suppress(OverflowError, ValueError):
             os.utime(path, (moment := datetime(*member.date_time).timestamp(), moment))

@@ -184,6 +184,13 @@ async def test_exports_stand_alone_and_overwrite_nothing(journal, engine, tmp_pa
     assert (tmp_path / "o.txt").read_text() == text
 
 
+async def test_an_export_goes_into_a_folder_that_is_not_there_yet(journal, tmp_path):
+    note = await new_note(journal, "Trip")
+    assert (
+        await export_entry(journal, note, "markdown", tmp_path / "out") == tmp_path / "out" / note.path.name
+    )
+
+
 async def test_an_export_replaces_no_picture_that_was_not_asked_about(journal, tmp_path):
     note = await new_note(journal, "Trip", "![](photo.png)")
     (journal.folder / "photo.png").write_text("ours")
@@ -249,6 +256,8 @@ async def test_a_backup_is_restored_once_the_home_is_closed(offline_home, lent_w
         for path in saved:
             write_atomically(path, "Mine")
         owls = await explored(engine, "owls", OWLS)
+        owls.path.chmod(0o600)
+        saved[0].chmod(0o700)
         before, backup = files(engine.journal_folder), await back_up(engine, tmp_path)
         with pytest.raises(InputError, match="already there"):
             await back_up(engine, backup)
@@ -267,6 +276,7 @@ async def test_a_backup_is_restored_once_the_home_is_closed(offline_home, lent_w
         assert before.items() < files(engine.journal_folder).items() and newer.path.exists()
         assert await Journal(engine).search("muffle") and await restoring.restore_waiting(engine) is None
     assert {path.read_text() for path in saved} == {"Mine"}
+    assert [path.stat().st_mode & 0o777 for path in (owls.path, saved[0])] == [0o600, 0o700]
     (aside,) = home.data.glob("replaced-*")
     assert (aside / "journal" / owls.path.name).read_text() == "Spoiled" and (aside / "deepthink.db").exists()
 
