@@ -116,6 +116,8 @@ def _pieces(text: str, language: str) -> Iterator[Piece]:
     heading, header, opening = "", None, 0
     # What a sentence must not be quoted without: a question that it answers, or a heading such as "Myths".
     question = caveat = None
+    # For the depth of each heading above that disowns its section, its place; None for one such as "Facts".
+    caveats: dict[int, tuple[int, int] | None] = {}
     last_end = 0
     for number, (kind, start, end) in enumerate(_blocks(text)):
         block = text[start:end]
@@ -126,7 +128,13 @@ def _pieces(text: str, language: str) -> Iterator[Piece]:
         if kind == "heading":
             heading, opening = plain(block), number + 1
             question = (start, end) if heading.endswith(_ASKS) else None
-            caveat = (start, end) if has(heading, "disowning", language) else None
+            depth = text.count("#", text.rfind("\n", 0, start) + 1, start)
+            caveats = {above: span for above, span in caveats.items() if above < depth}
+            if has(heading, "disowning", language):
+                caveats[depth] = (start, end)
+            elif has(heading, "owning", language):
+                caveats[depth] = None
+            caveat = next(reversed(caveats.values()), None)
             if _FIGURE.search(heading) and not question:
                 yield Piece(start, end, heading, "", number)
         elif kind == "row" and header:

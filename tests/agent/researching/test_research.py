@@ -100,6 +100,21 @@ async def test_a_near_miss_is_not_passed_off_as_the_answer(ask, scripted):
             "Common myths: Toads cause warts.",
         ),
         (
+            "Do toads cause warts?",
+            "## Common myths\n\n### Skin\n\nToads cause warts.",
+            "Common myths: Toads cause warts.",
+        ),
+        (
+            "Do toads cause warts?",
+            "## Common myths\n\n### The truth\n\n#### Skin\n\nToads cause no warts.",
+            "Toads cause no warts.",
+        ),
+        (
+            "Do toads cause warts?",
+            "## Common myths\n\n### Eyes\n\n## Skin\n\nToads cause no warts.",
+            "Toads cause no warts.",
+        ),
+        (
             "What is the default timeout?",
             "```\ndefault_timeout = limits[0]\n```",
             "default_timeout = limits[0]",
