@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
+from deepthink.agent.acting.guided.aims import Aim
 from deepthink.agent.acting.guided.clauses import Clause
-from deepthink.agent.acting.guided.recipes import Aim, computed
+from deepthink.agent.acting.guided.recipes import computed
 from deepthink.agent.acting.work import Work
 from deepthink.agent.tools.families import FAMILIES
 from deepthink.agent.tools.toolbox import summary_of

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from deepthink.agent.acting.guided.recipes import Aim
+from deepthink.agent.acting.guided.aims import Aim
 from deepthink.agent.acting.guided.testing import Tests
 from deepthink.agent.code.sources import is_test
 from deepthink.engine.documents.attachments import Attachment, excerpts

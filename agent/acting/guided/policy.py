@@ -10,10 +10,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from deepthink.agent.acting.events import Todo, TodosChanged
+from deepthink.agent.acting.guided.aims import Aim
 from deepthink.agent.acting.guided.choosing import chosen
 from deepthink.agent.acting.guided.clauses import Clause, clauses_in
 from deepthink.agent.acting.guided.plays import Plays, Told
-from deepthink.agent.acting.guided.recipes import Aim, aim_of
+from deepthink.agent.acting.guided.recipes import aim_of
 from deepthink.agent.acting.work import Work
 from deepthink.engine.errors import ReplyError, ToolError
 from deepthink.engine.reasoning.strategies.tools import call_at

@@ -234,6 +234,8 @@ def test_no_order_is_cut_out_of_a_question_a_condition_or_content(message):
         ('Replace "notes.txt" with "a.txt" in app.py', "call", {"path": "app.py", "old": "notes.txt"}),
         ('Replace print("a") with print("b") in app.py', "call", {"old": 'print("a")', "new": 'print("b")'}),
         ('Replace all instances of "a" in app.py with "b"', "call", {"old": "a", "new": "b"}),
+        ("Replace all tabs with spaces in app.py", "change", {"path": "app.py"}),
+        ("Replace the word tabs with panes in app.py", "call", {"old": "tabs", "new": "panes"}),
         ('Replace "cat" with "dog" on line 3 of notes.txt', "change", {"path": "notes.txt"}),
         ("Rename docs/plan.md to old.md", "call", {"to": "docs/old.md"}),
         ('Rename notes.txt to "old notes.txt"', "call", {"to": "old notes.txt"}),
