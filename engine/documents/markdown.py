@@ -45,6 +45,12 @@ def raised(text: str) -> str:
     return f"^({word}){text[len(word) :]}" if _TERM.fullmatch(word) else text
 
 
+def struck(text: str) -> str:
+    """Such as an old price beside the new one, which must neither join it nor pass for true."""
+    words = " ".join(text.split())
+    return f" ~~{words}~~ " if words else text
+
+
 def pipe_table(rows: Sequence[Sequence[str]]) -> str:
     """The first row is the header. Longer rows widen it, so that no cell is lost."""
     width = max(map(len, rows))

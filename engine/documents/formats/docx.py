@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator
 
 from deepthink.engine.documents.document import Document
+from deepthink.engine.documents.limits import Unreadable
 from deepthink.engine.documents.manuscript import Manuscript
-from deepthink.engine.documents.markdown import labelled, paragraph, raised
+from deepthink.engine.documents.markdown import labelled, paragraph
 from deepthink.engine.documents.office.charts import chart_blocks
+from deepthink.engine.documents.office.equations import equation
 from deepthink.engine.documents.office.notes import Notes
 from deepthink.engine.documents.office.numbering import Numbering, setting
 from deepthink.engine.documents.office.properties import is_main, main_part, properties
-from deepthink.engine.documents.office.symbols import from_symbol_font
+from deepthink.engine.documents.office.runs import joined, marked
+from deepthink.engine.documents.office.symbols import from_font, symbol
 from deepthink.engine.documents.package import Package
 from deepthink.engine.documents.source import Source
 from deepthink.engine.documents.tables import text_table
@@ -19,9 +22,7 @@ from deepthink.engine.documents.trees import Element, attribute, find, find_all,
 # `Fallback` says again, for older programs, what its sibling says.
 _UNREAD = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "rt", "sectPr"}
 _SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-# How the parts of an equation are written in a line.
-_AROUND = {"sup": ("^(", ")"), "sub": ("_(", ")"), "num": ("(", ")"), "den": ("/(", ")"), "d": ("(", ")")}
-_AROUND |= {"rad": ("√(", ")")}
+_ON = ("", "1", "true", "on")
 _MOST_SPANNED = 63
 
 
@@ -30,13 +31,18 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Document:
-    manuscript = Manuscript("docx")
-    manuscript.extend(_Text(source.package).all_blocks())
+    text, manuscript = _Text(source.package), Manuscript("docx")
+    manuscript.extend(text.all_blocks())
+    if text.has_inserted_files:
+        if manuscript.is_empty:
+            raise Unreadable("holds its text as an inserted file; open it in Word, and save it again.")
+        manuscript.notices.append("A file inserted in it was not read; open it in Word, and save it again.")
     return manuscript.finish(properties(source.package, manuscript.byline), manuscript.opening or source.stem)
 
 
 class _Text:
     def __init__(self, package: Package) -> None:
+        self.has_inserted_files = False
         self._package = package
         self._main = main_part(package)
         self._relations = package.relations(self._main)
@@ -46,6 +52,7 @@ class _Text:
             f"{kind}Reference": self._by_id(f"{kind}s", kind, "id") for kind in ("footnote", "endnote")
         }
         self._notes = Notes()
+        self._looks: dict[str, dict[str, str]] = {}
         # Text boxes and charts, which are set after the paragraph that holds them.
         self._floating: list[str] = []
 
@@ -71,12 +78,15 @@ class _Text:
                 yield from blocks
             elif tag == "tbl":
                 yield self._table(child)
+            elif tag == "altChunk":
+                self.has_inserted_files = True
             elif tag not in _UNREAD:
                 yield from self._blocks(child)
 
     def _paragraph(self, element: Element) -> str:
-        text = paragraph(self._inline(element))
-        if not text or (own := find(element, "pPr")) is None:
+        text = paragraph(joined(self._inline(element)))
+        # An empty paragraph takes a number too, unless it was deleted or only ends a section.
+        if (own := find(element, "pPr")) is None or (not text and _is_unnumbered(own)):
             return text
         styles = self._lineage(setting(own, "pStyle"))
         settings = [own, *(find(style, "pPr") for style in styles)]
@@ -86,7 +96,7 @@ class _Text:
 
         depth = whole_number(inherited("numPr/ilvl"))
         label = self._numbering.next_label(inherited("numPr/numId"), depth)
-        return labelled(text, label, depth, _heading_level(styles, inherited("outlineLvl")))
+        return text and labelled(text, label, depth, _heading_level(styles, inherited("outlineLvl")))
 
     def _lineage(self, id: str) -> list[Element]:
         styles: list[Element] = []
@@ -102,8 +112,12 @@ class _Text:
         tag = name(element)
         if tag == "t":
             return str(element.text or "").replace("\n", " ").replace("\xad", "")
-        if tag == "sym":
-            return _symbol(attribute(element, "font"), attribute(element, "char"))
+        if tag in ("sym", "symEx"):
+            return _symbol(element)
+        if tag in ("oMath", "oMathPara") and len(element):
+            return equation(element, self._piece)
+        if tag == "ffData":
+            return _choice(element)
         if tag in _UNREAD or tag in _SIGNS:
             return _SIGNS.get(tag, "")
         if tag in self._unread_notes:
@@ -117,8 +131,15 @@ class _Text:
             self._floating += chart_blocks(self._package.tree(chart.part))
         text = self._inline(element)
         if tag == "r" and len(element) > 1 and name(element[0]) == "rPr":
-            return _styled(text, element[0])
-        return text.join(_AROUND[tag]) if text and tag in _AROUND else text
+            look = _look(element[0])
+            return _styled(text, self._look_of(look["rStyle"]) | look if "rStyle" in look else look)
+        return text
+
+    def _look_of(self, id: str) -> dict[str, str]:
+        if id not in self._looks:
+            looks = (_look(each) for style in self._lineage(id)[::-1] for each in find_all(style, "rPr"))
+            self._looks[id] = {key: value for look in looks for key, value in look.items()}
+        return self._looks[id]
 
     def _table(self, table: Element) -> str:
         rows: list[list[str]] = []
@@ -144,20 +165,38 @@ def _within(parent: Element, wanted: str) -> Iterator[Element]:
             yield from _within(child, wanted)
 
 
-def _symbol(font: str, code: str) -> str:
-    """Other fonts of symbols hold ornaments."""
-    is_known = font == "Symbol" and re.fullmatch("(F0|00)?[2-9A-F][0-9A-F]", code.upper())
-    return from_symbol_font(chr(int(code, 16))) if is_known else ""
+def _is_unnumbered(settings: Element) -> bool:
+    return any(find(settings, path) is not None for path in ("rPr/del", "rPr/moveFrom", "sectPr"))
 
 
-def _styled(text: str, settings: Element) -> str:
-    style = {name(each): attribute(each, "ascii" if name(each) == "rFonts" else "val") for each in settings}
-    if style.get("vanish") in ("", "1", "true", "on"):
+def _symbol(element: Element) -> str:
+    """`symEx` is an emoji, by its number in Unicode."""
+    if not re.fullmatch("0*[0-9A-F]{1,5}", code := attribute(element, "char").upper()):
         return ""
-    if style.get("rFonts") == "Symbol":
-        text = from_symbol_font(text)
-    is_raised = style.get("vertAlign") == "superscript" or whole_number(style.get("position")) > 3
-    return raised(text) if is_raised else text
+    number = int(code, 16)
+    return chr(number) if name(element) == "symEx" else symbol(number, attribute(element, "font"))
+
+
+def _choice(field: Element) -> str:
+    """What was ticked or picked in a form. What was typed is ordinary text."""
+    if states := find_all(field, "checkBox/checked") or find_all(field, "checkBox/default"):
+        return "☒" if attribute(states[0], "val") in _ON else "☐"
+    at = whole_number(setting(field, "ddList/result") or setting(field, "ddList/default"))
+    return "".join(attribute(each, "val") for each in find_all(field, "ddList/listEntry")[at : at + 1])
+
+
+def _look(settings: Element) -> dict[str, str]:
+    return {name(each): attribute(each, "ascii" if name(each) == "rFonts" else "val") for each in settings}
+
+
+def _styled(text: str, look: dict[str, str]) -> str:
+    if look.get("vanish") in _ON:
+        return ""
+    return marked(
+        from_font(text, look.get("rFonts", "")),
+        is_raised=look.get("vertAlign") == "superscript" or whole_number(look.get("position")) > 3,
+        is_struck=look.get("strike") in _ON or look.get("dstrike") in _ON,
+    )
 
 
 def _heading_level(styles: list[Element], outline: str) -> int:

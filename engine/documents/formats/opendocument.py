@@ -1,20 +1,23 @@
 """OpenDocument: text (ODT), spreadsheets (ODS) and presentations (ODP), which share one vocabulary."""
 
+import copy
 import itertools
 import re
 from collections.abc import Iterator
 
 from deepthink.engine.documents.document import Document
+from deepthink.engine.documents.html.formulas import written
 from deepthink.engine.documents.limits import locked
 from deepthink.engine.documents.manuscript import Manuscript
-from deepthink.engine.documents.markdown import heading, list_item, paragraph, raised
+from deepthink.engine.documents.markdown import heading, list_item, paragraph
 from deepthink.engine.documents.office.notes import Notes
 from deepthink.engine.documents.office.properties import properties
+from deepthink.engine.documents.office.runs import joined, marked
 from deepthink.engine.documents.office.sheets import add_sheet
-from deepthink.engine.documents.package import Package
+from deepthink.engine.documents.package import Package, beside
 from deepthink.engine.documents.source import Source
 from deepthink.engine.documents.tables import text_table
-from deepthink.engine.documents.trees import Element, attribute, find, find_all, name, whole_number
+from deepthink.engine.documents.trees import Element, Malformed, attribute, find, find_all, name, whole_number
 
 _TYPE = re.compile(rb"application/vnd\.oasis\.opendocument\.(text|spreadsheet|presentation)")
 _KINDS = {b"text": "odt", b"spreadsheet": "ods", b"presentation": "odp"}
@@ -37,7 +40,7 @@ def read(source: Source) -> Document:
         _add_sheets(manuscript, package)
         return manuscript.finish(properties(package), source.stem)
     root = package.tree("content.xml")
-    text = _Text([root, *([package.tree("styles.xml")] if "styles.xml" in package else [])])
+    text = _Text(package, [root, *([package.tree("styles.xml")] if "styles.xml" in package else [])])
     for number, part in enumerate(find_all(root, "body/text") or find_all(root, "body/presentation/page"), 1):
         if kind == "odp":
             manuscript.begin("slide", str(number))
@@ -46,11 +49,17 @@ def read(source: Source) -> Document:
 
 
 class _Text:
-    def __init__(self, roots: list[Element]) -> None:
+    def __init__(self, package: Package, roots: list[Element]) -> None:
         self.notes = Notes()
-        styles = [each for root in roots for each in root.iter("{*}style", "{*}list-style")]
-        self._styles = {attribute(style, "name"): style for style in styles}
+        self._package = package
+        self._styles: dict[str, Element] = {}
         self._counts: dict[tuple[str, int], int] = {}
+        self._formulas: dict[str, str] = {}
+        for root in roots:
+            self.learn_styles(root)
+
+    def learn_styles(self, root: Element) -> None:
+        self._styles |= {attribute(each, "name"): each for each in root.iter("{*}style", "{*}list-style")}
 
     def blocks(self, parent: Element, depth: int = 0, list_style: str = "") -> Iterator[str]:
         for child in parent:
@@ -61,6 +70,8 @@ class _Text:
                 yield from self._list(child, depth, attribute(child, "style-name") or list_style)
             elif tag == "table":
                 yield text_table([self._cells(row) for row in _rows_in(child)])
+            elif tag == "frame" and (formula := self._formula(child)):
+                yield paragraph(formula)
             elif role == "title":
                 yield heading(" ".join(self.blocks(child)), 2)
             elif tag == "notes":
@@ -75,24 +86,42 @@ class _Text:
         for child in parent:
             if (tag := name(child)) == "note":
                 parts.append(self.notes.mark(" ".join(self.blocks(child))))
+            elif tag == "frame" and (formula := self._formula(child)):
+                parts.append(formula)
             elif tag in ("frame", "custom-shape", "g"):
                 frames.append(child)
             elif tag in _SIGNS:
                 parts.append(_SIGNS[tag])
             elif tag not in _UNREAD - {"title"}:
-                text = self.inline(child, frames)
-                parts.append(raised(text) if self._is_raised(child) else text)
+                parts.append(self._styled(self.inline(child, frames), child))
             parts.append((child.tail or "").replace("\n", " "))
         return "".join(parts)
 
-    def _is_raised(self, span: Element) -> bool:
+    def _styled(self, text: str, span: Element) -> str:
         style = self._styles.get(attribute(span, "style-name"))
-        position = "" if style is None else attribute(find(style, "text-properties"), "text-position")
-        return bool(re.match("super|[1-9]", position))
+        look = None if style is None else find(style, "text-properties")
+        return marked(
+            text,
+            is_raised=bool(re.match("super|[1-9]", attribute(look, "text-position"))),
+            is_struck=attribute(look, "text-line-through-style") not in ("", "none"),
+        )
+
+    def _formula(self, frame: Element) -> str:
+        """It is a document of its own, in a folder of the file."""
+        folder = attribute(find(frame, "object"), "href")
+        if not folder or (part := beside("", f"{folder}/content.xml")) not in self._package:
+            return ""
+        if part not in self._formulas:
+            try:
+                root = self._package.tree(part)
+            except Malformed:
+                return ""
+            self._formulas[part] = written(root) if name(root) == "math" else ""
+        return self._formulas[part]
 
     def _paragraph(self, element: Element) -> Iterator[str]:
         frames: list[Element] = []
-        text, style = paragraph(self.inline(element, frames)), attribute(element, "style-name")
+        text, style = paragraph(joined(self.inline(element, frames))), attribute(element, "style-name")
         names = f"{style} {attribute(self._styles.get(style), 'parent-style-name')}"
         named = re.search(r"\bTitle\b|\bHeading_20_(\d)", names)
         if name(element) == "h" or named:
@@ -133,8 +162,17 @@ def _repeats(element: Element, what: str) -> int:
 
 
 def _add_sheets(manuscript: Manuscript, package: Package) -> None:
-    text = _Text([])
-    rows = package.stream("content.xml", "table-row")
+    text = _Text(package, [])
+
+    def streamed() -> Iterator[Element]:
+        """The styles come before the rows, and are gone once the stream has passed them."""
+        for element in package.stream("content.xml", "automatic-styles", "table-row"):
+            if name(element) == "table-row":
+                yield element
+            else:
+                text.learn_styles(copy.deepcopy(element))
+
+    rows = streamed()
     for sheet, its_rows in itertools.groupby(rows, lambda row: next(row.iterancestors("{*}table"), None)):
         repeated = (
             itertools.repeat(cells, _repeats(row, "rows"))
@@ -149,7 +187,8 @@ def _values(row: Element, text: _Text) -> dict[int, str]:
     for cell in row:
         facts = {key.rpartition("}")[2]: value for key, value in cell.items()}
         end = min(column + whole_number(facts.get("number-columns-repeated"), 1), _MOST_COLUMNS)
-        if value := _value(" ".join(text.inline(each, []) for each in cell.iterchildren("{*}p")), facts):
+        displayed = joined(" ".join(text.inline(each, []) for each in cell.iterchildren("{*}p")))
+        if value := _value(displayed, facts):
             cells.update(dict.fromkeys(range(column, end), value))
         column = end
     return cells

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from deepthink.engine.documents.document import Document
 from deepthink.engine.documents.manuscript import Manuscript
-from deepthink.engine.documents.markdown import heading, list_item, paragraph, raised
+from deepthink.engine.documents.markdown import heading, list_item, paragraph
 from deepthink.engine.documents.office.charts import chart_blocks
+from deepthink.engine.documents.office.equations import equation
 from deepthink.engine.documents.office.properties import is_main, main_part, properties
+from deepthink.engine.documents.office.runs import joined, marked
 from deepthink.engine.documents.package import Package
 from deepthink.engine.documents.source import Source
 from deepthink.engine.documents.tables import text_table
@@ -67,12 +69,18 @@ def _text(shape: Element) -> str:
 
 
 def _line(element: Element) -> str:
-    parts = []
-    for child in element:
-        text = "".join(each.text or "" for each in child.iter("{*}t"))
-        is_raised = whole_number(attribute(find(child, "rPr"), "baseline")) > 0
-        parts.append("\n" if name(child) == "br" else raised(text) if is_raised else text)
-    return paragraph("".join(parts))
+    return paragraph(joined("".join(map(_run, element))))
+
+
+def _run(element: Element) -> str:
+    if name(element) in ("br", "m"):
+        return "\n" if name(element) == "br" else equation(element)
+    look = find(element, "rPr")
+    return marked(
+        "".join(each.text or "" for each in element.iter("{*}t")),
+        is_raised=whole_number(attribute(look, "baseline")) > 0,
+        is_struck=attribute(look, "strike") in ("sngStrike", "dblStrike"),
+    )
 
 
 def _block(element: Element, role: str) -> str:

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from deepthink.engine.documents.document import Document
 from deepthink.engine.documents.limits import DEEPEST, damaged, too_deep
 from deepthink.engine.documents.manuscript import Manuscript
-from deepthink.engine.documents.markdown import labelled, paragraph, raised
+from deepthink.engine.documents.markdown import labelled, paragraph
 from deepthink.engine.documents.metadata import Metadata
 from deepthink.engine.documents.office.notes import Notes
-from deepthink.engine.documents.office.symbols import from_symbol_font
+from deepthink.engine.documents.office.runs import joined, marked
+from deepthink.engine.documents.office.symbols import from_symbol_font, symbol
 from deepthink.engine.documents.source import Source
 from deepthink.engine.documents.tables import text_table
 
@@ -21,8 +22,14 @@ _TOKEN = re.compile(
 )
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n]", re.DOTALL)
 _SYMBOL_FONT = re.compile(rb"\\f(\d{1,9})(?:\\[a-z]+\d*| |\{\\\*[^{}]*\}){1,12}Symbol[;{]")
+# Word saves an inserted symbol as a field with an empty result.
+_SYMBOL_FIELD = re.compile(
+    rb'\s?\{\\\*\\fldinst(?:\\[a-z]+\d*|[\s{]){,60}+SYMBOL (\d{1,5}) \\\\f "(\w+)"[^{}]{,40}[\s}]{1,6}'
+    rb"\{\\fldrslt(?:\\[a-z]+\d*|[\s{]){,60}+\}"
+)
 _SIGNS = {"tab": " ", "line": "\n", "emdash": "—", "endash": "–", "bullet": "•", "~": " ", "_": "-"}
-_SIGNS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "nestcell": " ", "emspace": " "}
+_SIGNS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "nestcell": " "}
+_SIGNS |= dict.fromkeys(("emspace", "enspace", "qmspace"), " ")
 _KEPT = {"title", "author", "footnote", "listtext", "pntext", "stylesheet"}
 _UNREAD = re.compile(
     "fonttbl|colortbl|info|pict|objdata|fldinst|(head|foot)er[lrf]?|nonshppict|nonesttables|sp|shprslt|[xt][ec]"
@@ -42,6 +49,7 @@ class _Group:
     stand_ins: int = 1
     is_hidden: bool = False
     is_raised: bool = False
+    is_struck: bool = False
 
 
 def recognises(source: Source) -> bool:
@@ -79,14 +87,16 @@ class _Text:
         at = data.index(b"{")
         self._symbol_fonts = {int(number) for number in _SYMBOL_FONT.findall(data[:100_000])}
         while found := _TOKEN.search(data, at):
-            word, number, text, symbol, brace = found.groups()
+            word, number, text, sign, brace = found.groups()
             at = found.end() + (max(0, int(number or 0)) if word == b"bin" else 0)
             if text:
                 self._write_bytes(text)
+            elif word == b"field" and (field := _SYMBOL_FIELD.match(data, at)):
+                self._write(symbol(int(field[1]), field[2].decode()))
             elif brace == b"{":
                 self._open()
             elif not brace:
-                self._control((word or symbol).decode("latin-1"), int(number or 1))
+                self._control((word or sign).decode("latin-1"), int(number or 1))
             elif len(self._groups) > 2:
                 self._close()
             else:
@@ -95,7 +105,7 @@ class _Text:
         raise damaged("RTF file")
 
     def taken(self, place: str) -> str:
-        text = "".join(self._texts.pop(place, ()))
+        text = joined("".join(self._texts.pop(place, ())))
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
     def _open(self) -> None:
@@ -140,10 +150,12 @@ class _Text:
             group.stand_ins = max(0, number)
         elif word in ("v", "deleted"):
             group.is_hidden = bool(number)
-        elif word in ("super", "up", "nosupersub", "plain"):
+        elif word in ("strike", "striked"):
+            group.is_struck = bool(number)
+        elif word in ("super", "up", "sub", "nosupersub", "plain"):
             group.is_raised = word in ("super", "up") and number > 0
             if word == "plain":
-                group.is_hidden, group.font = False, self._usual_font
+                group.is_hidden, group.is_struck, group.font = False, False, self._usual_font
         else:
             return False
         return True
@@ -190,7 +202,9 @@ class _Text:
         group = self._groups[-1]
         if group.place and not group.is_hidden:
             text = from_symbol_font(text) if group.font in self._symbol_fonts else text
-            self._texts[group.place].append(raised(text) if group.is_raised else text)
+            self._texts[group.place].append(
+                marked(text, is_raised=group.is_raised, is_struck=group.is_struck)
+            )
 
 
 def _is_known(encoding: str) -> bool:

@@ -9,6 +9,7 @@ from deepthink.engine.documents.document import Document
 from deepthink.engine.documents.limits import Unreadable, damaged, locked
 from deepthink.engine.documents.manuscript import Manuscript
 from deepthink.engine.documents.metadata import Metadata
+from deepthink.engine.documents.office.runs import joined, marked
 from deepthink.engine.documents.office.sheets import add_sheet
 from deepthink.engine.documents.office.values import BUILT_IN, shown
 from deepthink.engine.documents.source import Source
@@ -66,14 +67,28 @@ def _code(book: Any, key: int) -> str:
 def _rows(sheet: Any, formats: list[str]) -> Iterator[dict[int, str]]:
     for at in range(sheet.nrows):
         filled = (column for column, value in enumerate(sheet.row_values(at)) if str(value).strip())
-        yield {column: _text(sheet.cell(at, column), formats, sheet.book.datemode) for column in filled}
+        yield {column: _text(sheet, at, column, formats) for column in filled}
 
 
-def _text(cell: Any, formats: list[str], date_mode: int) -> str:
+def _in_runs(cell: Any, runs: list[tuple[int, int]], book: Any) -> str:
+    """`runs` has the place at which each font takes over from the cell's own."""
+    starts, numbers = zip((0, book.xf_list[cell.xf_index].font_index), *runs, strict=True)
+    fonts = (book.font_list[number if number < len(book.font_list) else 0] for number in numbers)
+    parts = (
+        marked(cell.value[start:end], is_raised=font.escapement == 1, is_struck=bool(font.struck_out))
+        for start, end, font in zip(starts, (*starts[1:], None), fonts, strict=True)
+    )
+    return joined("".join(parts))
+
+
+def _text(sheet: Any, row: int, column: int, formats: list[str]) -> str:
     import xlrd
 
+    cell = sheet.cell(row, column)
+    if cell.ctype == xlrd.XL_CELL_TEXT and (runs := sheet.rich_text_runlist_map.get((row, column))):
+        return _in_runs(cell, runs, sheet.book)
     if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
-        return shown(float(cell.value), formats[cell.xf_index], from_1904=bool(date_mode))
+        return shown(float(cell.value), formats[cell.xf_index], from_1904=bool(sheet.book.datemode))
     if cell.ctype == xlrd.XL_CELL_BOOLEAN:
         return "TRUE" if cell.value else "FALSE"
     return str(xlrd.error_text_from_code[cell.value] if cell.ctype == xlrd.XL_CELL_ERROR else cell.value)

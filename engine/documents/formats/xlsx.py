@@ -7,6 +7,7 @@ from functools import lru_cache
 from deepthink.engine.documents.document import Document
 from deepthink.engine.documents.manuscript import Manuscript
 from deepthink.engine.documents.office.properties import is_main, main_part, properties
+from deepthink.engine.documents.office.runs import joined, marked
 from deepthink.engine.documents.office.sheets import add_sheet
 from deepthink.engine.documents.office.values import BUILT_IN, shown
 from deepthink.engine.documents.package import Package
@@ -80,8 +81,17 @@ class _Cells:
 
 def _string(element: Element) -> str:
     """Without the phonetic reading that Japanese Excel adds."""
-    parts = (each.text or "" for each in element.iter("{*}t") if name(each.getparent()) != "rPh")
-    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), "".join(parts))
+    parts = (_run(each) if len(each) else each.text or "" for each in element.iterchildren("{*}t", "{*}r"))
+    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), joined("".join(parts)))
+
+
+def _run(element: Element) -> str:
+    look = {name(each): each.get("val", "1") for each in element.iter("{*}vertAlign", "{*}strike")}
+    return marked(
+        element.findtext("{*}t") or "",
+        is_raised=look.get("vertAlign") == "superscript",
+        is_struck=look.get("strike") in ("1", "true"),
+    )
 
 
 def _formats(styles: Element) -> dict[str, str]:

@@ -6,6 +6,7 @@ import re
 from deepthink.engine.documents.document import Document
 from deepthink.engine.documents.formats import plain
 from deepthink.engine.documents.html.blocks import blocks_of
+from deepthink.engine.documents.html.formulas import written
 from deepthink.engine.documents.manuscript import Manuscript
 from deepthink.engine.documents.metadata import Metadata
 from deepthink.engine.documents.outline import Fields, Node, outline
@@ -26,6 +27,8 @@ _AS_HTML = {
     **dict.fromkeys(("list", "itemizedlist", "orderedlist"), "ul"),
     **dict.fromkeys(("programlisting", "screen", "preformat"), "pre"),
     **dict.fromkeys(("para", "simpara"), "p"),
+    "superscript": "sup",
+    "break": "br",
     "row": "tr",
     "entry": "td",
     "cell": "td",
@@ -95,8 +98,13 @@ def _as_html(element: Element, *, is_inline: bool = False, is_cited: bool = Fals
     from lxml import html
 
     tag = name(element)
-    made = html.Element("span" if is_inline and tag != "sup" else _AS_HTML.get(tag, "div"))
+    like = _AS_HTML.get(tag, "div")
+    made = html.Element("span" if is_inline and like not in ("sup", "br") else like)
     made.text = element.text
+    made.attrib.update({key: element.get(key) for key in ("rowspan", "colspan") if key in element.attrib})
+    if tag == "math" and len(element):
+        made.text = written(element)
+        return made
     if tag in _REFERENCES and not text_at(element, "title", "head"):
         made.append(html.fromstring("<h2>References</h2>"))
     # The fields of a reference or a name come with nothing between them.

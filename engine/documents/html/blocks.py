@@ -1,5 +1,6 @@
 """An HTML element as blocks of Markdown. Links and emphasis become their text, so that quotes stay clean."""
 
+import itertools
 import re
 import textwrap
 from collections.abc import Iterator
@@ -10,14 +11,14 @@ from deepthink.engine.documents.markdown import (
     heading,
     pipe_table,
     raised,
+    struck,
     with_citations,
 )
-from deepthink.engine.documents.trees import Element
+from deepthink.engine.documents.trees import Element, whole_number
 from deepthink.engine.text import one_line
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _CODE = {"code", "kbd", "samp", "tt"}
-# An old price beside the new one, which must neither join it nor pass for true.
 _STRUCK = {"del", "s", "strike"}
 _BLOCKS = {
     *_HEADINGS,
@@ -88,11 +89,17 @@ def _parts(element: Element) -> Iterator[str | Element]:
             yield _inline_code(child.text_content())
         elif child.tag == "sup" and len(child.text_content()) < 10:
             yield raised(child.text_content().replace("\n", " "))
-        elif child.tag in _STRUCK and not len(child) and (struck := one_line(child.text or "")):
-            yield f" ~~{struck}~~ "
+        elif child.tag in _STRUCK:
+            yield from _struck_parts(child)
         else:
             yield from _parts(child)
         yield (child.tail or "").replace("\n", " ")
+
+
+def _struck_parts(element: Element) -> Iterator[str | Element]:
+    for is_text, run in itertools.groupby(_parts(element), lambda part: isinstance(part, str)):
+        parts = list(run)
+        yield from [struck("".join(parts).replace("~~", ""))] if is_text else parts
 
 
 def _inline_code(text: str) -> str:
@@ -112,12 +119,13 @@ def _verbatim(element: Element) -> str:
 
 
 def _items(element: Element) -> Iterator[str]:
-    start = element.get("start", "")
-    number = int(start) if re.fullmatch(r"\d{1,9}", start) else 1
+    step = -1 if "reversed" in element.attrib else 1
+    number = whole_number(element.get("start"), len(element.findall("li")) if step < 0 else 1)
     for part in _parts(element):
         blocks = list(_paragraphs([part])) if isinstance(part, str) else blocks_of(part)
         if not blocks:
             continue
+        number = number if isinstance(part, str) else whole_number(part.get("value"), number)
         marker = f"{number}. " if element.tag == "ol" else "- "
         text = blocks[0] + "".join(("\n" if block[:2] == "- " else "\n\n") + block for block in blocks[1:])
         indented = textwrap.indent(text, " " * len(marker))
@@ -125,7 +133,7 @@ def _items(element: Element) -> Iterator[str]:
             yield indented
         else:
             yield marker + indented.lstrip(" ")
-            number += 1
+            number += step
 
 
 def _rows(table: Element) -> list[list[Element]]:

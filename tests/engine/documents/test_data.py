@@ -188,3 +188,12 @@ def test_a_header_of_two_rows_names_each_column_by_both():
     assert grouped.startswith("| port | 2023 low | 2023 high | 2024 low | 2024 high |\n")
     unnamed = read("port,,range\nBrest,west,n/a\nCork,south,4\n", "a.csv").text
     assert "| Brest | west | n/a |" in unnamed
+
+
+def test_a_table_in_an_article_keeps_its_cells_in_their_columns():
+    rows = '<tr><th>Port</th><th>Low<break/>water</th></tr><tr><td rowspan="2">Brest</td><td>1</td></tr>'
+    rows += "<tr><td>10<superscript>2</superscript></td></tr>"
+    text = read(
+        f'<?xml version="1.0"?><article><p>The tides were these.</p><table>{rows}</table></article>'
+    ).text
+    assert text.endswith("| Port | Low water |\n| --- | --- |\n| Brest | 1 |\n| Brest | 10^2 |")
