@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import operator
 import re
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
@@ -28,6 +29,9 @@ BUILT_IN = {
 }
 
 _TOKEN = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|[_*].|(?i:general|am/pm|e[+-]0+)|\[[^\]]*\]|.')
+_CONDITION = re.compile(r"\[(<=?|>=?|<>|=) ?(-?\d+\.?\d*)\]")
+_TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_TESTS |= {"=": operator.eq, "<>": operator.ne}
 _DAY = 86400
 # A value with more digits than this came from a formula, and is rounded as the sheet shows it.
 _MOST_TYPED = 12
@@ -46,7 +50,7 @@ def shown(value: float, code: str = "", *, from_1904: bool = False) -> str:
     """Dates come in ISO form, since the order of day and month is the viewer's and not the file's."""
     if not math.isfinite(value):
         return str(value)
-    form = _parsed(code)
+    form = _format_for(value, code) if ";" in code else _parsed(code)
     if re.search("[ymdhs]", form.signs) and 0 <= value < 2_950_000:
         return _moment(value, form.signs, from_1904)
     number = Decimal(f"{value:.15g}" if not (value.is_integer() and abs(value) < 1e17) else int(value))
@@ -95,15 +99,34 @@ def _moment(value: float, signs: str, from_1904: bool) -> str:
     return day.isoformat()[: 7 if "d" not in signs and day.day == 1 else 10]
 
 
+def _format_for(value: float, code: str) -> _Format:
+    """A code has parts for positive and for negative numbers, or for those that meet a condition."""
+    sections = _sections(code)
+    if sections[0][1]:
+        fitting = (each for each, test in sections if not test or _TESTS[test[1]](value, float(test[2])))
+        form = next(fitting, _parsed(""))
+    else:
+        form = sections[value < 0 and len(sections) > 1 and bool(sections[1][0].mask)][0]
+    if value > 0:
+        return form
+    # However the format shows that a number is negative, it gets one minus sign.
+    after = form.after.replace(")", "") if "(" in form.before else form.after
+    return form._replace(before=re.sub("[-−+(]", "", form.before).lstrip(), after=after.rstrip("-"))
+
+
+@lru_cache(maxsize=1024)
+def _sections(code: str) -> list[tuple[_Format, re.Match[str] | None]]:
+    ends = [token.start() for token in _TOKEN.finditer(code[:255]) if token[0] == ";"]
+    codes = (code[start + 1 : end] for start, end in zip([-1, *ends], [*ends, 255], strict=True))
+    return [(_parsed(each), _CONDITION.search(each)) for each in codes]
+
+
 @lru_cache(maxsize=1024)
 def _parsed(code: str) -> _Format:
-    """Only the part for positive numbers is read."""
     parts: list[str] = []
     signs, places = "", []
     for token in _TOKEN.finditer(code[:255]):
         text, sign = token[1] or token[2] or token[3] or "", token[0].lower()
-        if sign == ";":
-            break
         if sign in ("0", "#", "?", "general"):
             places.append(len(parts))
             parts.append("#" if sign != "0" else sign)

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deepthink.engine.documents.office.values import shown
+from deepthink.engine.errors import DocumentError
 from tests.support.documents import (
     anchored,
     docx,
@@ -62,6 +63,42 @@ def test_word_keeps_headings_lists_tables_and_notes():
     assert (document.title, document.author, document.date) == ("Tides", "Ada Lovelace; Al Li", "2024-03-05")
 
 
+def level(depth, form, text, more=""):
+    return f'<w:lvl w:ilvl="{depth}"><w:numFmt w:val="{form}"/><w:lvlText w:val="{text}"/>{more}</w:lvl>'
+
+
+def numbering(levels, change="", others=""):
+    listed = f'<w:num w:numId="1"><w:abstractNumId w:val="0"/>{change}</w:num>'
+    return f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>{others}{listed}'
+
+
+CLAUSES = level(0, "upperRoman", "Article %1") + level(1, "decimalZero", "Section %1.%2", "<w:isLgl/>")
+
+
+@pytest.mark.parametrize(
+    "lists",
+    [
+        numbering(CLAUSES),
+        numbering(
+            '<w:numStyleLink w:val="Law"/>',
+            others=f'<w:abstractNum w:abstractNumId="5"><w:styleLink w:val="Law"/>{CLAUSES}</w:abstractNum>',
+        ),
+        numbering(level(0, "decimal", "%1."), f"<w:lvlOverride>{CLAUSES}</w:lvlOverride>"),
+    ],
+    ids=["own", "from a list style", "overridden"],
+)
+def test_clauses_have_the_numbers_that_word_shows(lists):
+    deleted = numbered("").replace("</w:pPr>", "<w:rPr><w:del/></w:rPr></w:pPr>")
+    body = numbered("Terms") + numbered("", 1) + deleted + numbered("Rent", 1)
+    assert read(docx(body, numbering=lists)).text == "- Article I Terms\n    - Section 1.02 Rent"
+
+
+def test_a_file_that_word_has_yet_to_merge_in_is_not_dropped_silently():
+    assert "Word" in read(docx(word_paragraph("Tides") + '<w:altChunk r:id="a"/>')).notices[0]
+    with pytest.raises(DocumentError, match="open it in Word"):
+        read(docx('<w:altChunk r:id="a"/>'))
+
+
 def test_the_font_symbol_keeps_its_meaning():
     runs = '<w:r><w:t>5 </w:t><w:sym w:font="Symbol" w:char="F0B1"/><w:t> 1 </w:t></w:r>'
     runs += '<w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>m</w:t></w:r><w:r><w:t>g</w:t></w:r>'
@@ -108,6 +145,15 @@ def test_a_text_box_is_read_once():
         (3.5, "#,##0.00\\ [$€-407]", "3.50 €"),
         (2500000.0, '0.0,," M"', "2500000.0"),
         (5.0, '0 "days"', "5 days"),
+        (0.05, "+0.0%;\\-0.0%", "+5.0%"),
+        (-0.05, "+0.0%;\\-0.0%", "-5.0%"),
+        (0.0, "+0;\\-0;0", "0"),
+        (-5.0, '0" profit";0" loss"', "-5 loss"),
+        (-5.0, '"▲"0;[Red]"▼"0', "-▼5"),
+        (-5.0, "0 €;(0 €)", "-5 €"),
+        (-5.0, "0;;", "-5"),
+        (500.0, '[<1000]0" g";0.0," kg"', "500 g"),
+        (5.0, "[<1]0%;0.0", "5.0"),
         (45356.0, "d/m/yy", "2024-03-05"),
         (45352.0, "mmm\\-yy", "2024-03"),
         (45356.75, "[$-409]m/d/yy h:mm AM/PM;@", "2024-03-05 18:00"),
