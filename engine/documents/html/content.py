@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from itertools import islice
 
 from lxml import etree, html
 
@@ -134,7 +135,14 @@ def _surrounds(element: Element, root: Element) -> bool:
         return root.tag == "html" and not element.xpath(".//h1|ancestor::article|ancestor::section")
     if element.tag in ("div", "ul"):
         names.append(element.get("id", ""))
-    return element.tag != "body" and any(map(_SURROUNDING_NAME.fullmatch, names))
+    is_named = element.tag != "body" and any(map(_SURROUNDING_NAME.fullmatch, names))
+    return is_named and not _is_under_a_header(element)
+
+
+def _is_under_a_header(cell: Element) -> bool:
+    """Without such a cell, those after it would stand in the wrong column."""
+    table = next(cell.iterancestors("table"), None) if cell.tag in ("td", "th") else None
+    return table is not None and any(each.tag == "th" for each in islice(table.iter("td", "th"), 2))
 
 
 def _trimmed(blocks: list[str], page: Element) -> list[str]:

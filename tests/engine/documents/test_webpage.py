@@ -100,3 +100,14 @@ TAGS = ["p", "div", "ul", "ol", "li", "table", "tr", "td", "th", "pre", "code", 
 def test_no_tangle_of_tags_loses_a_word(tags):
     text = text_of("start " + "".join(f"{tag} w{number}w " for number, tag in enumerate(tags)))
     assert [number for number in range(len(tags)) if f"w{number}w" not in text] == []
+
+
+def test_a_cell_that_is_named_like_a_menu_keeps_its_column():
+    table = '<table><tr><th>Post<th>Comments<th>Views<tr><td>Tides<td class="comments">7<td>90</table>'
+    assert text_of(table).endswith("| Tides | 7 | 90 |")
+    assert text_of('<table><tr><td class="menu">Home<td>The tides rise.</table>') == "The tides rise."
+
+
+def test_a_list_keeps_the_numbers_that_it_shows():
+    assert text_of("<ol><li>One<li value=7>Seven<li>Eight</ol>") == "1. One\n7. Seven\n8. Eight"
+    assert text_of("<ol reversed><li>Second<li>Best</ol>") == "2. Second\n1. Best"
