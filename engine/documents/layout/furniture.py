@@ -1,5 +1,6 @@
 """Running headers, footers, page numbers, and the line numbers of a manuscript."""
 
+import itertools
 import re
 from collections import Counter
 from typing import NamedTuple
@@ -69,8 +70,21 @@ def _edges(page: list[Piece], number: int) -> list[_Edge]:
         counts = range(1, min(_MOST_ROWS, len(rows) - 1) + 1)
         count = next((at for at in counts if abs(step(inwards[at - 1][0], inwards[at][0])) > _APART), 0)
         is_apart = count > 0 and (len(rows) > count + 2 or bool(_PAGE_NUMBER.fullmatch(_text(inwards[0]))))
-        edges += [_Edge(row, _marks(row, number), is_apart) for row in inwards[: count or 1]]
+        if not _is_a_table(inwards[:3]):
+            edges += [_Edge(row, _marks(row, number), is_apart) for row in inwards[: count or 1]]
     return edges
+
+
+def _is_a_table(rows: list[list[Piece]]) -> bool:
+    """Its header comes again on each page too, and its figures may happen to count up as pages do."""
+    if len(rows) < 3 or not 1 < len(rows[0]) == len(rows[1]) == len(rows[2]):
+        return False
+    outer, inner = (abs(one[0].bottom - other[0].bottom) for one, other in itertools.pairwise(rows))
+    columns = zip(*rows, strict=True)
+    are_aligned = all(
+        max(each.left for each in cells) < min(each.right for each in cells) for cells in columns
+    )
+    return are_aligned and abs(outer - inner) < 0.15 * inner
 
 
 def _text(row: list[Piece]) -> str:

@@ -201,3 +201,17 @@ def test_a_power_and_a_citation_do_not_join_the_number_or_word_before():
 def test_the_signs_of_tex_fonts_are_restored():
     text = "a uni\x1ced \x1ductuation, \x1050\x1554\x11, Universit¨at"
     assert repaired(with_tex_signs(text, lambda _at: True)) == "a unified fluctuation, “50–54”, Universität"
+
+
+@pytest.mark.parametrize("pitch", [14, 24])
+def test_the_first_and_last_rows_of_a_long_table_are_no_running_headers(pitch):
+    pages = []
+    for page in range(3):
+        rows = [("Port", "Ships"), *((f"{port} {'abc'[page]}", str(5 + page)) for port in PORTS)]
+        cells = (
+            put(name, 60, 700 - pitch * at) + put(ships, 300, 700 - pitch * at)
+            for at, (name, ships) in enumerate(rows)
+        )
+        pages.append([line for cell in cells for line in cell])
+    text = read(typeset(pages)).text
+    assert [text.count(word) for word in ("| Port | Ships |", *PORTS)] == [3] * 9
