@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
+RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 REWRITES = {
     r"\\(left|right|boxed|displaystyle)\b|\\[,;! ()\[\]]|\\?\$|`": " ",
     r"\{,\}": ",",
@@ -22,8 +23,7 @@ REWRITES = {
     r"\\cdot|\\times|[×·]": "*",
     r"\\div|÷": "/",
     "−": "-",
-    "²": "^2",
-    "³": "^3",
+    "⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+": lambda found: f"^({found[0].translate(RAISED)})",
     "π": " pi ",
     "√": " sqrt ",
     "∞": " oo ",
@@ -31,6 +31,8 @@ REWRITES = {
     r"\\": " ",
 }
 TOKEN = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3}(?!\d))?|[A-Za-z]+|\S")
+# A date, an amount in a unit, and one unknown function of another.
+NO_ARITHMETIC = re.compile(r"^\s*(\d+/\d+/\d+|[\d.]+ +[A-Za-z]{2,}|0 +[A-Za-z])\s*$|\b[fgh]\([fgh]\(")
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 CONSTANTS = {
     **dict.fromkeys(("pi", "PI"), sympy.pi),
@@ -159,6 +161,8 @@ def tokenize(text: str) -> list[str]:
     for pattern, replacement in REWRITES.items():
         text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
     tokens: list[str] = TOKEN.findall(text)
+    if NO_ARITHMETIC.search(text) and tokens[-1] not in CONSTANTS:
+        raise ValueError("No arithmetic")
     if len(tokens) > 1 and all(token.isalpha() and token not in WORDS for token in tokens):
         raise ValueError("Words, or letters in an order")
     return tokens

@@ -24,6 +24,9 @@ from tests.support.loop import wait
         ("[sqrt(4)]", "x = 2"),
         ("y = 2x", "2x - y = 0"),
         ("5!", "120"),
+        ("2²³", "2^23"),
+        ("10⁻⁶", "0.000001"),
+        ("2π", "2*pi"),
     ],
 )
 async def test_equal(real_sandbox, first, second):
@@ -53,6 +56,11 @@ async def test_equal(real_sandbox, first, second):
         ("9^9^9^9", "1"),
         ("print(True)", "exit()"),
         ("", ""),
+        ("2²³", "256"),
+        ("3/3/2024", "4/4/2024"),
+        ("5 mm", "5 m^2"),
+        ("0 K", "0 C"),
+        ("f(g(x))", "g(f(x))"),
     ],
 )
 async def test_not_equal(real_sandbox, first, second):
