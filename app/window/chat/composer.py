@@ -153,7 +153,7 @@ class Composer(QFrame):
         """Beside what was already being written, it is left as a draft."""
         before = self.draft
         self.take(replace(before, text=f"{before.text}\n{text}".strip()))
-        self._is_due = bool(text.strip()) and not (before.text.strip() or before.images or before.files)
+        self._is_due = bool(text.strip()) and before.is_empty
         self.tray.attach(attached)
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,19 @@ class Draft:
     def attached(self) -> list[Attached]:
         """What is ready to be sent."""
         return [*self.images, *(file for file in self.files if file.attachment)]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text.strip() or self.images or self.files)
+
+    def back_beside(self, now: "Draft") -> "Draft":
+        """This one, which could not be sent, with what has been written since."""
+        if self.instead_of:
+            return replace(self, aside=now)
+        if now.is_empty:
+            return self
+        images = tuple(dict.fromkeys(self.images + now.images))
+        return Draft(f"{self.text}\n\n{now.text}".strip("\n"), images, self.files + now.files)
 
 
 class Drafts:

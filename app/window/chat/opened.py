@@ -1,6 +1,7 @@
 """Which conversation is open, and the drafts and setups of those that are not."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from deepthink.app.window.chat.drafts import Draft, Drafts
 from deepthink.app.window.chat.kit import Kit
 from deepthink.app.window.chat.replying import Replying
 from deepthink.app.window.chat.sidebar import ChatSidebar
+from deepthink.app.window.chat.tray import with_picture
 from deepthink.app.window.chat.view import View
 from deepthink.app.window.state import WindowState
 
@@ -44,11 +46,13 @@ class Opened(QObject):
         self._loading: asyncio.Task[None] | None = None
         view.composer.take(self._drafts.get(NEW))
         view.composer.draft_changed.connect(lambda: self.keep(self.id, view.composer.draft))
+        view.composer.tray.strayed.connect(self._keep_picture)
 
     def turn_to(self, id: str, setup: Setup) -> None:
         self.view.head.rest()
         if id != self.id:
             self.id, self.setup = id, self._setups.get(id, setup)
+            self.view.composer.tray.conversation = id
             self.view.composer.take(self._drafts.get(id))
             self.view.failure.hide()
         self._state.set(OPEN, id)
@@ -62,6 +66,10 @@ class Opened(QObject):
         self._state.set(_NEW_SETUP, None)
         self.setup = Setup(preset=self._kit.engine.settings.chat.preset)
         self.setup_changed.emit()
+
+    def follow_settings(self) -> None:
+        if self.id == NEW and NEW not in self._setups:
+            self.setup = Setup(preset=self._kit.engine.settings.chat.preset)
 
     def set_up(self, changes: dict[str, Any]) -> None:
         self._setups[self.id] = self.setup = self.setup.model_copy(update=changes)
@@ -87,7 +95,7 @@ class Opened(QObject):
         self._state.set(_NEW_SETUP, None)
         self._setups[id] = setup
         if self.id == NEW:
-            self.id = id
+            self.id = self.view.composer.tray.conversation = id
             self.keep(id, self.view.composer.draft)
             self.keep(NEW, Draft())
             self._state.set(OPEN, id)
@@ -95,6 +103,7 @@ class Opened(QObject):
         return id
 
     def give_back(self, id: str, draft: Draft) -> None:
+        draft = draft.back_beside(self._drafts.get(id))
         if id == self.id:
             self.view.composer.take(draft)
         else:
@@ -128,6 +137,10 @@ class Opened(QObject):
         lost_network = has.network is False and had.network is not False
         if not self.setup.agent or lost_network or not set(had.folders) <= set(has.folders):
             replying.stop()
+
+    def _keep_picture(self, id: str, url: str) -> None:
+        draft = self._drafts.get(id)
+        self.keep(id, replace(draft, images=with_picture(draft.images, url)))
 
     async def _load(self, id: str, at: int | None = None) -> None:
         conversations = self._kit.conversations

@@ -123,8 +123,9 @@ class ChatPane(QWidget):
     def ask(self, text: str, attached: Sequence[QImage | Path] = ()) -> None:
         """In a new conversation. With no text, or a file that cannot be used, it stays a draft."""
         self.new()
-        # It is sent unseen, so no model or folder that was chosen for another message goes with it.
-        self._opened.set_up_afresh()
+        if self.view.composer.draft.is_empty:
+            # It is sent unseen, so no model or folder that was chosen for another message goes with it.
+            self._opened.set_up_afresh()
         self.view.composer.send_when_ready(text, attached)
 
     def open(self, conversation: Conversation) -> None:
@@ -149,6 +150,7 @@ class ChatPane(QWidget):
 
     def showEvent(self, _event: object) -> None:
         self.sidebar.refresh()
+        self._opened.follow_settings()
         self._show_setup()
 
     def resizeEvent(self, _event: object) -> None:

@@ -21,13 +21,20 @@ _MOST = 6
 _CHIPS_A_ROW = 2
 
 
+def with_picture(images: tuple[str, ...], url: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*images, url)))[:_MOST]
+
+
 class Tray(QWidget):
     changed = Signal()
     # A button that may have had the focus is gone.
     removed = Signal()
+    # With the id of a conversation that has been left, and a picture that was given to it.
+    strayed = Signal(str, str)
 
     def __init__(self, tasks: Tasks, read: Read) -> None:
         super().__init__()
+        self.conversation = ""
         self.images: tuple[str, ...] = ()
         self.files: tuple[File, ...] = ()
         self.tiles: list[Tile] = []
@@ -59,7 +66,8 @@ class Tray(QWidget):
             self.files += (file := File(path.name),)
             file.reading = self._tasks.start(self._add_file(file, path))
         self._preparing += 1
-        self._tasks.start(self._add_pictures([each for each in sources if each not in documents]))
+        pictures = [each for each in sources if each not in documents]
+        self._tasks.start(self._add_pictures(pictures, self.conversation))
         self._show_files()
 
     async def _add_file(self, file: File, path: Path) -> None:
@@ -72,17 +80,20 @@ class Tray(QWidget):
             self.files = tuple(each for each in self.files if each is not file)
         self._show_files()
 
-    async def _add_pictures(self, sources: list[QImage | Path]) -> None:
+    async def _add_pictures(self, sources: list[QImage | Path], conversation: str) -> None:
         for source in sources:
             try:
                 url = await prepared(source)
             except InputError as error:
                 self._complain(str(error))
                 continue
+            if conversation != self.conversation:
+                self.strayed.emit(conversation, url)
+                continue
             if len(self.images) >= _MOST:
                 self._complain(f"A message takes {_MOST} pictures at most; remove one first.")
                 break
-            self._show_pictures(tuple(dict.fromkeys((*self.images, url))))
+            self._show_pictures(with_picture(self.images, url))
         self._preparing -= 1
         self._show_state()
 

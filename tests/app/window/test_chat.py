@@ -315,3 +315,24 @@ async def test_documents_are_pasted_sent_and_edited(chat, scripted, tmp_path):
     chat.pane.ask("And this?", [tmp_path / "cut.docx"])
     await until(tray.problem.isVisible, 60)
     assert composer.draft.text == "And this?" and not chat.pane.replies
+
+
+async def test_the_quick_box_leaves_a_draft_its_setup(chat):
+    click(chat.composer.options)
+    QTest.keyClicks(chat.view.options.system, "Be brief.")
+    chat.composer.write("Half written")
+    chat.pane.ask("And this?")
+    assert (chat.composer.draft.text, chat.pane.setup.system) == ("Half written\nAnd this?", "Be brief.")
+
+
+async def test_a_new_conversation_follows_the_preset_in_settings_until_it_is_set_up(chat, window):
+    async def choose(preset):
+        window.settings("Chat").choose("chat.preset", preset)
+        await until(lambda: chat.engine.settings.chat.preset == preset)
+        window.press(Qt.Key.Key_2, CONTROL)
+
+    await choose("think")
+    assert chat.pane.setup.preset == "think"
+    click(chat.composer.presets.buttons["deep"])
+    await choose("quick")
+    assert chat.pane.setup.preset == "deep"
