@@ -14,6 +14,7 @@ from deepthink.app.window.chat.kit import Kit
 from deepthink.app.window.chat.opened import Opened
 from deepthink.app.window.chat.replying import Replying
 from deepthink.app.window.explore.pane import ExplorePane
+from deepthink.app.window.widgets.focus import focus_if_shown
 from deepthink.engine.core import Deepthink
 from deepthink.engine.documents.attachments import Attachment
 from deepthink.engine.errors import DeepthinkError
@@ -127,7 +128,7 @@ class Sender:
             replying.called.connect(opened.show_calls)
             self._view.plan.drop()
             self._view.failure.hide()
-            self._view.composer.setFocus()
+            focus_if_shown(self._view.composer)
             opened.show_busy()
 
     async def _make_reply(

@@ -24,6 +24,7 @@ from deepthink.app.window.journal.stage import Stage
 from deepthink.app.window.state import WindowState
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.basics import column, row, shortcut
+from deepthink.app.window.widgets.focus import focus_if_shown
 from deepthink.app.window.widgets.icons import quiet_button
 from deepthink.app.window.widgets.sidebar import list_width
 from deepthink.engine.core import Deepthink
@@ -225,9 +226,10 @@ class JournalPane(QWidget):
         from deepthink.agent.recall.digest import write_digest
 
         async def digest(report: Report) -> str:
+            before = self.stage.notes_in_hand
             digested = await write_digest(self.journal.engine, report=report)
-            if digested.entry:
-                self.reveal(digested.entry)
+            if digested.entry and self.stage.notes_in_hand in (None, before):
+                self.reveal(digested.entry, focus_if_shown)
             return digested.message
 
         self.digesting.start("Writing the digest", digest)

@@ -62,6 +62,12 @@ class Stage(QStackedWidget):
     def is_covered(self) -> bool:
         return isinstance(self.currentWidget(), View)
 
+    @property
+    def notes_in_hand(self) -> str | None:
+        """While they have the focus. If they have changed, another entry would interrupt the typing."""
+        box = self.reader.notes.box if self.reader else None
+        return box.written if box and box.hasFocus() else None
+
     def set_reader(self, reader: Reader | None) -> None:
         before, self.reader = self.reader, reader
         had_focus = before is not None and before.isAncestorOf(self.window().focusWidget() or self)

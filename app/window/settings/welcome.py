@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from deepthink.app.window.settings.chooser import Chooser
 from deepthink.app.window.tasks import Tasks
 from deepthink.app.window.widgets.basics import button, centred, column, label, scrolling, styled
+from deepthink.app.window.widgets.focus import focus_if_shown
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import DeepthinkError
 
@@ -40,7 +41,7 @@ class Welcome(QWidget):
     def _proved(self) -> None:
         styled(self.chooser.use, "")
         styled(self.onward, "primary").setText("Start exploring")
-        self.onward.setFocus()
+        focus_if_shown(self.onward)
 
     def _finish(self) -> None:
         self.chooser.cancel.click()

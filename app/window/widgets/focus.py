@@ -30,6 +30,12 @@ def move_focus(whole: QWidget, forward: bool) -> bool:
     return True
 
 
+def focus_if_shown(widget: QWidget) -> None:
+    """For the end of a wait. Qt would give the keys even to a widget in a pane that the user has left."""
+    if widget.isVisible():
+        widget.setFocus()
+
+
 def scroll_to(widget: QWidget) -> None:
     around = widget.parentWidget()
     while around:
