@@ -69,6 +69,8 @@ class ScheduleForm(QFrame):
         self.add = button("Add schedule", self.submitted.emit, "primary")
         self.editing: Schedule | None = None
         self._clock = clock
+        # The routines are listed only after the form has opened.
+        self._wanted_routine = ""
         self._lines = QFormLayout()
         self._texts = {"subject": self.subject, "address": self.address, "when": self.when, "zone": self.zone}
         self._texts |= self.limits
@@ -84,6 +86,7 @@ class ScheduleForm(QFrame):
         for each in (self.when, self.zone):
             each.textChanged.connect(self._show_coming)
         self.kind.activated.connect(self.edited)
+        self.routine.activated.connect(self._choose_routine)
         for each in self._texts.values():
             each.returnPressed.connect(self.submitted)
             each.textEdited.connect(self.edited)
@@ -113,10 +116,11 @@ class ScheduleForm(QFrame):
     def draft(self) -> dict[str, str]:
         """Of a new schedule. One that is being edited is stored as it was."""
         texts = {name: each.text() for name, each in self._texts.items()}
-        return {} if self.editing else {"kind": self.kind.value, **texts}
+        return {} if self.editing else {"kind": self.kind.value, "routine": self._wanted_routine, **texts}
 
     def take(self, draft: Mapping[str, object]) -> None:
         self.kind.select(str(draft.get("kind")))
+        self._wanted_routine = str(draft.get("routine", ""))
         for name, each in self._texts.items():
             if isinstance(text := draft.get(name), str):
                 each.setText(text)
@@ -145,9 +149,14 @@ class ScheduleForm(QFrame):
             self.routine.addItem(name, name)
         if not names:
             self.routine.addItem("None yet: save a finished task as a routine first", "")
+        self.routine.select(self._wanted_routine)
+
+    def _choose_routine(self) -> None:
+        self._wanted_routine = self.routine.value
+        self.edited.emit()
 
     def _begin(self, editing: Schedule | None) -> None:
-        self.editing = editing
+        self.editing, self._wanted_routine = editing, ""
         for each in (self.subject, self.address, self.when, *self.limits.values()):
             each.setText("")
         for fixed in (self.kind, self.routine, self.address):

@@ -1,11 +1,14 @@
 """Schedules in the window, the tray, the quick box and the palette."""
 
+from types import SimpleNamespace
+
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
+from deepthink.agent.browsing.routines.routines import Routines
 from deepthink.agent.desktop.keyboard import checked_hotkey
 from deepthink.agent.schedule.order import Order
 from deepthink.app.window.away import quick, tray
@@ -239,3 +242,26 @@ def test_hotkeys_are_spelt_one_way_and_never_take_a_typed_key():
 def test_a_start_beats_initials_which_beat_a_typo():
     scores = [closeness(typed, "New schédule") for typed in ("sched", "nesc", "shcedule", "journal", "+")]
     assert scores[0] > scores[1] > scores[2] > scores[3] == scores[4] == 0
+
+
+async def test_a_new_schedule_keeps_the_routine_that_was_chosen(window, presence, monkeypatch, open_window):
+    async def routines(_self):
+        listings.append(True)
+        return [SimpleNamespace(name=name) for name in ("bank", "shop")]
+
+    listings = []
+    monkeypatch.setattr(Routines, "list", routines)
+    window.press(Qt.Key.Key_6, CONTROL)
+    presence.pane.new("routine")
+    select = presence.pane.form.routine
+    await until(lambda: select.count() == 2)
+    QTest.keyClick(select, Qt.Key.Key_Down)
+    window.press(Qt.Key.Key_N, CONTROL)
+    await until(lambda: len(listings) == 2)
+    assert select.value == "shop"
+
+    await window.close()
+    window = await open_window()
+    form = (await until(lambda: window.session.presence)).pane.form
+    await until(lambda: len(listings) == 3)
+    assert (form.kind.value, form.routine.value) == ("routine", "shop")
