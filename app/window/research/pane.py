@@ -16,6 +16,7 @@ from deepthink.app.window.research.form import Form
 from deepthink.app.window.research.given import sources_in
 from deepthink.app.window.research.history import History
 from deepthink.app.window.research.keeping import keep_form
+from deepthink.app.window.research.opener import Opener
 from deepthink.app.window.research.progress import ProgressView
 from deepthink.app.window.research.reading import ReportView
 from deepthink.app.window.research.underway import Underway
@@ -30,7 +31,6 @@ from deepthink.engine.text import one_line
 
 _BUSY = "One piece of research runs at a time; wait for the other or stop it, then try again."
 _ROOM_FOR_THREE_COLUMNS = 1150
-_POLL_SECONDS = 1
 _OPEN = "research.open"
 # A follow-up has the earlier report's sources already, and its own plan.
 _NOT_FOLLOWED = {"question", "follows", "files", "urls", "queries", "form", "figures", "language"}
@@ -52,7 +52,7 @@ class ResearchPane(QWidget):
         self._engine, self._tasks, self._state = engine, tasks, state
         self._stack = QStackedWidget()
         self._running: asyncio.Task[None] | None = None
-        self._opening: asyncio.Task[None] | None = None
+        self._opener = Opener(engine.runs, tasks)
         self._stack.addWidget(self.form)
         self.setLayout(row(self.history, self._stack, gap=0))
         self.setFocusProxy(self.form)
@@ -60,11 +60,15 @@ class ResearchPane(QWidget):
         self.form.asked.connect(self._ask)
         self.history.chosen.connect(self._choose)
         self.history.new_asked.connect(self.new)
+        self._opener.opened.connect(self._show_record)
+        self._opener.opened.connect(self.history.refresh)
+        self._opener.advanced.connect(self._advance)
+        self._opener.failed.connect(self._fail_to_open)
         shortcut(self, "Ctrl+F", self.history.begin_search)
         self.form.options.set_usual(engine.settings.research)
         keep_form(self.form, state)
         if id := state.get(_OPEN, ""):
-            self._opening = tasks.start(self._reopen(id))
+            self._opener.reopen(id)
 
     @property
     def is_running(self) -> bool:
@@ -75,7 +79,7 @@ class ResearchPane(QWidget):
         return self._stack.currentWidget() or self.form
 
     def new(self) -> None:
-        self._stop_opening()
+        self._opener.cancel()
         self.form.forget_earlier()
         self._show(self.form, None)
 
@@ -97,12 +101,12 @@ class ResearchPane(QWidget):
             self._ask()
 
     def open_run(self, id: str) -> None:
-        self._stop_opening()
+        self._opener.cancel()
         if self.underway and self.underway.run == id:
             self._show(self.underway.view, id)
         else:
             self.history.mark(id)
-            self._opening = self._tasks.start(self._open(id))
+            self._opener.open(id)
 
     def stop(self) -> None:
         if self.underway:
@@ -161,7 +165,7 @@ class ResearchPane(QWidget):
             if isinstance(view := self.shown, Form | ProgressView | ReportView):
                 view.failure.tell(_BUSY, "Show it", partial(self._show_other, self.underway))
             return
-        self._stop_opening()
+        self._opener.cancel()
         self.form.failure.hide()
         self.underway = underway = Underway(self._engine, options, resumed)
         underway.status_changed.connect(self.status_changed)
@@ -189,7 +193,12 @@ class ResearchPane(QWidget):
 
     def _refuse(self, underway: Underway, error: DeepthinkError) -> None:
         """It never began."""
-        self._change(underway.options)
+        if underway.resumed:
+            # Its question is safe in the list, and the form may hold another.
+            self._opener.cancel()
+            self._show(self.form, None)
+        else:
+            self._change(underway.options)
         retry = partial(self._start, underway.options, underway.resumed) if underway.resumed else self._ask
         self.form.failure.explain(str(error), error.cause, retry, self.settings_asked.emit)
 
@@ -220,44 +229,21 @@ class ResearchPane(QWidget):
         """It may have ended since it stood in the way."""
         self.form.failure.hide()
         if other is self.underway:
-            self._stop_opening()
+            self._opener.cancel()
             self._show(other.view, other.run)
         elif other.run:
             self.open_run(other.run)
 
-    async def _reopen(self, id: str) -> None:
-        """The run that was open when the window last closed, if it is still there."""
-        with suppress(DeepthinkError):
-            await self._open((await self._engine.runs.find(id)).run)
+    def _advance(self, record: ResearchRecord) -> None:
+        if isinstance(view := self.shown, ProgressView):
+            view.show_record(record)
 
-    async def _open(self, id: str) -> None:
-        """One that goes on elsewhere is followed until it ends."""
-        view = None
-        try:
-            while True:
-                await self._engine.runs.mark_interrupted()
-                listing = await self._engine.runs.find(id)
-                events = await self._engine.runs.events(listing.run)
-                record = await asyncio.to_thread(ResearchRecord.of, listing.run, events)
-                if isinstance(view, ProgressView) and record.status in LIVE:
-                    view.show_record(record)
-                else:
-                    asked = record.asked.options if record.asked else ResearchOptions(question=listing.title)
-                    view = self._show_record(record, asked)
-                    self.history.refresh()
-                if record.status not in LIVE:
-                    return
-                await asyncio.sleep(_POLL_SECONDS)
-        except DeepthinkError as error:
-            self._show(self.form, None)
-            self.form.failure.tell(str(error), "Try again", partial(self.open_run, id))
-            self.history.refresh()
+    def _fail_to_open(self, id: str, cause: str) -> None:
+        self._show(self.form, None)
+        self.form.failure.tell(cause, "Try again", partial(self.open_run, id))
+        self.history.refresh()
 
-    def _stop_opening(self) -> None:
-        if self._opening:
-            self._opening.cancel()
-
-    def _show_record(self, record: ResearchRecord, options: ResearchOptions) -> QWidget:
+    def _show_record(self, record: ResearchRecord, options: ResearchOptions) -> None:
         view: ReportView | ProgressView
         if record.report and record.status not in LIVE:
             view = ReportView(self._engine, self._tasks, record, record.report)
@@ -268,16 +254,12 @@ class ResearchPane(QWidget):
         else:
             view = ProgressView(options.question)
             view.change_asked.connect(partial(self._change, options))
-            view.stop_asked.connect(lambda: self._tasks.start(self._stop_elsewhere(record.run)))
+            view.stop_asked.connect(partial(self._opener.ask_owner_to_stop, record.run))
             view.delete_asked.connect(lambda: self._tasks.start(self._delete(record.run)))
             view.show_record(record)
         view.resume_asked.connect(partial(self._start, options, record.run))
         view.settings_asked.connect(self.settings_asked)
         self._show(view, record.run)
-        return view
-
-    async def _stop_elsewhere(self, id: str) -> None:
-        await self._engine.runs.request_stop(id)
 
     async def _delete(self, id: str) -> None:
         """Of a run with no report. One with a report goes with its entry in the Journal."""

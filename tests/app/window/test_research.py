@@ -144,3 +144,15 @@ async def test_the_form_says_what_is_wrong_and_keeps_the_question(user, tmp_path
     user.pane.ask("Why do bees dance?")
     assert "nothing to read" in form.failure.cause.text()
     assert not (form.form.value or form.figures.values())
+
+
+async def test_a_run_that_cannot_be_resumed_leaves_the_form_its_draft(user, home):
+    user.form.suggest("Is Acme worth it?")
+    user.form.given.add(["https://acme.example/report"])
+    before = user.form.values()
+    view = await user.open(await stored(user.engine, failure=ModelError("It is down.")))
+    (file := home.data / "file").touch()
+    await user.engine.change_settings({"journal.folder": str(file / "journal")})
+    click(view.resume)
+    await user.ended()
+    assert user.form.failure.isVisible() and user.form.values() == before
