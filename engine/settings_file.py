@@ -1,5 +1,7 @@
 """Reading `settings.toml`, and changing it without losing the user's own lines."""
 
+import re
+import tomllib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +12,7 @@ from filelock import FileLock
 from pydantic import ValidationError
 from tomlkit.exceptions import InvalidCharInStringError, InvalidUnicodeValueError, TOMLKitError
 
+from deepthink.engine.documents.encoding import decode
 from deepthink.engine.errors import SettingError
 from deepthink.engine.files import write_atomically, writing_to
 from deepthink.engine.settings import FORMAT, SINGLE_QUOTES, Settings, first_problem
@@ -17,6 +20,17 @@ from deepthink.engine.settings import FORMAT, SINGLE_QUOTES, Settings, first_pro
 
 def load_settings(path: Path) -> Settings:
     return _checked(_document(path).unwrap(), path)
+
+
+def stated_journal_folder(path: Path) -> str | None:
+    """Whatever mistakes the rest of the file has."""
+    with suppress(OSError):
+        text = decode(path.read_bytes()) or ""
+        for part in (text, *re.split(r"(?m)^(?=[ \t]*\[)", text)):
+            with suppress(ValueError, LookupError, TypeError):
+                folder = tomllib.loads(part)["journal"]["folder"]
+                return folder if isinstance(folder, str) else None
+    return None
 
 
 def change_settings(path: Path, changes: Mapping[str, Any]) -> Settings:

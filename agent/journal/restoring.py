@@ -4,11 +4,9 @@ import asyncio
 import filecmp
 import json
 import os
-import re
 import shutil
 import sqlite3
 import tempfile
-import tomllib
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -21,11 +19,10 @@ from filelock import FileLock
 from deepthink.agent.journal.backups import DATABASE, FOLDERS, FORMAT, MANIFEST, SETTINGS, folders_of
 from deepthink.agent.wiring import WAITING_RESTORE
 from deepthink.engine.core import Deepthink
-from deepthink.engine.documents.encoding import decode
 from deepthink.engine.errors import InputError, SettingError, StorageError
 from deepthink.engine.files import expanded, write_atomically, writing_to
 from deepthink.engine.home import Home
-from deepthink.engine.settings_file import change_settings, load_settings
+from deepthink.engine.settings_file import change_settings, load_settings, stated_journal_folder
 from deepthink.engine.store.migrations import MIGRATIONS
 
 
@@ -41,7 +38,8 @@ def restore(archive: Path, home: Home) -> Path:
         with FileLock(home.database.with_suffix(".lock")), tempfile.TemporaryDirectory(dir=home.data) as name:
             _check_unused(home.database)
             _unpack(archive, staged := Path(name))
-            folder = _present_folder(home)
+            # A mistake in the settings, which may be the reason to restore, must not move the journal.
+            folder = stated_journal_folder(home.settings)
             change_settings(staged / SETTINGS, {"journal.folder": folder})
             journal = home.config / expanded(folder) if folder else home.journal
             aside = Path(tempfile.mkdtemp(prefix=f"replaced-{datetime.now():%Y-%m-%d}-", dir=home.data))
@@ -158,17 +156,6 @@ def _belongs(name: str) -> bool:
     if not rest:
         return name in (MANIFEST, DATABASE, SETTINGS)
     return top in FOLDERS and not any(part.startswith(".") for part in rest)
-
-
-def _present_folder(home: Home) -> str | None:
-    """A mistake elsewhere in the settings, which may be the reason to restore, must not move the journal."""
-    with suppress(OSError):
-        text = decode(home.settings.read_bytes()) or ""
-        for part in (text, *re.split(r"(?m)^(?=[ \t]*\[)", text)):
-            with suppress(ValueError, LookupError, TypeError):
-                folder = tomllib.loads(part)["journal"]["folder"]
-                return folder if isinstance(folder, str) else None
-    return None
 
 
 def _put_in_place(staged: Path, aside: Path, home: Home, journal: Path) -> None:
