@@ -116,7 +116,7 @@ class Order:
             for name, value in self.arguments.items()
             if value is not None and name not in ("prompt", *taken)
         }
-        return ReasoningOptions.checked(**values | self.options)
+        return ReasoningOptions.checked(**values | self.options, lessons=False)
 
     def _move(self, engine: Deepthink) -> "Job":
         from deepthink.engine.reasoning.tournaments.jobs import Job

@@ -108,7 +108,7 @@ class Order:
         values |= tuning.model_dump(exclude={"model", "trace"}, exclude_none=True)
         values["max_calls"] = self.most_calls(usual)
         values |= {"max_tokens": self.max_tokens, "temperature": self.temperature}
-        return ReasoningOptions.checked(**values, language=usual.language, history="whole")
+        return ReasoningOptions.checked(**values, language=usual.language, history="whole", lessons=False)
 
 
 def sharing_calls(choices: Sequence[Order], usual: ServingSettings) -> Sequence[Order]:

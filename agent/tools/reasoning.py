@@ -28,7 +28,13 @@ def tools(bench: Bench) -> list[Tool]:
         from deepthink.engine.reasoning.reasoning import Reasoning
 
         options = ReasoningOptions.checked(
-            type=type, depth=depth, code=enableCode, strategy=strategy, checks=checks, json_schema=json_schema
+            type=type,
+            depth=depth,
+            code=enableCode,
+            strategy=strategy,
+            checks=checks,
+            json_schema=json_schema,
+            lessons=False,
         )
         messages = as_messages(prompt)
         reasoning = Reasoning(bench.engine, messages, options, model=bench.model, report=bench.report)

@@ -63,6 +63,8 @@ class ReasoningOptions(RunOptions):
     tools: tuple[str, ...] = ()
     native_thinking: bool = False
     memory: bool = False
+    # Whether `reflexion` recalls the lessons of other runs, and keeps its own for them.
+    lessons: bool = True
     history: Literal["compress", "window", "whole"] | None = None
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     seed: Annotated[int, Field(ge=0, lt=2**31)] | None = None

@@ -22,7 +22,7 @@ def plan(options: ReasoningOptions, *, is_small: bool) -> Plan:
 
 
 async def solve(thinking: Thinking) -> Candidate:
-    lessons = await recall(thinking, "lesson")
+    lessons = await recall(thinking, "lesson") if thinking.options.lessons else []
     learned: list[str] = []
     most = thinking.options.rounds or _ATTEMPTS
     for number in range(1, most + 1):
@@ -41,5 +41,6 @@ async def solve(thinking: Thinking) -> Candidate:
             learned.append(lesson := shorten(one_line(lesson), 500))
             key = f"Lesson {number} from: {shorten(one_line(thinking.question), 180)}"
             keep = partial(thinking.engine.memory.set, key, lesson, "lesson")
-            await thinking.run.step(f"{path}/keep", lesson, keep, Recollection)
+            if thinking.options.lessons:
+                await thinking.run.step(f"{path}/keep", lesson, keep, Recollection)
     return candidate
