@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from deepthink.agent.chat.messages import ChatMessage, Conversation, Outcome, Setup, with_defaults
 from deepthink.agent.chat.work import Work
+from deepthink.agent.journal.purging import scrub
 from deepthink.engine.core import Deepthink
 from deepthink.engine.documents.attachments import Attachment
 from deepthink.engine.documents.document import Document
@@ -113,6 +114,7 @@ class Conversations:
             connection.execute("DELETE FROM conversations WHERE id = ?", [id])
 
         await self._database.transaction(delete)
+        await scrub(self._engine)
 
     async def messages(self, id: str) -> list[ChatMessage]:
         """The version that is shown, oldest first."""

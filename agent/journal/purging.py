@@ -1,6 +1,7 @@
 """Removing a run so that its words leave the database and the cache for good."""
 
 import json
+import math
 import sqlite3
 from functools import partial
 
@@ -47,17 +48,7 @@ async def scrub(engine: Deepthink, *, whatever_its_size: bool = False) -> None:
         pages = -_MERGED_PAGES
         while await database.transaction(partial(_merge, f"{kind}_words", pages)):
             pages = _MERGED_PAGES
-
-    def wipe(connection: sqlite3.Connection) -> None:
-        for copy in database.path.parent.glob(f"{database.path.stem}.format-*.backup*"):
-            copy.unlink(missing_ok=True)
-        try:
-            if whatever_its_size or database.path.stat().st_size < _LARGEST_REWRITTEN:
-                connection.execute("VACUUM")
-        finally:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-
-    await database.use(wipe)
+    await database.wipe(rewrites_up_to=math.inf if whatever_its_size else _LARGEST_REWRITTEN)
 
 
 def _drop_unheld(connection: sqlite3.Connection) -> None:

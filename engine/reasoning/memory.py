@@ -68,10 +68,13 @@ class Memory:
     async def delete(self, key: str) -> bool:
         was_kept = await self.get(key) is not None
         await self._database.write("DELETE FROM memories WHERE key = ?", one_line(key))
+        if was_kept:
+            await self._database.wipe()
         return was_kept
 
     async def clear(self) -> None:
         await self._database.write("DELETE FROM memories")
+        await self._database.wipe()
 
     async def search(
         self, query: str, *, kind: MemoryKind | None = None, limit: int = 5, report: Report = unreported

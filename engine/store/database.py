@@ -54,6 +54,23 @@ class Database:
 
         return await asyncio.wrap_future(self._thread.submit(do))
 
+    async def wipe(self, *, rewrites_up_to: float = 0) -> None:
+        """Remove what deleted rows leave in the log and in copies of older formats.
+
+        A file of up to so many bytes is also rewritten.
+        """
+
+        def wipe(connection: sqlite3.Connection) -> None:
+            for copy in self.path.parent.glob(f"{self.path.stem}.format-*.backup*"):
+                copy.unlink(missing_ok=True)
+            try:
+                if self.path.stat().st_size < rewrites_up_to:
+                    connection.execute("VACUUM")
+            finally:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+        await self.use(wipe)
+
     async def close(self) -> None:
         await asyncio.wrap_future(self._thread.submit(self._disconnect))
         self._thread.shutdown()

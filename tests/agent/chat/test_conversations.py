@@ -132,8 +132,7 @@ async def test_any_text_is_a_search_and_deleting_leaves_nothing(chat, engine):
         assert len(await chat.search(query)) == found, query
     await chat.delete(chat.id)
     assert (await chat.all(), await chat.search("owl"), await engine.runs.listings()) == ([], [], [])
-    await engine.database.read("PRAGMA wal_checkpoint(TRUNCATE)")
-    assert b"zebrafish" not in engine.home.database.read_bytes()
+    assert not any(b"zebrafish" in path.read_bytes() for path in engine.home.data.glob("deepthink.db*"))
 
 
 async def test_a_thumb_moves_the_confidence_and_an_export_holds_everything_shown(chat):
