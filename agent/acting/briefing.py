@@ -7,15 +7,14 @@ from contextlib import suppress
 from pydantic import BaseModel
 
 from deepthink.agent.acting.events import Todo, TodosChanged
+from deepthink.agent.acting.privacy import holds_private_things
 from deepthink.agent.browsing.territory import addresses_in
 from deepthink.agent.skills.context import skills_index, workspace_notes
 from deepthink.agent.tools.bench import Bench
-from deepthink.agent.tools.reach import is_private
 from deepthink.engine.errors import AddressRefused
 from deepthink.engine.reasoning.events import Stage
 from deepthink.engine.reasoning.thinking import Thinking
 from deepthink.engine.reasoning.transcript import abridged
-from deepthink.engine.runs.budget import Budget
 from deepthink.engine.text import one_line, shorten
 from deepthink.engine.web.addresses import Origin
 
@@ -24,7 +23,6 @@ CONTEXTS: tuple[Callable[[Bench], Awaitable[dict[str, str]]], ...] = (skills_ind
 
 _EARLIER_CHARACTERS = {True: 600, False: 4000}
 _OF_EACH_CALL = {True: 120, False: 400}
-_PRIVATE_ERRANDS = ("journal", "do")
 
 
 class Briefing(BaseModel):
@@ -40,23 +38,18 @@ class Briefing(BaseModel):
 
 async def briefing_of(thinking: Thinking, earlier: Sequence[str]) -> Briefing:
     runs, stages, todos = thinking.engine.runs, dict[tuple[str, str], Stage](), tuple[Todo, ...]()
-    private = bool(thinking.facts) or any(turn.get("images") for turn in thinking.conversation)
     for id in earlier:
-        private |= await is_private(runs.replaying(id, Budget()))
         for event in await runs.events(id):
             if isinstance(payload := event.payload(Stage, TodosChanged), Stage):
                 stages[id, payload.path] = payload
             elif isinstance(payload, TodosChanged):
                 todos = payload.items
-    private |= any(
-        each.path.startswith("recall/") or each.title in _PRIVATE_ERRANDS for each in stages.values()
-    )
     calls = [
         each for each in stages.values() if each.kind == "tool" and each.title not in ("todo", "tool_search")
     ]
     return Briefing(
         named=_named(thinking),
-        private=private,
+        private=await holds_private_things(thinking, earlier),
         done=_latest(
             [_line(each, thinking.is_small) for each in calls], _EARLIER_CHARACTERS[thinking.is_small]
         ),

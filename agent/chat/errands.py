@@ -11,17 +11,20 @@ from typing import Literal
 from pydantic import BaseModel
 
 from deepthink.agent.acting.grant import Grant
+from deepthink.agent.acting.privacy import holds_private_things
 from deepthink.agent.browsing.explore.options import ExploreOptions
 from deepthink.agent.browsing.explore.result import ExploreResult
 from deepthink.agent.browsing.task.options import TaskOptions
 from deepthink.agent.browsing.task.result import TaskResult
 from deepthink.agent.browsing.territory import addresses_in
 from deepthink.agent.chat.commands import command_in
+from deepthink.agent.chat.conversations import Conversations
 from deepthink.agent.chat.handing import as_agent, in_a_mode, is_the_agents
 from deepthink.agent.chat.telling import FROM_THE_JOURNAL, of_exploration, of_recall, of_research, of_task
 from deepthink.agent.notebooks.wishes import wish_in
 from deepthink.agent.recall.questions import asks_the_journal
-from deepthink.agent.tools.bench import Outings
+from deepthink.agent.tools.bench import Bench, Outings
+from deepthink.agent.tools.reach import Reach, note_private
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, ToolError
 from deepthink.engine.evidence.sentences import sentences
@@ -135,7 +138,7 @@ async def _errand_in(thinking: Thinking) -> Call | None:
     # A small model takes too many questions for errands, so for a task it needs a site to go to.
     if not (may_explore or addresses or (may_do and not thinking.is_small)):
         return None
-    turns = _fit_for_a_search(thinking.conversation, has_files=has_files)
+    turns = await _fit_for_a_search(thinking, has_files=has_files)
     message = replace(thinking, facts={}, conversation=turns).problem
     wish = await thinking.decide("wish", prompt("wish", message=message), Wish)
     if wish is None or wish.wish == "answer":
@@ -146,14 +149,17 @@ async def _errand_in(thinking: Thinking) -> Call | None:
     return _exploring(wish.topic, text, _site)
 
 
-def _fit_for_a_search(conversation: list[Message], *, has_files: bool) -> list[Message]:
-    """What is attached or was told from the journal must not end up in a search.
+async def _fit_for_a_search(thinking: Thinking, *, has_files: bool) -> list[Message]:
+    """Nothing private must end up in a search.
 
     Any reply may repeat it, and so may the summary of earlier messages, which is in the system's turn.
     """
-    is_private = has_files or any(FROM_THE_JOURNAL in turn["content"] for turn in conversation)
+    earlier = await Conversations(thinking.engine).runs_before(thinking.run.id)
+    # A reply outlasts its run, if that is deleted.
+    is_private = has_files or any(FROM_THE_JOURNAL in turn["content"] for turn in thinking.conversation)
+    is_private = is_private or await holds_private_things(thinking, earlier)
     roles = ("user",) if is_private else ("user", "assistant")
-    return [turn for turn in conversation if turn["role"] in roles]
+    return [turn for turn in thinking.conversation if turn["role"] in roles]
 
 
 def _exploring(topic: str, message: str, place: Callable[[str], str]) -> Call:
@@ -209,6 +215,7 @@ class _Errands:
         """Browse about a topic, from an address or a folder if one is given."""
         await self._refuse_a_second()
         options = ExploreOptions.checked(topic=topic, start=start, steps=_EXPLORING_STEPS)
+        await self._note_reading([start] if start else [])
         result = await self._outings.explore(options, self._thinking.run)
         return ToolResult(ok=bool(result.discoveries), text=of_exploration(result))
 
@@ -230,6 +237,7 @@ class _Errands:
             raise ToolError("Say what to find out after /research.")
         await self._refuse_a_second()
         options = ResearchOptions.checked(question=question, urls=addresses_in(text))
+        await self._note_reading(addresses_in(text))
         result = await Research(thinking.engine, options, report=thinking.report, parent=thinking.run).go()
         return ToolResult(ok=bool(result.claims), text=of_research(result))
 
@@ -257,6 +265,15 @@ class _Errands:
         except InputError as error:
             raise ToolError(str(error)) from None
         return ToolResult(ok=True, text="I will remember that. Memory lists it, and can delete it.")
+
+    async def _note_reading(self, places: Iterable[str]) -> None:
+        """A folder or a local address makes the rest of the conversation private."""
+        engine, run = self._thinking.engine, self._thinking.run
+        for place in places:
+            if _site(place):
+                await Reach(Bench(engine, run, named=(place,))).note_reading(place)
+            else:
+                await note_private(run)
 
     async def _refuse_a_second(self) -> None:
         for child in await self._thinking.engine.runs.children(self._thinking.run.id):
