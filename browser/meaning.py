@@ -10,6 +10,7 @@ from deepthink.engine.text import CURRENCY_SIGNS
 _SEPARATORS = re.compile(r"[\s()_\u200b\ufeff]|(?<=[\w\s)])-|(?<=\d)[./,:]|[./,:](?=\d)")
 _AMOUNT = re.compile(r"([^\d.,+-]{0,5}?)\s*([-+]?\d[\d.,'\s]*?)\s*([^\d.,][^\d]{0,7})?")
 _SIGNS = re.compile(rf"[{CURRENCY_SIGNS}%\s]")
+_NOT_IN_A_NUMBER = r"(?!(?<=\d[.,])\d)"
 _NOTATIONS = {
     ".": re.compile(r"([-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d\d)*(?:[,'\s]\d{3})+))(?:\.(\d+))?"),
     ",": re.compile(r"([-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[.'\s]\d{3})+))(?:,(\d+))?"),
@@ -32,7 +33,7 @@ def means_the_same(typed: str, held: str, decimal_mark: str = ".") -> bool:
 def best_matches(wanted: str, labels: Sequence[str], values: Sequence[str] = ()) -> list[int]:
     """The options that fit in the strictest way in which any does. More than one is an ambiguity."""
     plain = _plain(wanted)
-    words = re.compile(rf"(?<!\w){re.escape(plain)}(?!\w)")
+    words = re.compile(rf"(?<!\w){_NOT_IN_A_NUMBER}{re.escape(plain)}(?!\w)(?!(?<=\d)[.,]\d)")
     ways: list[tuple[Sequence[str], Callable[[str], object]]] = [
         (labels, lambda label: label == wanted),
         (labels, lambda label: _plain(label) == plain),

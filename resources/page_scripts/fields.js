@@ -106,6 +106,8 @@ function asDate(text) {
   } else if (!year && /[a-z]{3}/i.test(text) && /\d{4}/.test(text)) {
     const date = new Date(text.replace(/(\d)(st|nd|rd|th)\b/, "$1"));
     [year, month, day] = [date.getFullYear(), date.getMonth() + 1, date.getDate()];
+    // Date passes over a word that it does not know, and would read "Dezember 2031" as January.
+    if (!year || !new RegExp(`\\b${date.toLocaleString("en", { month: "short" })}`, "i").test(text)) return "";
     if (day > 1 && !new RegExp(`\\b0?${day}(\\D|$)`).test(text)) return "";
   }
   return year ? `${year}-${twoDigits(month)}-${twoDigits(day)}` : "";

@@ -46,6 +46,9 @@ async def test_fields_with_pickers_are_set(visit, tab):
         ("date", "05/12/2031", "2031-05-12"),
         ("date", "25.12.2031", "2031-12-25"),
         ("date", "2031-02-30", None),
+        ("month", "Dec 2031", "2031-12"),
+        ("month", "Dezember 2031", None),
+        ("date", "Mai 5, 2031", None),
         ("time", "3:30 PM", "15:30"),
         ("datetime-local", "2031-03-05 9:00", "2031-03-05T09:00"),
         ("color", "red", "#ff0000"),
@@ -248,6 +251,11 @@ async def test_uploading(visit, tab, tmp_path, html):
 )
 def test_reformatting_is_told_from_a_change_of_meaning(typed, held, same):
     assert means_the_same(typed, held) == same
+
+
+def test_a_number_does_not_match_a_part_of_another():
+    assert best_matches("10", ["9.5", "10.5", "11"]) == best_matches("500", ["1,500 g", "2.500 g"]) == []
+    assert best_matches("10", ["10 US", "10.5 US"]) == best_matches("2", ["2. Business", "3. First"]) == [0]
 
 
 @given(st.text() | st.text("0123456789.,'-+ $"), st.text() | st.text("0123456789.,'-+ $"))
