@@ -1,5 +1,7 @@
 """An action's whole account: what was done, what failed, what was seen, and what else is new."""
 
+from dataclasses import replace
+
 from deepthink.browser.actions.scene import Scene
 from deepthink.browser.conceal import Concealer
 from deepthink.browser.outcome import Outcome
@@ -30,7 +32,7 @@ def report(scene: Scene, outcome: Outcome) -> Outcome:
     ]
     text = " ".join(filter(None, sentences))
     observed = tuple(concealed(one, secrets) for one in (*earlier, *outcome.observed, *own))
-    return Outcome(ok, secrets.hide(text), outcome.unreachable, observed)
+    return replace(outcome, ok=ok, text=secrets.hide(text), observed=observed)
 
 
 def concealed(observation: Observation, secrets: Concealer) -> Observation:

@@ -47,7 +47,9 @@ def proxy_failed(origin: Origin) -> ProxyFailed:
 
 async def _directly(origin: Origin, addresses: list[str]) -> Upstream:
     # IPv4 first, since a network with broken IPv6 drops packets without a word.
-    ordered = sorted(addresses, key=lambda address: ":" in address)[:3]
+    ordered = sorted(addresses, key=lambda address: ":" in address)
+    # The last is kept, since a network may also have nothing but IPv6.
+    del ordered[2:-1]
     for address in ordered:
         with suppress(OSError):
             last = address == ordered[-1]

@@ -9,6 +9,7 @@ import trustme
 from hypothesis import given
 from hypothesis import strategies as st
 
+from deepthink.browser.guard import upstream
 from deepthink.browser.guard.heads import Head
 from deepthink.browser.guard.proxy import Proxy
 from deepthink.browser.outcome import PageError
@@ -153,7 +154,7 @@ async def test_an_untrusted_certificate_is_named(serve, tab):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
     outcome = await tab.open(serve({"/": "Hello"}, context).url)
-    assert (outcome.ok, outcome.unreachable) == (False, False)
+    assert (outcome.ok, outcome.unreachable, outcome.untrusted) == (False, False, True)
     assert "certificate" in outcome.text
 
 
@@ -248,3 +249,16 @@ async def test_a_vendors_host_is_reached_only_when_a_page_asks(serve, tab, rig, 
     assert site.requests == []
     rig.policy.name(url)
     assert (await tab.open(url)).ok
+
+
+async def test_where_only_ipv6_works_a_site_with_many_ipv4_addresses_is_reached(monkeypatch):
+    async def connect(address, _port):
+        if ":" not in address:
+            raise OSError("Network is unreachable")
+        return address, None
+
+    monkeypatch.setattr(upstream.asyncio, "open_connection", connect)
+    found = ["2001:db8::1", *(f"192.0.2.{number}" for number in range(4))]
+    assert (await upstream._directly(addresses.Origin("https", "owls.example", 443), found)).reader == found[
+        0
+    ]
