@@ -9,6 +9,7 @@ from deepthink.browser.channel import Frozen, Message, Unresponsive
 from deepthink.browser.guard.traffic import Visit
 from deepthink.browser.outcome import Outcome, PageError
 from deepthink.browser.patience import Stopwatch
+from deepthink.browser.routes import page_address
 from deepthink.browser.whereabouts import Whereabouts
 from deepthink.engine.errors import WebError
 
@@ -16,6 +17,7 @@ RESPONSE_SECONDS = 25.0
 PARSING_SECONDS = 10.0
 
 _SETTLING_SECONDS = 2.0
+_ROUTING_SECONDS = 1.5
 _LOADING_SECONDS = 0.25
 _SCRIPTS_QUIET_SECONDS = 0.02
 _LONGEST_DRAWING_SECONDS = 0.25
@@ -44,6 +46,11 @@ class Navigator(Whereabouts):
             if self._is_download():
                 return Outcome(True, "")
             raise self._refusal() or WebError(f"The loading of {url} was cut short; try again.")
+        # For an address with a fragment, Chromium only scrolls the page that failed. Where forms may be sent,
+        # a reload could send one again.
+        may_reload = self._gate.options.conduct == "read_only" and not self._gate.user_in_control
+        if may_reload and "loaderId" not in reply and self.shown is not None and self.shown.status >= 400:
+            return await self._reload()
         return await self.arrive()
 
     async def step(self, offset: int) -> Outcome:
@@ -73,6 +80,8 @@ class Navigator(Whereabouts):
                 await self._scripts.allow_page_scripts()
                 return await self._reload()
             documents = self.documents
+            if not quiet:
+                await self._await_router()
             note = await self.settle(quiet)
             if not self.is_leaving() and documents == self.documents:
                 break
@@ -111,6 +120,18 @@ class Navigator(Whereabouts):
             if self._is_loaded:
                 await self._pulse.until(self.is_leaving, _SCRIPTS_QUIET_SECONDS)
         return "Its scripts hung, so they were switched off." if self._scripts.page_scripts_off else ""
+
+    async def _await_router(self) -> None:
+        """A script may change the address first, and the old text would then pass for the new page's."""
+        if self.documents != self._documents_before or page_address(self.url) == page_address(
+            self._url_before
+        ):
+            return
+        stopwatch = Stopwatch()
+        while await self._pulse.unless(self.is_leaving, self._scripts.call("isAsRead")):
+            if stopwatch.read() > _ROUTING_SECONDS:
+                return
+            await self._pulse.until(self.is_leaving, _SCRIPTS_QUIET_SECONDS)
 
     async def _loading(self) -> Message:
         # The page is left alone while it loads, but for a look now and then at whether it ever will.

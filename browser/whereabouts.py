@@ -37,6 +37,7 @@ class Whereabouts:
         self._began_without_scripts = False
         self._earlier: Visit | None = None
         self._documents_before = 0
+        self._url_before = self.url
         self._is_pdf = self._is_loaded = False
         self._network_error = ""
 
@@ -64,7 +65,7 @@ class Whereabouts:
 
     def watch(self) -> Callable[[], bool]:
         """Begin an action. The result tells whether a navigation has been asked for since."""
-        self._earlier, self._documents_before = self._visit, self.documents
+        self._earlier, self._documents_before, self._url_before = self._visit, self.documents, self.url
         before = (self._requests, self._starts, self._moves)
         return lambda: (self._requests, self._starts, self._moves) != before
 

@@ -83,13 +83,14 @@ def is_for_saving(headers: dict[str, str]) -> bool:
 
 async def show_file(url: str, headers: dict[str, str], body: Body, read_pdf: PdfReader) -> Shown:
     name = unquote(urlsplit(url).path.rstrip("/").rpartition("/")[2]) or url
-    await body.read(1024, TEXT_SECONDS)
+    media_type = _media_type(headers)
+    # A server may announce a PDF, and only then begin to make it.
+    await body.read(1024, _DOCUMENT_SECONDS if media_type.endswith("pdf") else TEXT_SECONDS)
     if _PDF_START.search(body.data[:1024]):
         return await _document(name, body, read_pdf, "pdf")
     is_named_so = name.lower().endswith(PACKED_SUFFIXES) and body.data.startswith(_CONTAINERS)
     if is_named_so or _DOCUMENT_START.match(body.data):
         return await _document(name, body, read_pdf, "document")
-    media_type = _media_type(headers)
     if not _is_attachment(headers):
         if _IMAGE_TYPES.fullmatch(media_type):
             await body.read(_LARGEST_IMAGE, TEXT_SECONDS)

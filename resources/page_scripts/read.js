@@ -22,6 +22,7 @@ class Reader {
   covers = [];
   sight = new Sight();
   suspects = new Suspects();
+  title = pageTitle();
   truncated = false;
   heading = "";
   characters = 0;
@@ -265,7 +266,7 @@ api.read = (backdrop) => {
   const language = tidy(document.documentElement.lang || document.documentElement.getAttribute("xml:lang") || "");
   const head = {
     url: location.href,
-    title: pageTitle(),
+    title: lastRead.title,
     language: language || null,
     blocks: blocks.length,
     truncated,
@@ -273,6 +274,13 @@ api.read = (backdrop) => {
   };
   const rows = [head, ...blocks.map(blockRow), ...linkRows(links, sight)];
   return suspects.parcel(rows.map((row) => JSON.stringify(row)).join("\n"));
+};
+
+// Whether the page still shows all that was last read in it.
+api.isAsRead = () => {
+  const isShown = (node) => node.isConnected && node.parentElement?.checkVisibility() !== false;
+  const isKept = (block) => block.kind === "navigation" || block.nodes.every(isShown);
+  return lastRead?.title === pageTitle() && lastRead.blocks.every(isKept);
 };
 
 let invitedAt = null;

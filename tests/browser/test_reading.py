@@ -1,4 +1,5 @@
 import gzip
+import time
 from pathlib import Path
 
 import pytest
@@ -203,3 +204,34 @@ async def test_a_long_real_page_is_read_to_its_end(rig, tab):
 async def test_raised_cents_are_read_as_cents_and_a_power_is_not(visit, tab):
     await visit("<p>$24<sup>99</sup><p>24<sup>99</sup> €<p>10<sup>23</sup> atoms")
     assert await texts(tab) == ["$24.99", "24,99 €", "1023 atoms"]
+
+
+@pytest.mark.parametrize("address", ["#/owls", "owls"])
+async def test_a_page_that_a_router_draws_late_is_not_read_with_the_old_text(visit, tab, address):
+    draw = "setTimeout(() => old.outerHTML = '<p>Owls fly.', 400)"
+    site = await visit(
+        f"""<p id=old>Bees dance.</p><a href="{address}"
+        onclick="history.pushState(0, '', href); {draw}; return false">Owls</a>{"<i></i>" * 6000}"""
+    )
+    await tab.read()
+    assert (await tab.follow(f"{site.url}/{address}")).ok
+    page = await tab.read()
+    assert (page.url, page.blocks[0].text) == (f"{site.url}/{address}", "Owls fly.")
+
+
+async def test_a_page_that_failed_is_asked_for_again_though_its_address_has_a_fragment(serve, tab):
+    answers = iter([Response("Busy", 503), "Owls fly."])
+    site = serve({"/": lambda _: next(answers)})
+    assert [(await tab.open(f"{site.url}/#owls")).ok for _ in range(2)] == [False, True]
+    assert await texts(tab) == ["Owls fly."]
+
+
+async def test_a_pdf_that_is_slow_to_begin_is_waited_for(serve, tab, monkeypatch):
+    def late():
+        time.sleep(1)
+        yield PDF
+
+    monkeypatch.setattr(files, "TEXT_SECONDS", 0.3)
+    site = serve({"/": lambda _: Response(late(), headers={"Content-Type": "application/pdf"})})
+    assert (await tab.open(site.url)).ok
+    assert "Tides follow the moon." in await texts(tab)
