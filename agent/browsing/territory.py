@@ -8,8 +8,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from deepthink.agent.browsing.connection import Connection, Outage
 from deepthink.engine.core import Deepthink
-from deepthink.engine.errors import AddressRefused, InputError, ProxyFailed, Unreachable, WebError
+from deepthink.engine.errors import AddressRefused, InputError, Unreachable
 from deepthink.engine.files import expanded
 from deepthink.engine.web.addresses import Origin, is_public, look_up, usual_scheme
 from deepthink.engine.web.fetch import Fetcher
@@ -32,7 +33,9 @@ class Territory:
         self.search = engine.search
         self.folders = Folders()
         self._fetcher = Fetcher(self.policy, self.folders)
-        self.manners = Manners(self._fetcher, self.policy, delay=engine.settings.web.delay)
+        self._connection = Connection(self._fetcher)
+        self._delay = engine.settings.web.delay
+        self.manners = Manners(self._fetcher, self.policy, delay=self._delay)
 
     async def enter(self, start: str) -> str:
         """Admit what the user named, an address or a folder, and give the address to open."""
@@ -67,20 +70,17 @@ class Territory:
             return False
         return True
 
-    async def is_cut_off(self, read: Sequence[str]) -> bool:
-        """Whether nothing answers that answered before, as opposed to one site being down."""
-        latest = {Origin.of(url): url for url in read if not self.folders.serves(url)}
-        if not latest:
-            return False
-        for url in list(latest.values())[-3:]:
-            try:
-                await self._fetcher.get(f"{Origin.of(url)}/robots.txt", limit=1000)
-            except (Unreachable, ProxyFailed):
-                continue
-            except WebError:
-                pass
-            return False
-        return self.policy.confined or not await self.search.reachable()
+    async def admit(self, url: str) -> None:
+        await self.manners.admit(url)
+
+    def forget_robots(self) -> None:
+        """What a captive portal answered in place of a robots.txt is not that site's word."""
+        self.manners = Manners(self._fetcher, self.policy, delay=self._delay)
+
+    async def outage(self, read: Sequence[str], *, untrusted: bool = False) -> Outage | None:
+        """Why nothing answers that answered before. None where only a site is down."""
+        outage = await self._connection.outage(read, untrusted=untrusted)
+        return outage if outage and (self.policy.confined or not await self.search.reachable()) else None
 
 
 def is_address(text: str) -> bool:

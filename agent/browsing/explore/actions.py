@@ -2,17 +2,20 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from typing import Literal
 from urllib.parse import urljoin
 
+from deepthink.agent.browsing.connection import place_of
 from deepthink.agent.browsing.explore.events import Discovered
 from deepthink.agent.browsing.explore.expedition import Expedition, Reading
 from deepthink.agent.browsing.explore.findings import Finding
-from deepthink.agent.browsing.explore.leads import MOST_FAILURES, page_key
+from deepthink.agent.browsing.explore.leads import MOST_FAILURES, Lead, page_key
 from deepthink.browser.outcome import Outcome
 from deepthink.browser.reading import Link
+from deepthink.browser.routes import route_of
 from deepthink.browser.tab import Tab
 from deepthink.engine.errors import AddressRefused, SearchDown, ToolError
 from deepthink.engine.evidence.archive import Span
@@ -33,6 +36,10 @@ class Actions:
         self._browser = expedition.browser
         # Whether the last action found no connection, which may mean that the network is gone.
         self.unreachable = False
+        # Whether it met a certificate that is not trusted, which is how a captive portal shows over https.
+        self.untrusted = False
+        # The last leads that led to another page than their own, each with where that was.
+        self.diverted: deque[tuple[Lead, str]] = deque(maxlen=2)
 
     def registry(self) -> Registry:
         functions: list[Callable[..., Awaitable[ToolResult]]] = [
@@ -62,11 +69,14 @@ class Actions:
             outcome = await holder.follow(url, new_tab=new_tab)
         else:
             outcome = await (await self._browser.new_tab() if new_tab else self._browser.current).open(url)
-        result = await self._after(outcome)
+        # The tab may have shown an error at this very address.
+        result = await self._after(outcome, again=on.page is None)
         if not (result.ok and on.page):
             on.leads.failures[key] += 1
             return ToolResult(ok=False, text=result.text)
         on.leads.visit(url)
+        if lead and page_key(place_of(on.page.url)) != page_key(place_of(url)):
+            self.diverted.append((lead, place_of(on.page.url)))
         return ToolResult(ok=True, text=f"Opened “{on.page.title}”{' in a new tab' * new_tab}{closed}")
 
     async def note(self, passage: int, note: str = "") -> ToolResult:
@@ -173,7 +183,7 @@ class Actions:
         return self._browser.tabs[index]
 
     async def _after(self, outcome: Outcome, *, again: bool = False) -> ToolResult:
-        self.unreachable = outcome.unreachable
+        self.unreachable, self.untrusted = outcome.unreachable, outcome.untrusted
         for seen in outcome.observed:
             if seen.status == HTTPStatus.TOO_MANY_REQUESTS:
                 self._on.territory.manners.rest(Origin.of(seen.subject), _SECONDS_OF_REST)
@@ -208,8 +218,13 @@ class Actions:
                 check=check,
                 relevance=round(finding.worth, 3),
                 url=page.url,
-                link=link_to_line(on.territory.folders.lasting_url(page.url), quoted),
+                link=_link_to_quote(on.territory.folders.lasting_url(page.url), quoted),
                 title=page.title,
                 picture=await archive.keep_picture(picture, run=on.run.id) if picture else None,
             )
         )
+
+
+def _link_to_quote(url: str, quoted: str) -> str:
+    """The text directive follows the route, and a browser takes it off before the page sees the address."""
+    return link_to_line(url.partition("#")[0], quoted).replace("#", f"#{route_of(url)}", 1)

@@ -15,6 +15,7 @@ from deepthink.agent.browsing.territory import Territory
 from deepthink.agent.journal.hits import Recalled
 from deepthink.agent.journal.journal import Journal
 from deepthink.browser.outcome import PageError
+from deepthink.browser.routes import page_address
 from deepthink.browser.session import Browser
 from deepthink.browser.tab import Tab
 from deepthink.engine.core import Deepthink
@@ -207,7 +208,7 @@ class Expedition:
             raise PageError(f"The page could not be read. {error}") from error
         if page.candidates:
             await self.prepare_encoders(page.language)
-        url, title = text.url.partition("#")[0], text.title or site_name(text.url)
+        url, title = page_address(text.url), text.title or site_name(text.url)
         await self.territory.note_reading(url)
         self.leads.visit(url)
         self._names.learn(site_name(url), title)

@@ -159,7 +159,7 @@ class Exploration(Outing):
                 read_pdf=engine.reader.read_bytes,
                 folders=territory.folders,
                 watcher=self._watcher,
-                admit=territory.manners.admit,
+                admit=territory.admit,
             )
             stack.push_async_callback(self._close_browser, browser)
             tabs = self._options.tabs or engine.settings.explore.tabs

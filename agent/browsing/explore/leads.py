@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from deepthink.agent.browsing.explore.site_names import SiteNames
 from deepthink.browser.reading import Link
+from deepthink.browser.routes import page_address, route_of
 from deepthink.engine.evidence.ranking import Query, Ranker, bm25
 from deepthink.engine.evidence.words import phrases_in, terms, tokens
 from deepthink.engine.language import in_any_language
@@ -25,6 +26,8 @@ _NOT_A_PAGE = re.compile(
 # A wiki names a page after its subject, which may be Node.js.
 _ARTICLE = re.compile(r"/wiki/[^/:]+")
 _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|highlight")
+# docsify names a heading as "?id=the-dance" or "?id=_1-intro". Elsewhere, "?id=42" is a page of its own.
+_HEADING = re.compile(r"\?id=((%[\dA-F]{2}|[a-z])+(-[^&]*)?|_\d[^&]*)$")
 _MOST_LEADS = 3000
 _MOST_LABELS = 600
 _MOST_CONTEXTS = 40
@@ -38,7 +41,8 @@ _SIGNPOSTS = {"contents": 0.56, "signposts": 0.36}
 
 def page_key(url: str) -> str:
     """What two addresses of one page have in common."""
-    return _key_of(url.partition("#")[0])
+    route = unquote(_HEADING.sub("", route_of(url))).strip("!/") if "#" in url else ""
+    return _key_of(url.partition("#")[0]) + (f"#{route}" if route else "")
 
 
 @lru_cache(maxsize=2000)
@@ -95,7 +99,7 @@ class Lead:
         Each further page that points here in a fitting context adds a little.
         """
         best = self.best.score
-        whole = max((each.score for each in self.mentions if "#" not in each.url), default=0.5 * best)
+        whole = max((each.score for each in self.mentions if _is_whole(each.url)), default=0.5 * best)
         vouching = {each.source for each in self.mentions if each.score >= _FITTING}
         return 0.7 * best + 0.3 * whole + 0.04 * min(2, max(0, len(vouching) - 1))
 
@@ -176,6 +180,11 @@ class Leads:
         if (lead := self._leads.pop(key, None)) and lead.signpost:
             self._signposts_taken += 1
 
+    def restore(self, lead: Lead) -> None:
+        """Take back a visit that never reached its page."""
+        self._visited.discard(lead.key)
+        self._leads.setdefault(lead.key, lead)
+
     def learn(self, url: str, *, fruitful: bool) -> None:
         self._yield[section_of(url)] += 1 if fruitful else -1
 
@@ -232,6 +241,11 @@ class Leads:
         return [float(score) for score in scores]
 
 
+def _is_whole(url: str) -> bool:
+    """Whether a link is to a page, and not into one."""
+    return "#" not in url or (page_address(url) == url and not _HEADING.search(url))
+
+
 def _wording(link: Link) -> str:
     """The label, with the words of the address where the label says little."""
     label = re.sub(r"^[\dA-Z]{1,2}(\.\d+)*\.\s+", "", link.text[:120])
@@ -253,7 +267,7 @@ def _is_listed(text: str, name: str) -> bool:
 
 def _signpost(mention: Mention) -> float:
     words = tokens(mention.label)
-    if urlsplit(mention.url).fragment or not 0 < len(words) <= 4:
+    if not _is_whole(mention.url.removesuffix("#")) or not 0 < len(words) <= 4:
         return 0.0
     return max(promise * _is_listed(words[-1], name) for name, promise in _SIGNPOSTS.items())
 

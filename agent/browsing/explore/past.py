@@ -18,6 +18,7 @@ from deepthink.agent.journal.hits import Recalled
 from deepthink.agent.journal.journal import Journal
 from deepthink.agent.recall.taste import Taste
 from deepthink.agent.recall.wording import RecallWording, as_earlier
+from deepthink.browser.routes import page_address
 from deepthink.engine.runs.run import Run
 from deepthink.engine.web.folders import Folders
 
@@ -85,7 +86,7 @@ class Past:
 
     async def look_up(self, leads: Sequence[Lead]) -> None:
         """Learn which of these pages have been read."""
-        new = {lead.key: lead.best.url.partition("#")[0] for lead in leads if lead.key not in self._readers}
+        new = {lead.key: page_address(lead.best.url) for lead in leads if lead.key not in self._readers}
         if self._journal is None or not new:
             return
         keys = await asyncio.to_thread(lambda: {self._folders.lasting_url(new[key]): key for key in new})

@@ -6,7 +6,9 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
+from deepthink.agent.browsing.connection import Outage
 from deepthink.agent.browsing.explore import temper
 from deepthink.agent.browsing.explore.actions import Actions
 from deepthink.agent.browsing.explore.events import Remarked, Steered, StepTaken, Toured
@@ -22,6 +24,17 @@ from deepthink.engine.registry import Call, ToolResult
 from deepthink.engine.web.folders import site_name
 
 _SHORT_PATIENCE_SECONDS = 20
+# What is said as the wait begins, and as it is given up.
+_OUTAGES: dict[Outage, tuple[str, str]] = {
+    "lost": (
+        "The network is gone, so I am waiting for it.",
+        "The network did not come back; check your connection and explore again.",
+    ),
+    "portal": (
+        "The network asks for a sign-in, so I am waiting for it. Sign in with your own browser.",
+        "The network asks for a sign-in; sign in with your own browser and explore again.",
+    ),
+}
 
 
 class Exploring:
@@ -65,7 +78,7 @@ class Exploring:
 
     async def _turn(self) -> None:
         began, self._on.path = time.monotonic(), f"leg{self._record.leg}/turn{next(self._turns)}"
-        self._actions.unreachable = False
+        self._actions.unreachable = self._actions.untrusted = False
         try:
             call, result = await (self._step() if self._has_begun else self._first_step())
             self._has_begun = True
@@ -84,11 +97,22 @@ class Exploring:
                 seconds=round(time.monotonic() - began, 3),
             )
         )
+        await self._mind_the_network()
+
+    async def _mind_the_network(self) -> None:
+        """Leads that were spent on a lost network, or on a captive portal, are tried again."""
+        actions, leads = self._actions, self._on.leads
         # A lost network can also look like slow or broken pages, one after another.
         failed = [step for step in self._record.steps[-2:] if not step.ok]
-        if (self._actions.unreachable or len(failed) == 2) and await self._network_came_back():
+        diverted = list(actions.diverted)
+        if is_funnelled := len(diverted) == 2 and diverted[0][1] == diverted[1][1]:
+            actions.diverted.popleft()
+        if (actions.unreachable or len(failed) == 2 or is_funnelled) and await self._network_came_back():
             for step in failed:
-                self._on.leads.failures.pop(page_key(step.arguments.get("url", "")), None)
+                leads.failures.pop(page_key(step.arguments.get("url", "")), None)
+            for lead, _ in diverted:
+                leads.restore(lead)
+            actions.diverted.clear()
 
     async def _look_back(self) -> None:
         """A resumed run knows what it has read and what it was told. It finds its leads again by browsing."""
@@ -184,17 +208,19 @@ class Exploring:
     async def _network_came_back(self) -> bool:
         """If the network is lost, wait for it: a long run for as long as it takes."""
         read = [page.url for page in self._record.pages]
-        if not await self._on.territory.is_cut_off(read):
+        look = partial(self._on.territory.outage, read, untrusted=self._actions.untrusted)
+        if not (outage := await look()):
             return False
-        await self._remark("The network is gone, so I am waiting for it.")
+        await self._remark(_OUTAGES[outage][0])
         self._on.doing("Waiting for the network")
         is_long = self._budget.steps is None or self._budget.steps > SHORT_RUN
         waited, pause = 0.0, 1.0
-        while await self._on.territory.is_cut_off(read):
+        while outage := await look():
             if not is_long and waited >= _SHORT_PATIENCE_SECONDS:
-                raise WebError("The network did not come back; check your connection and explore again.")
+                raise WebError(_OUTAGES[outage][1])
             await asyncio.sleep(pause)
             waited, pause = waited + pause, min(30, pause * 1.5)
+        self._on.territory.forget_robots()
         await self._remark("The network is back.")
         return True
 

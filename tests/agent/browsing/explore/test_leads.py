@@ -55,3 +55,12 @@ def test_a_link_opens_at_the_quoted_line():
     assert link_to_line("https://a.example/", "a b c d e f g h i j k").endswith(
         "=a%20b%20c%20d%20e,g%20h%20i%20j%20k"
     )
+
+
+def test_a_route_names_a_page_and_an_anchor_does_not():
+    def pages(*fragments):
+        return len({page_key(f"https://a.example/{fragment}") for fragment in fragments})
+
+    assert pages("", "#", "#top", "#/", "#!", "#!/", "#/?id=intro", "#:~:text=a") == 1
+    assert pages("#/bees", "#!/bees/", "#/bees#dance", "#/bees?id=the-dance", "#/bees:~:text=a") == 1
+    assert pages("", "#/bees", "#!owls", "#/bees?id=1", "#/bees?id=a7f3", "#/bees?page=2") == 6
