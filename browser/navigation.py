@@ -9,9 +9,9 @@ from deepthink.browser.channel import Frozen, Message, Unresponsive
 from deepthink.browser.guard.traffic import Visit
 from deepthink.browser.outcome import Outcome, PageError
 from deepthink.browser.patience import Stopwatch
-from deepthink.browser.routes import page_address
 from deepthink.browser.whereabouts import Whereabouts
 from deepthink.engine.errors import WebError
+from deepthink.engine.web.routes import page_address
 
 RESPONSE_SECONDS = 25.0
 PARSING_SECONDS = 10.0

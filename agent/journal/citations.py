@@ -13,6 +13,7 @@ from deepthink.agent.journal.draft import Cited
 from deepthink.agent.journal.events import EntryWritten
 from deepthink.agent.journal.markup import unescape
 from deepthink.engine.evidence.archive import Span
+from deepthink.engine.web.routes import page_address
 
 CITED = TypeAdapter(Cited)
 _MARKER = re.compile(r"\[\^(\d{1,9})\]")
@@ -42,7 +43,7 @@ def cited_in(text: str, recorded: Mapping[int, Cited]) -> dict[int, Cited]:
             unescape(quote),
             unescape(quote),
             _NOWHERE,
-            link.partition("#")[0],
+            page_address(link),
             link,
             unescape(title),
         )

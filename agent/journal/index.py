@@ -20,6 +20,7 @@ from deepthink.engine.evidence.words import tokens
 from deepthink.engine.language import code_of, plain_language, word_set
 from deepthink.engine.store.database import Database
 from deepthink.engine.store.journal_tables import PASSAGE_KINDS
+from deepthink.engine.web.routes import route_of
 
 # Few enough that a search never waits long for its turn at the database.
 _FILES_AT_ONCE = 20
@@ -73,7 +74,8 @@ def clear(connection: sqlite3.Connection) -> None:
 
 def address_of(url: str) -> str:
     """The same for the spellings of one page's address."""
-    return re.sub(r"^\w+://(www\.)?|/*(#.*)?$", "", url)
+    route = route_of(url).strip("!/")
+    return re.sub(r"^\w+://(www\.)?|/*(#.*)?$", "", url) + f"#{route}" * bool(route)
 
 
 def _differences(indexed: dict[str, str], folder: Path) -> tuple[list[str], set[str]]:

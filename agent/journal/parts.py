@@ -10,6 +10,7 @@ from deepthink.agent.journal.draft import Cited
 from deepthink.agent.journal.markup import unescape
 from deepthink.agent.journal.trail import Stop, from_mermaid
 from deepthink.engine.evidence.archive import Span
+from deepthink.engine.web.routes import page_address
 
 _PART = re.compile(
     r"^\*\*(?P<number>\d{1,9})\.\*\* ?(?P<note>.*)\n+> (?P<quote>.+)\n+\[(?P<source>.*)\]\((?P<link>\S+)\)"
@@ -45,7 +46,7 @@ class Find:
     @property
     def cited(self) -> Cited:
         """All that the file alone can tell."""
-        nowhere, url = Span(hash="", start=0, end=0), self.link.partition("#")[0]
+        nowhere, url = Span(hash="", start=0, end=0), page_address(self.link)
         return Cited(self.number, self.note or self.quote, self.quote, nowhere, url, self.link, self.source)
 
 

@@ -14,6 +14,7 @@ from deepthink.agent.journal.hits import Hit, HitKind
 from deepthink.agent.journal.meaning import Sense
 from deepthink.agent.journal.query import Query, places, window
 from deepthink.engine.evidence.archive import Span
+from deepthink.engine.web.routes import page_address
 
 # Ranking every match of a word that is everywhere would take long and tell little, so the newest are ranked.
 _MOST_RANKED = 3000
@@ -183,7 +184,7 @@ class Search:
             score=round(self._merit(candidate) + bonus * _WEIGHTS[candidate.kind], 4),
             by="meaning" if candidate.words is None else "words" if candidate.likeness is None else "both",
             cited=cited,
-            url=cited.link.partition("#")[0] if cited else row["url"],
+            url=page_address(cited.link) if cited else row["url"],
             span=cited.span if cited else span,
         )
         return Found(hit, candidate.likeness, coverage)

@@ -11,6 +11,7 @@ from deepthink.agent.recall.versions import newer_version
 from deepthink.agent.researching.texts import Hit, Text, cut_up
 from deepthink.engine.documents.document import Document
 from deepthink.engine.evidence.archive import Span
+from deepthink.engine.web.routes import page_address
 
 _MOST_DISCOVERIES = 20
 _MOST_PASSAGES = 6
@@ -64,12 +65,12 @@ class Gathering:
             found = await self._journal.discoveries(Filter(ids=(entry.id,)), _MOST_DISCOVERIES)
             for cited in (each.cited for each in found):
                 if not await newer_version(self._journal, entry, cited.span.hash):
-                    await self._add(cited.quote, cited.link.partition("#")[0], cited.title, entry)
+                    await self._add(cited.quote, page_address(cited.link), cited.title, entry)
                     break
 
     async def _add_discovery(self, found: Recalled) -> None:
         """Where its page is not read, or is no longer stored, the quote stands for it."""
-        cited, url = found.cited, found.cited.link.partition("#")[0]
+        cited, url = found.cited, page_address(found.cited.link)
         if await self._add_page(cited.span.hash, url, cited.title, found.entry):
             self.gathered.noted.append(cited.span)
         else:

@@ -2,6 +2,8 @@
 
 from urllib.parse import quote
 
+from deepthink.engine.web.routes import route_of
+
 _FRAGMENT_WORDS = 5
 
 
@@ -11,7 +13,8 @@ def link_to_line(url: str, quoted: str) -> str:
     is_long = len(words) > 2 * _FRAGMENT_WORDS
     parts = [words[:_FRAGMENT_WORDS], words[-_FRAGMENT_WORDS:]] if is_long else [words]
     encoded = (quote(" ".join(part), safe="").replace("-", "%2D") for part in parts)
-    return f"{url.partition('#')[0]}#:~:text={','.join(encoded)}"
+    # A browser takes the directive off before a page's router sees the address.
+    return f"{url.partition('#')[0]}#{route_of(url)}:~:text={','.join(encoded)}"
 
 
 def link_to_page(url: str, page: str) -> str:

@@ -15,7 +15,6 @@ from deepthink.agent.browsing.explore.findings import Finding
 from deepthink.agent.browsing.explore.leads import MOST_FAILURES, Lead, page_key
 from deepthink.browser.outcome import Outcome
 from deepthink.browser.reading import Link
-from deepthink.browser.routes import route_of
 from deepthink.browser.tab import Tab
 from deepthink.engine.errors import AddressRefused, SearchDown, ToolError
 from deepthink.engine.evidence.archive import Span
@@ -218,13 +217,8 @@ class Actions:
                 check=check,
                 relevance=round(finding.worth, 3),
                 url=page.url,
-                link=_link_to_quote(on.territory.folders.lasting_url(page.url), quoted),
+                link=link_to_line(on.territory.folders.lasting_url(page.url), quoted),
                 title=page.title,
                 picture=await archive.keep_picture(picture, run=on.run.id) if picture else None,
             )
         )
-
-
-def _link_to_quote(url: str, quoted: str) -> str:
-    """The text directive follows the route, and a browser takes it off before the page sees the address."""
-    return link_to_line(url.partition("#")[0], quoted).replace("#", f"#{route_of(url)}", 1)

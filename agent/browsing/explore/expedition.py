@@ -15,7 +15,6 @@ from deepthink.agent.browsing.territory import Territory
 from deepthink.agent.journal.hits import Recalled
 from deepthink.agent.journal.journal import Journal
 from deepthink.browser.outcome import PageError
-from deepthink.browser.routes import page_address
 from deepthink.browser.session import Browser
 from deepthink.browser.tab import Tab
 from deepthink.engine.core import Deepthink
@@ -25,6 +24,7 @@ from deepthink.engine.progress import Progress, Report
 from deepthink.engine.runs.run import Run
 from deepthink.engine.settings import Pace
 from deepthink.engine.web.folders import site_name
+from deepthink.engine.web.routes import page_address
 
 _LINKS_THAT_COUNT = 3
 _QUOTES_COMPARED = 80

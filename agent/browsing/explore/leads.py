@@ -9,11 +9,11 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from deepthink.agent.browsing.explore.site_names import SiteNames
 from deepthink.browser.reading import Link
-from deepthink.browser.routes import page_address, route_of
 from deepthink.engine.evidence.ranking import Query, Ranker, bm25
 from deepthink.engine.evidence.words import phrases_in, terms, tokens
 from deepthink.engine.language import in_any_language
 from deepthink.engine.web.folders import site_name
+from deepthink.engine.web.routes import page_address, route_of
 from deepthink.engine.workers.worker import Worker
 
 MOST_FAILURES = 2

@@ -18,9 +18,9 @@ from deepthink.agent.journal.hits import Recalled
 from deepthink.agent.journal.journal import Journal
 from deepthink.agent.recall.taste import Taste
 from deepthink.agent.recall.wording import RecallWording, as_earlier
-from deepthink.browser.routes import page_address
 from deepthink.engine.runs.run import Run
 from deepthink.engine.web.folders import Folders
+from deepthink.engine.web.routes import page_address
 
 _CATCHING_UP_SECONDS = 2
 _MOST_RECALLED = 150

@@ -28,6 +28,7 @@ from deepthink.app.window.widgets.passage import PassageView
 from deepthink.app.window.widgets.prose import may_open
 from deepthink.app.window.widgets.switch import Switch
 from deepthink.engine.errors import DeepthinkError
+from deepthink.engine.web.routes import page_address
 
 Look = Callable[[], Awaitable[Seen | None]]
 
@@ -103,7 +104,7 @@ class Source(QWidget):
             "Open at this line" if is_quote and self._link.hasFragment() else "Open the original"
         )
         self.open_line.setEnabled(may_open(self._link))
-        self.open_line.setToolTip(tip(seen.link.partition("#")[0]))
+        self.open_line.setToolTip(tip(page_address(seen.link)))
 
 
 class Page(View):

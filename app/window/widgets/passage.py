@@ -10,6 +10,7 @@ from deepthink.app.window.widgets.basics import Line, button, column, frame, hig
 from deepthink.app.window.widgets.blocks import clean
 from deepthink.app.window.widgets.icons import icon_button
 from deepthink.app.window.widgets.prose import may_open, open_outside
+from deepthink.engine.web.routes import page_address
 
 _PART = 10_000
 _LONGEST_WORD = 200
@@ -44,7 +45,7 @@ class PassageView(QWidget):
         self.title.setText(" ".join(title[:300].split()))
         self.title.setToolTip(tip(title))
         self.original.setVisible(may_open(self._link))
-        self.original.setToolTip(tip(link.partition("#")[0]))
+        self.original.setToolTip(tip(page_address(link)))
         self._turn_to(0)
 
     @property

@@ -9,6 +9,7 @@ import trustme
 
 from deepthink.agent.browsing.explore import turns
 from deepthink.agent.browsing.territory import Territory
+from deepthink.agent.journal.journal import Journal
 from deepthink.engine.errors import AddressRefused
 from tests.support.fieldnotes import ARTICLES, page
 from tests.support.loop import until
@@ -48,6 +49,9 @@ async def test_each_route_is_a_page_with_its_own_text_and_link(exploring, engine
         assert found.link.startswith(f"{found.url}:~:text=") and found.link in result.entry.read_text()
     stored = await engine.database.read("SELECT url FROM held_texts WHERE run = ?", result.run)
     assert set(routes) <= {row["url"] for row in stored}
+    journal, found = Journal(engine), result.discoveries[0]
+    assert {each.cited.url for each in await journal.discoveries_on([found.url])} == {found.url}
+    assert (await journal.search(found.quote, among=["discovery"]))[0].url == found.url
 
 
 @pytest.fixture
