@@ -8,6 +8,7 @@ from PySide6.QtGui import QDesktopServices
 from deepthink.app.window.shell import Shell
 from deepthink.app.window.widgets.bar import Bar
 from deepthink.engine import error_log
+from deepthink.engine.errors import DeepthinkError
 
 
 def open_log() -> None:
@@ -26,7 +27,11 @@ class Mishaps(QObject):
         self._happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def tell(self, error: BaseException, log: Path | None) -> None:
-        self._happened.emit(error_log.sentence(error, log), log is not None)
+        """A failure whose own view the user has left comes here too, and says its own cause."""
+        if isinstance(error, DeepthinkError):
+            self._happened.emit(str(error), False)
+        else:
+            self._happened.emit(error_log.sentence(error, log), log is not None)
 
     def _show(self, sentence: str, is_logged: bool) -> None:
         self.bar.opener.setVisible(is_logged)

@@ -145,8 +145,9 @@ class Sender:
                 await turn.go()
             messages = await self._kit.conversations.messages(id)
         except DeepthinkError as error:
-            if id == opened.id:
-                opened.changes.fail(error, retry)
+            if id != opened.id:
+                raise
+            opened.changes.fail(error, retry)
         finally:
             del opened.replies[id]
             if unsent and not replying.turn:

@@ -42,7 +42,7 @@ class ResearchPane(QWidget):
     status_changed = Signal(str)
     running_changed = Signal()
     entry_asked = Signal(object)
-    settings_asked = Signal()
+    settings_asked = Signal(str)
     finished = Signal(str, object)
 
     def __init__(self, engine: Deepthink, tasks: Tasks, state: WindowState) -> None:
@@ -200,7 +200,9 @@ class ResearchPane(QWidget):
         else:
             self._change(underway.options)
         retry = partial(self._start, underway.options, underway.resumed) if underway.resumed else self._ask
-        self.form.failure.explain(str(error), error.cause, retry, self.settings_asked.emit)
+        self.form.failure.explain(
+            str(error), error.cause, retry, partial(self.settings_asked.emit, error.cause)
+        )
 
     def _conclude(self, underway: Underway, record: ResearchRecord) -> None:
         if self.shown is underway.view:

@@ -1,6 +1,7 @@
 """A run that has no report: its plan, its progress, or why it ended without one."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -33,7 +34,7 @@ class ProgressView(QWidget):
     stop_asked = Signal()
     resume_asked = Signal()
     change_asked = Signal()
-    settings_asked = Signal()
+    settings_asked = Signal(str)
     delete_asked = Signal()
 
     def __init__(self, question: str) -> None:
@@ -95,7 +96,7 @@ class ProgressView(QWidget):
         if found_nothing(record) or record.cause in ("input", "budget"):
             remedy = "Change the question", self.change_asked.emit
         elif record.cause in ("settings", "model", "browser"):
-            remedy = "Open Settings", self.settings_asked.emit
+            remedy = "Open Settings", partial(self.settings_asked.emit, record.cause)
         self.failure.tell(why_it_ended(record), *remedy)
         is_fault = record.status == "failed" and not found_nothing(record)
         styled(self.failure, "failure" if is_fault else "doubt")

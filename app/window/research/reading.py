@@ -58,7 +58,7 @@ class ReportView(QWidget):
     followed = Signal(str)
     entry_asked = Signal(object)
     resume_asked = Signal()
-    settings_asked = Signal()
+    settings_asked = Signal(str)
     inspector_toggled = Signal()
 
     def __init__(self, engine: Deepthink, tasks: Tasks, record: ResearchRecord, report: Report) -> None:
@@ -153,10 +153,13 @@ class ReportView(QWidget):
         try:
             await asyncio.to_thread(write_atomically, path, await as_bytes(self._engine, self.report, format))
         except DeepthinkError as error:
-            if isValid(self):
-                self.said.hide()
-                retry = partial(self._ask_where, format)
-                self.failure.explain(str(error), error.cause, retry, self.settings_asked.emit)
+            if not isValid(self):
+                raise
+            self.said.hide()
+            retry = partial(self._ask_where, format)
+            self.failure.explain(
+                str(error), error.cause, retry, partial(self.settings_asked.emit, error.cause)
+            )
         else:
             # The file is written even if the user has gone on to another report.
             if isValid(self):

@@ -1,6 +1,9 @@
 """What the user does while something is awaited is neither undone nor taken for something else."""
 
 import asyncio
+import logging
+import sys
+import threading
 
 import pytest
 from PySide6.QtCore import Qt
@@ -10,6 +13,7 @@ from PySide6.QtTest import QTest
 from deepthink.agent.chat.turn import Turn
 from deepthink.agent.recall import digest
 from deepthink.app.window.chat import tray
+from deepthink.engine import error_log
 from deepthink.engine.errors import InputError
 from tests.app.window.chatting import Chat, stored_conversation
 from tests.app.window.driver import CONTROL, button_in, click
@@ -72,6 +76,20 @@ async def test_a_message_that_is_refused_comes_back_beside_the_next(window, hold
     if is_edit:
         window.press(Qt.Key.Key_Escape)
         assert chat.composer.draft.text == "The next"
+
+
+async def test_a_message_that_is_refused_out_of_sight_says_why(window, hold, monkeypatch):
+    chat, refused = Chat(window), hold(Turn, "sending", refuse)
+    await chat.open(await stored_conversation(chat.engine, 2))
+    chat.write("The first")
+    chat.pane.new()
+    with monkeypatch.context() as patch:
+        patch.setattr(logging.getLogger(), "handlers", [])
+        for owner in (sys, threading):
+            patch.setattr(owner, "excepthook", owner.excepthook)
+        error_log.install(window.session.mishaps.tell)
+        refused.set()
+        await until(lambda: "It cannot be sent." in window.session.mishaps.bar.text.text())
 
 
 @pytest.mark.parametrize("pane", ["chat", "journal"])
