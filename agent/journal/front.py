@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import yaml
@@ -24,6 +25,8 @@ _TAG = re.compile(r"""[^\s,#"'\[\]]+""")
 _TAG_KEYS = ("tags", "tag")
 # The fast parser has no guard against nesting, of which a text this short cannot have too much.
 _SURELY_SHALLOW = 2000
+# The other parser's time grows with the square of the brackets that are open.
+_DEEPEST = 50
 
 
 class _Dumper(yaml.SafeDumper):
@@ -167,6 +170,9 @@ def _value_of(key: re.Match[str]) -> Any:
 
 def _loaded(text: str) -> Any:
     """Every value as text, so that an id of digits or a title such as "No" stays as written."""
+    depths = accumulate(1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", text))
+    if max(depths, default=0) > _DEEPEST:
+        return None
     fast = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
         return yaml.load(text, Loader=fast if len(text) < _SURELY_SHALLOW else yaml.BaseLoader)

@@ -14,7 +14,7 @@ from deepthink.agent.journal import editing, marks
 from deepthink.agent.journal.composing import write_entry
 from deepthink.agent.journal.entry import parse_entry
 from deepthink.agent.journal.filters import Filter
-from deepthink.agent.journal.front import with_flag
+from deepthink.agent.journal.front import header_of, with_flag
 from deepthink.agent.journal.rewriting import rewrite
 from deepthink.agent.journal.writing import front_matter
 from deepthink.engine.errors import InputError
@@ -188,3 +188,8 @@ async def test_front_matter_that_a_new_line_would_break_is_left_alone(journal, k
 )
 def test_inline_tags_are_whole_and_not_in_code(text, tags):
     assert parse_entry(text, Path(__file__))[0].tags == tags
+
+
+def test_brackets_nested_beyond_reason_are_text_and_cost_only_their_own_key():
+    nested = "[" * 60 + "]" * 60
+    assert header_of(f"---\ntags: [owls]\nmap: {nested}\n---\n").values == {"tags": ["owls"], "map": nested}
