@@ -20,6 +20,7 @@ from PySide6.QtTest import QTest
 
 from deepthink.app.window import startup
 from deepthink.app.window.session import Session, run_to_end
+from deepthink.app.window.state import FILE_NAME
 from tests.benchmarks.window import sample_lateness
 from tests.support.loop import until
 
@@ -101,6 +102,8 @@ class Measured(Session):
 
 
 def measure(home, *flags):
+    # Or the window would open at the pane where it was left, and have built that before the clock starts.
+    (home / FILE_NAME).unlink(missing_ok=True)
     command = [sys.executable, "-m", "tests.benchmarks.journal_pane", "--once", *flags, str(home)]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
