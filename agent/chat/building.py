@@ -11,6 +11,7 @@ from deepthink.agent.builder.design import Wish
 from deepthink.agent.builder.job import build_within
 from deepthink.agent.chat.conversations import Conversations
 from deepthink.agent.journal.folder import slug_of
+from deepthink.agent.tools.reach import note_private
 from deepthink.engine.errors import InputError
 from deepthink.engine.reasoning.thinking import Candidate, Thinking
 from deepthink.engine.registry import ToolResult
@@ -43,6 +44,8 @@ async def _built(thinking: Thinking, said: str, attended: bool) -> ToolResult:
             return await build_within(bench, thinking.model, wish, out, _PATH)
         finally:
             await asyncio.shield(bench.close())
+            # Its reply may repeat what a command printed in the user's folder.
+            await note_private(run)
     except InputError as error:
         return ToolResult(ok=False, text=str(error))
 
