@@ -175,8 +175,7 @@ class Deepthink:
 
     @property
     def journal_folder(self) -> Path:
-        folder = self.settings.journal.folder
-        return self.home.config / expanded(folder) if folder else self.home.journal
+        return self.home.journal_at(self.settings.journal.folder)
 
     @property
     def downloads_folder(self) -> Path:

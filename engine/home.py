@@ -28,6 +28,10 @@ class Home:
         downloads = system.user_downloads_path / "Deepthink"
         return cls(system.user_config_path, system.user_data_path, journal, cache, downloads)
 
+    def journal_at(self, folder: str | None) -> Path:
+        """Where the journal is, given the setting `journal.folder`."""
+        return self.config / expanded(folder) if folder else self.journal
+
     @property
     def settings(self) -> Path:
         return self.config / "settings.toml"

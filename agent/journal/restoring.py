@@ -20,7 +20,7 @@ from deepthink.agent.journal.backups import DATABASE, FOLDERS, FORMAT, MANIFEST,
 from deepthink.agent.wiring import WAITING_RESTORE
 from deepthink.engine.core import Deepthink
 from deepthink.engine.errors import InputError, SettingError, StorageError
-from deepthink.engine.files import expanded, write_atomically, writing_to
+from deepthink.engine.files import write_atomically, writing_to
 from deepthink.engine.home import Home
 from deepthink.engine.settings_file import change_settings, load_settings, stated_journal_folder
 from deepthink.engine.store.migrations import MIGRATIONS
@@ -41,7 +41,7 @@ def restore(archive: Path, home: Home) -> Path:
             # A mistake in the settings, which may be the reason to restore, must not move the journal.
             folder = stated_journal_folder(home.settings)
             change_settings(staged / SETTINGS, {"journal.folder": folder})
-            journal = home.config / expanded(folder) if folder else home.journal
+            journal = home.journal_at(folder)
             aside = Path(tempfile.mkdtemp(prefix=f"replaced-{datetime.now():%Y-%m-%d}-", dir=home.data))
             _put_in_place(staged, aside, home, journal)
     return aside

@@ -9,7 +9,7 @@ from pathlib import Path
 from deepthink.agent.workspace.ignoring import Ignores
 from deepthink.agent.workspace.repositories import SETTINGS, hooks_of, is_closed, is_git_name, is_store, real
 from deepthink.engine.errors import InputError, ToolError
-from deepthink.engine.files import expanded, is_device_name
+from deepthink.engine.files import is_device_name
 from deepthink.engine.home import Home
 from deepthink.engine.settings_file import stated_journal_folder
 from deepthink.engine.text import one_line, printable, shorten
@@ -27,7 +27,7 @@ class Workspace:
     def __init__(self, folders: Iterable[Path | str], home: Home, network: bool = False) -> None:
         self.network = network
         self.user_home = real(Path.home())
-        moved = home.config / expanded(stated_journal_folder(home.settings) or ".")
+        moved = home.journal_at(stated_journal_folder(home.settings))
         own = (home.config, home.data, home.journal, moved, home.cache)
         self.private = tuple(dict.fromkeys(map(real, own)))
         self.folders = tuple(dict.fromkeys(map(self._granted, folders)))
